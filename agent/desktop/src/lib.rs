@@ -1,0 +1,1 @@
+//! Capture, elements and input on macOS and X11.

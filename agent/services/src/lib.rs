@@ -1,0 +1,1 @@
+//! Mail, calendar, web, files and the assistant's own stores.

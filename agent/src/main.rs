@@ -1,0 +1,3 @@
+//! A voice assistant that operates a Mac through a model it does not trust.
+
+fn main() {}

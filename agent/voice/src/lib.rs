@@ -1,0 +1,1 @@
+//! Local hearing and speech.

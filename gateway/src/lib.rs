@@ -1,0 +1,1 @@
+//! The only way to a model and the only source of permits.

@@ -1,0 +1,1 @@
+//! Names an action's effects, applies rules, words the question and reads the reply.

@@ -1,0 +1,1 @@
+//! The shipped rule files and vocabulary, embedded.

@@ -1,0 +1,1 @@
+//! Finds personal data in text and images, swaps it for placeholders and restores it.
