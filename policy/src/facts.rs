@@ -1,0 +1,82 @@
+//! What the gateway knows that the action and its window don't say.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Effect;
+
+/// Facts gathered for one decision. The default is "nothing known", which is enough to judge.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    /// The user's home folder, which `~` stands for.
+    pub home: Option<String>,
+    /// The folder in which a `shell` action starts. The home folder if `None`.
+    pub cwd: Option<String>,
+    /// What the file system says of each path that the policy asked about.
+    pub paths: BTreeMap<String, PathFacts>,
+    /// Hushgate's own files and folders, which no action may touch.
+    pub protected: Vec<String>,
+    /// Whether the action lands in a Hushgate terminal or console.
+    pub own_window: bool,
+    /// The loopback ports on which a Hushgate console listens.
+    pub console_ports: Vec<u16>,
+    /// The clipboard's text, which is what a paste types.
+    pub clipboard: Option<String>,
+    /// What the agent has typed in this window since it last pressed Return. It stands in for
+    /// a terminal's line where that cannot be read.
+    pub typed: String,
+    /// The values that were restored into the action.
+    pub values: Vec<ValueUse>,
+    /// The user's request, as they gave it.
+    pub request: String,
+    /// Whether the task has read a screen, a file, a mail or a page.
+    pub read_outside: bool,
+    /// The links that the task was shown.
+    pub shown_links: Vec<String>,
+    /// The apps in which the user has allowed `unknown` clicks for this task.
+    pub unknown_allowed_in: Vec<String>,
+    /// The effects of the previous action, if it was in this app and the user approved it with
+    /// [`Verdict::covers_dialog`](crate::Verdict::covers_dialog) set.
+    pub covered: Vec<Effect>,
+}
+
+/// What a path, or a pattern, names on disk.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PathFacts {
+    /// Each match, with links followed and in its real letter case. A path that does not exist
+    /// is resolved as far as it does.
+    pub matches: Vec<ResolvedPath>,
+    /// How many files are at or under the matches.
+    pub files: u64,
+    /// Whether the search stopped early, so that there may be more.
+    pub cut_short: bool,
+}
+
+/// One real path.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ResolvedPath {
+    /// The absolute path.
+    pub path: String,
+    /// Whether something is there.
+    pub exists: bool,
+    /// Whether it is a folder.
+    pub folder: bool,
+}
+
+/// A masked value that an action puts back.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ValueUse {
+    /// Its kind, such as `EMAIL`.
+    pub kind: String,
+    /// Whether it is a card, IBAN, SSN, id or secret.
+    pub sensitive: bool,
+    /// Whether the user gave it in a request.
+    pub from_user: bool,
+    /// The apps, hosts and tools' places in which it was seen.
+    pub seen_in: Vec<String>,
+}
