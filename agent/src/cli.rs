@@ -1,0 +1,57 @@
+//! The command line, defined once for parsing, help, completions and the man page.
+
+use clap::{Parser, Subcommand};
+
+use crate::commands;
+use crate::exit::Exit;
+
+/// A voice assistant that operates your Mac through a model it does not trust.
+///
+/// With no command, it listens for the wake name, takes typed requests too, and serves the console.
+#[derive(Parser)]
+#[command(name = "hushgate", version)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Mask personal data in standard input
+    Mask(commands::mask::Args),
+    /// Paint over personal data in images
+    Redact(commands::redact::Args),
+    /// Check, explain and show the rules
+    Policy(commands::policy::Args),
+    /// Read, verify and export the log
+    Audit(commands::audit::Args),
+    /// Erase sealed text, screenshots and values from the log
+    Forget(commands::audit::ForgetArgs),
+    /// Open the console in a browser
+    Console(commands::audit::ConsoleArgs),
+    /// Serve the console and the API on 127.0.0.1, without listening
+    Serve(commands::serve::Args),
+    /// Run WAV files through the microphone's own pipeline
+    Hear(commands::hear::Args),
+    /// List the microphones
+    Microphones,
+    /// Connect a mail or calendar account
+    Connect(commands::connect::Args),
+}
+
+impl Cli {
+    pub(crate) fn run(self) -> anyhow::Result<Exit> {
+        match self.command {
+            Command::Mask(args) => commands::mask::run(args),
+            Command::Redact(args) => commands::redact::run(args),
+            Command::Policy(args) => commands::policy::run(args),
+            Command::Audit(args) => commands::audit::run(args),
+            Command::Forget(args) => commands::audit::forget(args),
+            Command::Console(args) => commands::audit::console(args),
+            Command::Serve(args) => commands::serve::run(args),
+            Command::Hear(args) => commands::hear::run(args),
+            Command::Microphones => commands::hear::microphones(),
+            Command::Connect(args) => commands::connect::run(args),
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! `hushgate connect`.
+
+use crate::exit::Exit;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+pub(crate) fn run(_args: Args) -> anyhow::Result<Exit> {
+    anyhow::bail!("`hushgate connect` is not built yet")
+}

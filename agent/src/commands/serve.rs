@@ -1,0 +1,10 @@
+//! `hushgate serve`.
+
+use crate::exit::Exit;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+pub(crate) fn run(_args: Args) -> anyhow::Result<Exit> {
+    anyhow::bail!("`hushgate serve` is not built yet")
+}

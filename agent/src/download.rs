@@ -1,0 +1,1 @@
+//! Fetches local models once.

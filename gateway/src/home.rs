@@ -1,0 +1,111 @@
+//! Where Hushgate keeps its files.
+
+use std::fs::DirBuilder;
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+const ADMIN_RULES: &str = if cfg!(target_os = "macos") {
+    "/Library/Application Support/Hushgate/rules.toml"
+} else {
+    "/etc/hushgate/rules.toml"
+};
+
+const FOLDER_NAME: &str = if cfg!(target_os = "macos") {
+    "Hushgate"
+} else {
+    "hushgate"
+};
+
+/// The folder that holds one user's config, rules, keys and log.
+#[derive(Clone, Debug)]
+pub struct Home {
+    folder: PathBuf,
+    chosen: bool,
+    trial_admin_rules: Option<PathBuf>,
+}
+
+impl Home {
+    /// `HUSHGATE_HOME`, or else the system's per-user data folder. Creates nothing.
+    pub fn locate() -> io::Result<Self> {
+        let chosen = path_variable("HUSHGATE_HOME");
+        let folder = match &chosen {
+            Some(folder) => std::path::absolute(folder)?,
+            None => per_user(dirs::data_dir(), "HUSHGATE_HOME")?,
+        };
+        Ok(Self {
+            folder,
+            chosen: chosen.is_some(),
+            trial_admin_rules: path_variable("HUSHGATE_ADMIN_RULES"),
+        })
+    }
+
+    /// A home in the given folder, with its key in a file there.
+    pub fn at(folder: impl Into<PathBuf>) -> Self {
+        Self {
+            folder: folder.into(),
+            chosen: true,
+            trial_admin_rules: None,
+        }
+    }
+
+    /// `HUSHGATE_MODELS`, or else the system's per-user cache folder.
+    pub fn models_folder() -> io::Result<PathBuf> {
+        match path_variable("HUSHGATE_MODELS") {
+            Some(folder) => Ok(folder),
+            None => Ok(per_user(dirs::cache_dir(), "HUSHGATE_MODELS")?.join("models")),
+        }
+    }
+
+    /// Creates the folder for its owner alone, if it is missing.
+    pub fn create(&self) -> io::Result<()> {
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&self.folder)
+    }
+
+    /// The folder itself.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Whether the owner's key is a file in the folder, and not in the system's keychain.
+    pub fn keeps_key_in_file(&self) -> bool {
+        self.chosen || !cfg!(target_os = "macos")
+    }
+
+    /// The user's settings. The file need not exist.
+    pub fn config_file(&self) -> PathBuf {
+        self.folder.join("config.toml")
+    }
+
+    /// The user's layer of rules. The file need not exist.
+    pub fn user_rules(&self) -> PathBuf {
+        self.folder.join("rules.toml")
+    }
+
+    /// Where the system's admin layer lives. Nothing turns it off.
+    pub fn system_admin_rules() -> &'static Path {
+        Path::new(ADMIN_RULES)
+    }
+
+    /// The file that `HUSHGATE_ADMIN_RULES` names. It counts only where the system has no admin layer.
+    pub fn trial_admin_rules(&self) -> Option<&Path> {
+        self.trial_admin_rules.as_deref()
+    }
+}
+
+fn path_variable(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
+}
+
+fn per_user(base: Option<PathBuf>, variable: &str) -> io::Result<PathBuf> {
+    base.map(|base| base.join(FOLDER_NAME)).ok_or_else(|| {
+        io::Error::other(format!(
+            "this user has no home folder; set {variable} to a folder"
+        ))
+    })
+}

@@ -1,0 +1,69 @@
+//! The only way to answer a question.
+
+use std::sync::Arc;
+
+use tokio::time::Instant;
+
+use super::{Answer, Channel, Heard, Hub, Question, QuestionId};
+
+/// A channel on which a person can answer. With none left, a question goes unanswered at once.
+pub struct Attendant {
+    hub: Arc<Hub>,
+    channel: Channel,
+}
+
+impl Attendant {
+    pub(super) fn new(hub: Arc<Hub>, channel: Channel) -> Self {
+        hub.shared().attendants += 1;
+        Self { hub, channel }
+    }
+
+    /// Hands in what the person said or typed. It is matched whole, and a second unclear reply is a no.
+    pub fn reply(&self, id: QuestionId, words: &str) -> Heard {
+        self.hear(id, |question| question.read(words))
+    }
+
+    /// The same as the reply "yes", so it does not meet a challenge.
+    pub fn approve(&self, id: QuestionId) -> Heard {
+        self.reply(id, "yes")
+    }
+
+    /// Says no.
+    pub fn refuse(&self, id: QuestionId) -> Heard {
+        self.hear(id, |_| Ok(Answer::Refused))
+    }
+
+    /// Starts the wait afresh, as when reading the question aloud took long.
+    pub fn extend(&self, id: QuestionId) {
+        self.hear(id, |_| Err(Heard::Repeat));
+    }
+
+    fn hear(&self, id: QuestionId, read: impl FnOnce(&Question) -> Result<Answer, Heard>) -> Heard {
+        let mut shared = self.hub.shared();
+        shared.expire_if_due();
+        let Some(pending) = shared.pending.as_mut().filter(|p| p.question.id == id) else {
+            return Heard::TooLate;
+        };
+        let answer = match read(&pending.question) {
+            Ok(answer) => answer,
+            Err(Heard::AskAgain(_)) if pending.asked_again => Answer::Refused,
+            Err(heard) => {
+                pending.asked_again |= matches!(heard, Heard::AskAgain(_));
+                pending.deadline = Instant::now() + self.hub.patience;
+                return heard;
+            }
+        };
+        shared.settle(answer, Some(self.channel));
+        Heard::Settled
+    }
+}
+
+impl Drop for Attendant {
+    fn drop(&mut self) {
+        let mut shared = self.hub.shared();
+        shared.attendants -= 1;
+        if shared.attendants == 0 {
+            shared.settle(Answer::Unattended, None);
+        }
+    }
+}

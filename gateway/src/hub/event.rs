@@ -1,0 +1,134 @@
+//! What the hub tells the channels. The text here is real, so none of it can be printed by accident.
+
+use std::sync::Arc;
+
+use hushgate_vault::Plain;
+use tokio_util::sync::CancellationToken;
+
+use super::{Answer, Question, QuestionId};
+
+/// A way in which a person talks with the assistant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Channel {
+    /// The controlling terminal.
+    Terminal,
+    /// The microphone and loudspeaker.
+    Voice,
+    /// The console in a browser.
+    Console,
+}
+
+/// What the assistant is doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum State {
+    /// Waiting for a request.
+    #[default]
+    Idle,
+    /// Carrying out a request.
+    Working,
+    /// Waiting for an answer.
+    Asking,
+}
+
+/// Something to tell the user, in both forms.
+#[derive(Clone)]
+pub struct Utterance {
+    /// For a screen.
+    pub shown: Plain,
+    /// For a loudspeaker: no secrets, and no whole card numbers.
+    pub spoken: Plain,
+}
+
+impl Utterance {
+    /// Text that holds nothing to keep from a listener.
+    pub fn open(text: impl Into<String>) -> Self {
+        let text = Plain::from(text.into());
+        Self {
+            shown: text.clone(),
+            spoken: text,
+        }
+    }
+}
+
+/// A titled list for the console: a briefing, the open tasks, the weather.
+#[derive(Clone)]
+pub struct Card {
+    /// The heading.
+    pub title: Plain,
+    /// The items below it.
+    pub lines: Vec<Plain>,
+}
+
+/// What a person asked for.
+#[derive(Clone)]
+pub struct Request {
+    /// Their words.
+    pub text: Plain,
+    /// Where they came from.
+    pub channel: Channel,
+    pub(crate) stop: CancellationToken,
+}
+
+impl Request {
+    /// Whether the user has said stop since they made the request.
+    pub fn stopped(&self) -> bool {
+        self.stop.is_cancelled()
+    }
+
+    /// Ends when the user says stop.
+    pub async fn until_stopped(&self) {
+        self.stop.cancelled().await;
+    }
+}
+
+/// News for every channel, in the order in which it happened.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Event {
+    /// Work on a request began.
+    Request(Request),
+    /// A step was taken. Shown, not spoken.
+    Progress(Plain),
+    /// The request is done.
+    Reply(Utterance),
+    /// The request failed, or the gate or the user stopped it.
+    Failed(Utterance),
+    /// Something that belongs to no request: a reminder, new rules, a fault of the microphone.
+    Notice(Utterance),
+    /// A list to show.
+    Card(Card),
+    /// A question waits for an answer.
+    Asked(Arc<Question>),
+    /// That question is closed.
+    Settled {
+        /// Which one.
+        id: QuestionId,
+        /// How it ended.
+        answer: Answer,
+        /// Where the answer came from, if a person gave it.
+        channel: Option<Channel>,
+    },
+    /// The user said stop.
+    Stop,
+    /// The user chose another voice by name.
+    SwitchVoice(String),
+}
+
+/// The hub at one moment, for a page to draw.
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Snapshot {
+    /// What the assistant is doing.
+    pub state: State,
+    /// Whether anything in this process takes requests.
+    pub takes_requests: bool,
+    /// The latest events, oldest first.
+    pub transcript: Vec<Event>,
+    /// The question that waits, if any.
+    pub question: Option<Arc<Question>>,
+    /// The next meeting, open tasks and the like.
+    pub glances: Vec<Card>,
+    /// Grows with every change.
+    pub revision: u64,
+}

@@ -1,0 +1,189 @@
+//! The proof that one action passed the gate and is in the log.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use hushgate_policy::{Action, Context};
+use tokio_util::sync::CancellationToken;
+
+/// Long enough to hand a permit to another thread, too short for the screen to become another.
+const LIFETIME: Duration = Duration::from_secs(10);
+
+/// A place on the desktop, in points from the top left of the primary display.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Point {
+    /// Negative on a display to the left of the primary one.
+    pub x: f64,
+    /// Negative on a display above the primary one.
+    pub y: f64,
+}
+
+/// The window system's own number for a window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct WindowId(pub u64);
+
+/// Where an action lands.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Aim {
+    /// The window that was judged. Input must go to no other.
+    pub window: Option<WindowId>,
+    /// Where to click or scroll, or where a drag starts.
+    pub at: Option<Point>,
+    /// Where a drag ends.
+    pub to: Option<Point>,
+}
+
+/// Leave to do one action, once. Only the gate makes one, and every function that acts takes one.
+///
+/// ```
+/// fn act(permit: hushgate_gateway::Permit) {
+///     let _ = permit.spend();
+/// }
+/// ```
+///
+/// It can't be spent twice:
+///
+/// ```compile_fail,E0382
+/// fn act(permit: hushgate_gateway::Permit) {
+///     let _ = permit.spend();
+///     let _ = permit.spend();
+/// }
+/// ```
+///
+/// It can't be copied:
+///
+/// ```compile_fail,E0599
+/// fn act(permit: hushgate_gateway::Permit) {
+///     let _ = permit.clone().spend();
+/// }
+/// ```
+///
+/// It can't be made outside the gate, from nothing or from a spent one:
+///
+/// ```compile_fail,E0624
+/// use hushgate_gateway::{Aim, Permit};
+/// fn forge(action: hushgate_policy::Action) -> Permit {
+///     Permit::issue(action, Default::default(), Aim::default(), Default::default())
+/// }
+/// ```
+///
+/// ```compile_fail,E0451
+/// use hushgate_gateway::{Approved, Permit};
+/// fn renew(approved: Approved, other: Permit) -> Permit {
+///     Permit { approved, ..other }
+/// }
+/// ```
+#[must_use = "the log says that this action is about to happen"]
+pub struct Permit {
+    approved: Approved,
+    issued: Instant,
+    // `Instant` stands still while a Mac sleeps.
+    issued_by_wall_clock: SystemTime,
+}
+
+impl Permit {
+    pub(crate) fn issue(
+        action: Action,
+        context: Context,
+        aim: Aim,
+        stop: CancellationToken,
+    ) -> Self {
+        Self {
+            approved: Approved {
+                action,
+                context,
+                aim,
+                stop,
+            },
+            issued: Instant::now(),
+            issued_by_wall_clock: SystemTime::now(),
+        }
+    }
+
+    /// What the permit is for, so that it can be handed to the code that does it.
+    pub fn action(&self) -> &Action {
+        &self.approved.action
+    }
+
+    /// Uses the permit up. Call this just before acting.
+    pub fn spend(self) -> Result<Approved, Expired> {
+        let by_wall_clock = self.issued_by_wall_clock.elapsed().unwrap_or_default();
+        if self.issued.elapsed().max(by_wall_clock) > LIFETIME || self.approved.stopped() {
+            return Err(Expired);
+        }
+        Ok(self.approved)
+    }
+}
+
+/// What a spent [`Permit`] allows: the restored action, exactly as it was judged.
+pub struct Approved {
+    action: Action,
+    context: Context,
+    aim: Aim,
+    stop: CancellationToken,
+}
+
+impl Approved {
+    /// The action, with real values in it.
+    pub fn action(&self) -> &Action {
+        &self.action
+    }
+
+    /// The window as the gate saw it.
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// Where the action lands.
+    pub fn aim(&self) -> &Aim {
+        &self.aim
+    }
+
+    /// Whether the user has said stop. Check it before each input event.
+    pub fn stopped(&self) -> bool {
+        self.stop.is_cancelled()
+    }
+
+    /// Ends when the user says stop.
+    pub async fn until_stopped(&self) {
+        self.stop.cancelled().await;
+    }
+}
+
+/// The permit was not used at once, or its task was stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the permit ran out before the action began, so nothing was done")]
+pub struct Expired;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn permit(stop: &CancellationToken) -> Permit {
+        let action = Action::OpenApp {
+            name: "Notes".into(),
+        };
+        Permit::issue(action, Context::default(), Aim::default(), stop.clone())
+    }
+
+    #[test]
+    fn a_fresh_permit_can_be_spent_and_then_sees_a_stop() {
+        let stop = CancellationToken::new();
+        let approved = permit(&stop).spend().unwrap();
+        assert!(!approved.stopped());
+        stop.cancel();
+        assert!(approved.stopped());
+        assert_eq!(permit(&stop).spend().err(), Some(Expired));
+    }
+
+    #[test]
+    fn a_permit_expires_by_either_clock() {
+        let stop = CancellationToken::new();
+        let mut old = permit(&stop);
+        old.issued -= LIFETIME * 2;
+        assert_eq!(old.spend().err(), Some(Expired));
+
+        let mut slept = permit(&stop);
+        slept.issued_by_wall_clock -= LIFETIME * 2;
+        assert_eq!(slept.spend().err(), Some(Expired));
+    }
+}
