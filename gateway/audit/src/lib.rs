@@ -1,1 +1,58 @@
-//! The hash-chained, sealed audit log.
+//! Hushgate's audit log: what was sent, asked, answered and done, in a form that shows tampering.
+//!
+//! An [`Entry`] becomes a [`Record`] when the [`Log`] commits it. A record has two halves:
+//!
+//! - **The chain** holds labels and numbers, and the hash of the record before. Every commit ends
+//!   in a signed [`Checkpoint`], and a copy of the latest is kept outside the database.
+//! - **The sealed parts** hold free text, screenshots and the placeholders' values, encrypted
+//!   under the owner's [`Keys`]. The chain has only their salted hashes, so they can be erased.
+//!
+//! ```
+//! use hushgate_audit::{Entry, Event, KeyStore, Keys, Log, verify};
+//!
+//! # let home = tempfile::tempdir()?;
+//! # let folder = home.path();
+//! let keys = Keys::open(folder, KeyStore::File)?;
+//! let log = Log::open(folder, &keys)?;
+//! log.append(Entry::new("t1", Event::Request).with_text("request", "mail [EMAIL_1]"))?;
+//!
+//! assert_eq!(log.timeline("t1")?[0].text("request"), Some("mail [EMAIL_1]"));
+//! assert_eq!(verify(folder, &keys)?.records, 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod checkpoint;
+mod entry;
+mod erase;
+mod error;
+mod export;
+mod files;
+mod keys;
+mod log;
+mod query;
+mod record;
+mod schema;
+mod sealed;
+mod summary;
+mod syslog;
+mod upkeep;
+mod verify;
+mod when;
+pub mod words;
+mod writer;
+
+pub use checkpoint::Checkpoint;
+pub use entry::{Answer, Channel, Decision, Entry, Event};
+pub use erase::{Erasure, Forget, Retention};
+pub use error::{Error, Fault, Result};
+pub use export::{Text, VerifiedExport, verify_export};
+pub use keys::{KeyStore, Keys, PublicKey};
+pub use log::Log;
+pub use query::Filter;
+pub use record::Record;
+pub use summary::{ModelUse, Summary, TaskDigest, Verdicts};
+pub use syslog::Collector;
+pub use upkeep::{Duties, Upkeep};
+pub use verify::{Verified, verify};
+pub use when::Period;

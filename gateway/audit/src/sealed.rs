@@ -1,0 +1,93 @@
+//! The erasable parts of a record. Each is stored encrypted with a random salt, and the chain holds
+//! the hash of salt and content. Erasing takes the salt too, so the hash can't confirm a guess.
+
+use serde::{Deserialize, Serialize};
+use zeroize::Zeroizing;
+
+use crate::keys::random;
+use crate::record::hash;
+use crate::{Error, Keys, Record, Result};
+
+const SALT_LEN: usize = 16;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Part {
+    Text,
+    Values,
+    Screenshot,
+}
+
+impl Part {
+    pub(crate) const ALL: [Self; 3] = [Self::Text, Self::Values, Self::Screenshot];
+
+    /// Its table, which is also the purpose that it is sealed for.
+    pub(crate) fn table(self) -> &'static str {
+        match self {
+            Self::Text => "sealed_text",
+            Self::Values => "sealed_values",
+            Self::Screenshot => "sealed_screenshot",
+        }
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        self.table().trim_start_matches("sealed_")
+    }
+
+    /// Returns the salted hash and the sealed bytes.
+    pub(crate) fn seal(self, keys: &Keys, content: &[u8]) -> Result<(String, Vec<u8>)> {
+        let salted = Zeroizing::new([&random::<SALT_LEN>()?, content].concat());
+        Ok((hash(&salted), keys.seal(self.table(), &salted)?))
+    }
+
+    /// Opens this part of `record`, and checks that it is what the chain committed to.
+    pub(crate) fn open(self, keys: &Keys, record: &Record, sealed: &[u8]) -> Result<Opened> {
+        keys.unseal(self.table(), sealed)
+            .ok()
+            .filter(|salted| salted.len() >= SALT_LEN)
+            .filter(|salted| record.sealed.of(self) == Some(&hash(salted)))
+            .map(Opened)
+            .ok_or_else(|| {
+                Error::at(
+                    record.seq,
+                    format!("had its sealed {} changed", self.name()),
+                )
+            })
+    }
+}
+
+pub(crate) struct Opened(Zeroizing<Vec<u8>>);
+
+impl Opened {
+    pub(crate) fn salt(&self) -> &[u8] {
+        &self.0[..SALT_LEN]
+    }
+
+    pub(crate) fn content(&self) -> &[u8] {
+        &self.0[SALT_LEN..]
+    }
+}
+
+/// The salted hash of each part that a record was written with.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Commitments {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) values: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) screenshot: Option<String>,
+}
+
+impl Commitments {
+    pub(crate) fn of(&self, part: Part) -> Option<&String> {
+        match part {
+            Part::Text => self.text.as_ref(),
+            Part::Values => self.values.as_ref(),
+            Part::Screenshot => self.screenshot.as_ref(),
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}

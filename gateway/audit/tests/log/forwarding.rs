@@ -1,0 +1,258 @@
+//! Forwarding to a real rsyslog, started on loopback.
+
+use std::io::Read;
+use std::net::{TcpListener, TcpStream};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use chrono::{TimeDelta, Utc};
+use hushgate_audit::{Checkpoint, Collector, Duties, Entry, Error, Event, Retention, Text, Upkeep};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::{Fixture, task};
+
+struct Rsyslog {
+    folder: TempDir,
+    port: u16,
+    process: Option<Child>,
+}
+
+impl Rsyslog {
+    fn new(tls: bool) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let port = TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .port();
+        let at = folder.path().display();
+        let (mut files, mut driver) = (String::new(), "");
+        if tls {
+            certify(folder.path());
+            files = format!(
+                r#"defaultNetstreamDriverCAFile="{at}/ca.pem"
+                defaultNetstreamDriverCertFile="{at}/server.pem"
+                defaultNetstreamDriverKeyFile="{at}/server.key""#
+            );
+            driver =
+                r#"StreamDriver.Name="gtls" StreamDriver.Mode="1" StreamDriver.AuthMode="anon""#;
+        }
+        let config = format!(
+            r#"global(workDirectory="{at}" {files})
+            main_queue(queue.type="Direct")
+            module(load="imtcp" {driver})
+            input(type="imtcp" address="127.0.0.1" port="{port}")
+            template(name="fields" type="string" string="%protocol-version%|%pri-text%|%app-name%|%msgid%|%structured-data%|%msg%\n")
+            if $inputname == "imtcp" then action(type="omfile" file="{at}/received" template="fields")"#
+        );
+        fs::write(folder.path().join("rsyslog.conf"), config).unwrap();
+        Self {
+            folder,
+            port,
+            process: None,
+        }
+    }
+
+    fn start(&mut self) {
+        let at = self.folder.path();
+        let _ = fs::remove_file(at.join("pid"));
+        let path = format!("{}:/usr/sbin:/opt/homebrew/sbin", env::var("PATH").unwrap());
+        let process = Command::new("rsyslogd")
+            .env("PATH", path)
+            .arg("-n")
+            .arg("-f")
+            .arg(at.join("rsyslog.conf"))
+            .arg("-i")
+            .arg(at.join("pid"))
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("rsyslogd should be installed (rsyslog and rsyslog-gnutls)");
+        self.process = Some(process);
+        eventually(|| TcpStream::connect(("127.0.0.1", self.port)).is_ok());
+    }
+
+    fn stop(&mut self) {
+        if let Some(mut process) = self.process.take() {
+            process.kill().unwrap();
+            process.wait().unwrap();
+        }
+    }
+
+    /// Each message as rsyslog parsed it, once there are `count`: its header's fields and its JSON.
+    fn received(&self, count: usize) -> Vec<(String, Value)> {
+        let read = || fs::read_to_string(self.folder.path().join("received")).unwrap_or_default();
+        eventually(|| read().matches('\n').count() >= count);
+        (read().lines())
+            .map(|line| line.split_at(line.find('{').unwrap()))
+            .map(|(header, json)| (header.to_owned(), serde_json::from_str(json).unwrap()))
+            .collect()
+    }
+
+    fn tcp(&self, text: Text) -> Collector {
+        Collector::new(&format!("127.0.0.1:{}", self.port), false, None, text).unwrap()
+    }
+}
+
+impl Drop for Rsyslog {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+/// Makes an authority, and its certificate for 127.0.0.1.
+fn certify(folder: &Path) {
+    let new_key = "req -x509 -newkey rsa:2048 -nodes -days 2";
+    for rest in [
+        "-subj /CN=authority -keyout ca.key -out ca.pem",
+        "-subj /CN=collector -keyout server.key -out server.pem -CA ca.pem -CAkey ca.key \
+         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
+    ] {
+        let arguments = new_key.split_whitespace().chain(rest.split_whitespace());
+        let made = Command::new("openssl")
+            .args(arguments)
+            .current_dir(folder)
+            .output()
+            .unwrap();
+        assert!(made.status.success(), "{made:?}");
+    }
+}
+
+#[track_caller]
+fn eventually(condition: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !condition() {
+        assert!(
+            started.elapsed() < Duration::from_secs(60),
+            "it never happened"
+        );
+        thread::sleep(Duration::from_millis(20));
+    }
+}
+
+#[test]
+fn records_wait_while_the_collector_is_down_and_resume_in_order() {
+    let fixture = Fixture::with_tasks(1);
+    let mut rsyslog = Rsyslog::new(false);
+    let collector = rsyslog.tcp(Text::LeftOut);
+    rsyslog.start();
+    assert_eq!(fixture.log.forward(&collector).unwrap(), 5);
+    let first = rsyslog.received(6);
+    assert_eq!(
+        first[2].0,
+        r#"1|audit.info|hushgate|verdict|[meta sequenceId="3"]|"#
+    );
+    assert_eq!(first[2].1["effects"][0], "send");
+    let checkpoint: Checkpoint = serde_json::from_value(first[5].1.clone()).unwrap();
+    assert!(checkpoint.is_signed_by(&fixture.keys.public()));
+    assert_eq!(first[4].1["hash"], checkpoint.hash);
+
+    rsyslog.stop();
+    fixture
+        .log
+        .append_all((0..220).flat_map(|_| task("later")).collect())
+        .unwrap();
+    assert!(matches!(
+        fixture.log.forward(&collector),
+        Err(Error::Forward { .. })
+    ));
+    assert_eq!(fixture.log.waiting_for(&collector).unwrap(), 1100);
+    let in_years = Utc::now() + TimeDelta::days(999);
+    let pruned = fixture
+        .log
+        .prune(Retention::default(), Some(&collector), in_years);
+    assert_eq!(pruned.unwrap().records, 5);
+
+    rsyslog.start();
+    assert_eq!(fixture.log.forward(&collector).unwrap(), 1102);
+    assert_eq!(fixture.log.forward(&collector).unwrap(), 0);
+    let all = rsyslog.received(1110);
+    let records = all
+        .iter()
+        .filter(|(header, _)| !header.contains("checkpoint"));
+    assert!(
+        records
+            .map(|(_, json)| json["seq"].as_u64().unwrap())
+            .eq(1..=1107)
+    );
+    assert!(!format!("{all:?}").contains("zanzibar"));
+}
+
+#[test]
+fn tls_needs_a_certificate_from_the_named_authority_and_text_is_by_choice() {
+    let fixture = Fixture::with_tasks(1);
+    let long = Entry::new("long", Event::ModelCall).with_text("sent", "é\n".repeat(5000));
+    fixture.log.append(long).unwrap();
+    let mut rsyslog = Rsyslog::new(true);
+    rsyslog.start();
+    let address = format!("127.0.0.1:{}", rsyslog.port);
+    let trusting =
+        |folder: &Path| Collector::new(&address, true, Some(folder.join("ca.pem")), Text::Included);
+
+    let stranger = tempfile::tempdir().unwrap();
+    certify(stranger.path());
+    let refused = fixture.log.forward(&trusting(stranger.path()).unwrap());
+    assert!(refused.unwrap_err().to_string().contains("certificate"));
+
+    let collector = trusting(rsyslog.folder.path()).unwrap();
+    assert_eq!(fixture.log.forward(&collector).unwrap(), 6);
+    let all = rsyslog.received(7);
+    assert_eq!(all.len(), 7);
+    assert_eq!(all[0].1["text"]["request"], "tell [EMAIL_1] zanzibar");
+    assert_eq!(
+        (&all[5].1["seq"], &all[5].1["text"]),
+        (&6.into(), &Value::Null)
+    );
+    assert!(!format!("{all:?}").contains("example.org"));
+}
+
+#[test]
+fn a_collector_that_dies_before_reading_everything_gets_it_again() {
+    let fixture = Fixture::with_tasks(1);
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let collector = Collector::new(&address, false, None, Text::LeftOut).unwrap();
+    let dying = thread::spawn(move || listener.accept().unwrap().0.read_exact(&mut [0; 10]));
+
+    assert!(fixture.log.forward(&collector).is_err());
+    dying.join().unwrap().unwrap();
+    assert_eq!(fixture.log.waiting_for(&collector).unwrap(), 5);
+}
+
+#[test]
+fn upkeep_forwards_in_the_background_and_once_more_at_the_end() {
+    let Fixture {
+        log, home: _home, ..
+    } = Fixture::with_tasks(1);
+    let log = Arc::new(log);
+    let mut rsyslog = Rsyslog::new(false);
+    let duties = Duties {
+        collector: Some(rsyslog.tcp(Text::LeftOut)),
+        ..Duties::default()
+    };
+    let upkeep = Upkeep::start(log.clone(), move || Some(duties.clone()));
+    rsyslog.start();
+    rsyslog.received(6);
+    log.append(Entry::new("t0", Event::TaskEnd)).unwrap();
+    drop(upkeep);
+    assert_eq!(rsyslog.received(8)[6].1["event"], "task_end");
+}
+
+#[test]
+fn a_collectors_address_is_checked() {
+    for good in ["logs.example.org", "[::1]:514", "[::1]", "10.0.0.1:1"] {
+        assert!(
+            Collector::new(good, true, None, Text::LeftOut).is_ok(),
+            "{good}"
+        );
+    }
+    for bad in ["udp://a:514", "", "a:99999", "a b"] {
+        assert!(
+            Collector::new(bad, true, None, Text::LeftOut).is_err(),
+            "{bad}"
+        );
+    }
+}
