@@ -1,1 +1,53 @@
 //! Capture, elements and input on macOS and X11.
+//!
+//! A [`Desktop`] lists [`Window`]s, takes a [`Capture`] of a monitor, makes a [`Reading`] of a
+//! window's accessibility tree, and performs an action if it is handed the gate's permit for it.
+//! Every call blocks.
+//!
+//! All decisions are made in shared code. Each system implements one private trait, `Platform`,
+//! which only reports facts and sends single input events.
+//!
+//! Three coordinate spaces meet here, and each has its own types: desktop points ([`Point`],
+//! [`Area`]), a capture's pixels ([`Pixel`], [`PixelArea`]) and a model's grid ([`GridPoint`]).
+
+mod capture;
+mod clipboard;
+mod desktop;
+mod elements;
+mod error;
+#[cfg(test)]
+mod fake;
+mod geometry;
+mod hotkeys;
+mod input;
+mod launch;
+mod lock;
+mod own;
+mod platform;
+mod window;
+
+#[cfg(target_os = "linux")]
+#[path = "linux/mod.rs"]
+mod native;
+#[cfg(target_os = "macos")]
+#[path = "macos/mod.rs"]
+mod native;
+
+pub use hushgate_gateway::{Point, WindowId};
+
+pub use capture::{Capture, GridPoint, Pixel, PixelArea};
+pub use desktop::{Border, Desktop, Permission};
+pub use elements::{Element, Reading, TextLine};
+pub use error::{Error, Result};
+pub use geometry::Area;
+pub use hotkeys::{HotKey, HotKeys};
+pub use lock::DesktopLock;
+pub use window::Window;
+
+/// Runs the program's work. Call it from `main`.
+///
+/// macOS takes keyboard layouts, windows and hot keys only on the main thread, so there the work
+/// moves to another thread while the main one serves the run loop. On Linux this is a plain call.
+pub fn run_main<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    native::run_main(work)
+}

@@ -1,0 +1,123 @@
+//! The element that a click at a point would operate.
+
+use std::time::Duration;
+
+use hushgate_policy::Role;
+
+use super::tree::{Entry, Tree};
+use super::{Element, is_control};
+use crate::platform::{Node, Platform};
+use crate::{Point, Result, Window};
+
+/// Chromium answers a hit test with a guess, and has the real answer a moment later.
+const SECOND_OPINION: Duration = Duration::from_millis(25);
+const MAX_OPINIONS: usize = 6;
+/// Bounds are rounded, so a point this far outside them may still be on the element.
+const SLACK: f64 = 2.0;
+
+pub(crate) fn at<P: Platform>(
+    platform: &P,
+    window: &Window,
+    point: Point,
+) -> Result<Option<Element>> {
+    let Some(root) = platform.root(window)? else {
+        return Ok(None);
+    };
+    let Some(handles) = settled_hit(platform, &root, point)? else {
+        return Ok(None);
+    };
+    let nodes: Option<Vec<_>> = platform.describe(&handles)?.into_iter().collect();
+    let Some(nodes) = nodes.filter(|nodes| !nodes.is_empty()) else {
+        return Ok(None);
+    };
+    let Some(chosen) = choose(platform, &handles, &nodes) else {
+        // A page may lay anything over anything. The app's own surroundings are taken at face value.
+        return match nodes.iter().any(is_boundary) {
+            true => text_beside(platform, window, &nodes[0], point),
+            false => control_around(platform, window, root, point),
+        };
+    };
+    let tree = Tree::walk(platform, vec![chosen.clone()], window.area, |entry| {
+        !matches!(entry.node.role, Role::Document | Role::List)
+    })?;
+    Ok(tree
+        .element(0)
+        .filter(|element| element.area.inset(-SLACK).contains(point))
+        .filter(|element| element.role != Role::Other || !element.label.is_empty()))
+}
+
+fn settled_hit<P: Platform>(
+    platform: &P,
+    root: &P::Handle,
+    point: Point,
+) -> Result<Option<Vec<P::Handle>>> {
+    let mut last = platform.hit(root, point)?;
+    for _ in 1..MAX_OPINIONS {
+        std::thread::sleep(SECOND_OPINION);
+        let next = platform.hit(root, point)?;
+        if next == last {
+            return Ok(Some(next));
+        }
+        last = next;
+    }
+    Ok(None)
+}
+
+/// A hit test finds the leaf, such as the icon in a button. The click goes to the control above.
+fn choose<'a, P: Platform>(
+    platform: &P,
+    handles: &'a [P::Handle],
+    nodes: &[Node<P::Handle>],
+) -> Option<&'a P::Handle> {
+    let mut within = nodes.iter().take_while(|node| !is_boundary(node));
+    match within.position(|node| is_control(node.role)) {
+        // A row may hold a "Delete" that has a click handler and no role.
+        Some(row) if nodes[row].role == Role::Row => {
+            let mut inside = handles.iter().take(row);
+            inside.find(|h| platform.clickable(h)).or(handles.get(row))
+        }
+        Some(control) => handles.get(control),
+        // An unnamed box says nothing about what a click on it does, whatever text it holds.
+        None => {
+            let leaf = nodes.first()?;
+            let known = leaf.role != Role::Other || !leaf.name.is_empty();
+            handles.first().filter(|_| known && nodes.len() > 1)
+        }
+    }
+}
+
+fn is_boundary<H>(node: &Node<H>) -> bool {
+    node.dialog || node.role == Role::Document
+}
+
+/// Between two lines of a paragraph, a hit test finds the paragraph and not its text.
+fn text_beside<P: Platform>(
+    platform: &P,
+    window: &Window,
+    leaf: &Node<P::Handle>,
+    point: Point,
+) -> Result<Option<Element>> {
+    let tree = Tree::walk(platform, leaf.children.clone(), window.area, |_| false)?;
+    let mut children = (0..tree.entries.len()).filter_map(|index| tree.element(index));
+    Ok(children.find(|child| child.role == Role::Text && child.area.contains(point)))
+}
+
+/// Chromium's tabs and window buttons lie under a clear pane that catches hit tests and no clicks.
+fn control_around<P: Platform>(
+    platform: &P,
+    window: &Window,
+    root: P::Handle,
+    point: Point,
+) -> Result<Option<Element>> {
+    let holds = |entry: &Entry<_>| entry.shown.is_some_and(|area| area.contains(point));
+    let tree = Tree::walk(platform, vec![root], window.area, |entry| {
+        holds(entry) && !is_boundary(&entry.node)
+    })?;
+    let mut around = tree.entries.iter().filter(|entry| holds(entry));
+    if around.any(|entry| is_boundary(&entry.node)) {
+        return Ok(None);
+    }
+    let mut entries = tree.entries.iter();
+    let innermost = entries.rposition(|entry| holds(entry) && is_control(entry.node.role));
+    Ok(innermost.and_then(|index| tree.element(index)))
+}

@@ -1,0 +1,211 @@
+//! Turns a permitted action into input events, checking before each that it may still be sent.
+
+use std::thread::sleep;
+use std::time::Duration;
+
+use hushgate_gateway::Aim;
+use hushgate_policy::{Action, Button, Context, Direction, Key, Keys, Modifiers, Role};
+
+use crate::platform::{Input, Platform, wait_until};
+use crate::{Error, Point, Result, Window, elements, launch, window};
+
+/// Keys that were sent can't be called back, so they go no faster than an app takes them.
+const KEY_PACE: Duration = Duration::from_millis(5);
+/// Lets the app see the pointer arrive before the button goes down.
+const HOVER: Duration = Duration::from_millis(20);
+const DRAG_STEPS: u8 = 12;
+const HELD_LIMIT: Duration = Duration::from_secs(3);
+const PASTE_LIMIT: Duration = Duration::from_secs(3);
+
+/// What a spent permit allows.
+pub(crate) struct Order<'a> {
+    pub action: &'a Action,
+    pub context: &'a Context,
+    pub aim: &'a Aim,
+    pub stopped: &'a dyn Fn() -> bool,
+}
+
+impl Order<'_> {
+    pub(crate) fn perform(&self, platform: &impl Platform) -> Result<()> {
+        self.check_stop()?;
+        let point = |point: Option<Point>| point.ok_or(Error::Unfit("it has no point"));
+        let hand = || Hand::over_window(platform, self);
+        match self.action {
+            Action::Click { button, count, .. } => {
+                hand()?.click(point(self.aim.at)?, *button, *count)
+            }
+            Action::Drag { .. } => hand()?.drag(point(self.aim.at)?, point(self.aim.to)?),
+            Action::Scroll { direction } => hand()?.scroll(*direction),
+            Action::Key { keys } => hand()?.key(Input::Chord(*keys)),
+            Action::TypeText { text } => hand()?.type_text(text),
+            Action::OpenApp { name } => launch::open_app(platform, name),
+            Action::OpenUrl { url } => launch::open_url(platform, url),
+            Action::Shell { .. } | Action::Tool(_) | Action::ClientTool { .. } => {
+                Err(Error::Unfit("it is a command or a tool"))
+            }
+        }
+    }
+
+    fn check_stop(&self) -> Result<()> {
+        if (self.stopped)() {
+            return Err(Error::Stopped);
+        }
+        Ok(())
+    }
+}
+
+/// Sends input to the one window that was judged.
+struct Hand<'a, P> {
+    platform: &'a P,
+    order: &'a Order<'a>,
+    window: Window,
+}
+
+impl<'a, P: Platform> Hand<'a, P> {
+    fn over_window(platform: &'a P, order: &'a Order<'a>) -> Result<Self> {
+        let id = order.aim.window.ok_or(Error::Unfit("it has no window"))?;
+        let window = window::find(&window::list(platform)?, id)?.clone();
+        if window.own {
+            return Err(Error::OwnWindow);
+        }
+        window::raise(platform, &window)?;
+        Ok(Self {
+            platform,
+            order,
+            window,
+        })
+    }
+
+    fn click(&self, at: Point, button: Button, count: u8) -> Result<()> {
+        if !(1..=3).contains(&count) {
+            return Err(Error::Unfit("a click is single, double or triple"));
+        }
+        self.point_at(at)?;
+        for nth in 1..=count {
+            self.order.check_stop()?;
+            self.button(button, true, at, nth)?;
+            self.button(button, false, at, nth)?;
+        }
+        Ok(())
+    }
+
+    /// Once begun, a drag is finished: letting go halfway would drop on something unjudged.
+    fn drag(&self, from: Point, to: Point) -> Result<()> {
+        if window::at(self.platform, to)?.is_some_and(|window| window.own) {
+            return Err(Error::OwnWindow);
+        }
+        self.point_at(from)?;
+        self.button(Button::Left, true, from, 1)?;
+        let moved = (1..=DRAG_STEPS).try_for_each(|step| {
+            let share = f64::from(step) / f64::from(DRAG_STEPS);
+            sleep(HOVER);
+            self.platform.send(Input::Drag(Point {
+                x: from.x + (to.x - from.x) * share,
+                y: from.y + (to.y - from.y) * share,
+            }))
+        });
+        sleep(HOVER * 4);
+        self.button(Button::Left, false, to, 1).and(moved)
+    }
+
+    fn scroll(&self, direction: Direction) -> Result<()> {
+        self.point_at(self.order.aim.at.unwrap_or(self.window.area.center()))?;
+        self.platform.send(Input::Wheel(direction))
+    }
+
+    fn type_text(&self, text: &str) -> Result<()> {
+        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        if text.contains(|c: char| c.is_control() && c != '\n' && c != '\t') {
+            return Err(Error::Unfit("the text holds a control character"));
+        }
+        if should_paste(&text, self.order.context) {
+            return self.paste(&text);
+        }
+        text.chars().try_for_each(|character| {
+            sleep(KEY_PACE);
+            self.key(match character {
+                '\n' => Input::Chord(Keys::plain(Key::Return)),
+                '\t' => Input::Chord(Keys::plain(Key::Tab)),
+                other => Input::Char(other),
+            })
+        })
+    }
+
+    fn paste(&self, text: &str) -> Result<()> {
+        let focused = || Ok(elements::context(self.platform, &self.window)?.focused);
+        let before = focused()?;
+        let saved = self.platform.clipboard();
+        self.platform.set_clipboard(Some(text))?;
+        let sent = self.key(Input::Chord(Keys {
+            modifiers: Modifiers {
+                cmd: true,
+                ..Modifiers::default()
+            },
+            key: Key::Char('v'),
+        }));
+        // An app that is slow to paste would get the user's own text if that were put back too
+        // soon. So it goes back only once nothing can still be about to fetch it.
+        let settled =
+            sent.is_err() || wait_until(PASTE_LIMIT, || Ok(focused()? != before)).unwrap_or(false);
+        let restored = saved.as_deref().filter(|_| settled);
+        sent.and(self.platform.set_clipboard(restored))
+    }
+
+    fn key(&self, input: Input) -> Result<()> {
+        self.wait_for_free_keys()?;
+        let active = self.platform.active()?;
+        let in_front = if self.window.popup {
+            // A menu takes the keys while its app's window stays the active one.
+            let windows = self.platform.windows()?;
+            let menu = window::find(&windows, self.window.id)?;
+            let mut same_app = windows.iter().filter(|window| window.same_app(menu));
+            same_app.any(|window| Some(window.id) == active)
+        } else {
+            active == Some(self.window.id)
+        };
+        if !in_front {
+            return Err(Error::FocusMoved);
+        }
+        self.platform.send(input)
+    }
+
+    /// Moves the pointer, and checks that what lies under it is still the judged window.
+    fn point_at(&self, point: Point) -> Result<()> {
+        self.platform.send(Input::Move(point))?;
+        sleep(HOVER);
+        self.wait_for_free_keys()?;
+        let on_target = self.platform.under(point)? == Some(self.window.id);
+        on_target.then_some(()).ok_or(Error::FocusMoved)
+    }
+
+    fn button(&self, button: Button, down: bool, at: Point, nth: u8) -> Result<()> {
+        self.platform.send(Input::Button {
+            button,
+            down,
+            at,
+            nth,
+        })
+    }
+
+    /// Reaching for the stop key holds modifiers, which would turn typed letters into shortcuts.
+    fn wait_for_free_keys(&self) -> Result<()> {
+        let free = wait_until(HELD_LIMIT, || {
+            self.order.check_stop()?;
+            Ok(!self.platform.modifier_held()?)
+        })?;
+        free.then_some(()).ok_or(Error::KeysHeld)
+    }
+}
+
+/// Editors indent and close brackets as keys arrive, and leave pasted text alone. In a terminal
+/// or a one-line field, Return and Tab are meant as keys.
+fn should_paste(text: &str, context: &Context) -> bool {
+    let several_lines = text.trim_end_matches('\n').contains('\n');
+    match context.focused.as_ref().map(|focused| focused.role) {
+        Some(Role::TextArea | Role::Document) | None => several_lines,
+        Some(_) => false,
+    }
+}
+
+#[cfg(test)]
+mod tests;

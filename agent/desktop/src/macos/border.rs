@@ -1,0 +1,70 @@
+//! The border: a clear panel over each display, on all Spaces, that ignores the mouse.
+
+use std::sync::{Mutex, PoisonError};
+
+use dispatch2::{MainThreadBound, run_on_main};
+use objc2::rc::Retained;
+use objc2::{MainThreadMarker, MainThreadOnly};
+use objc2_app_kit::{
+    NSBackingStoreType, NSBox, NSBoxType, NSColor, NSPanel, NSScreenSaverWindowLevel,
+    NSWindowCollectionBehavior as Behavior, NSWindowStyleMask,
+};
+use objc2_foundation::{NSPoint, NSRect, NSSize};
+
+use super::windows::flipped;
+use crate::Area;
+use crate::platform::{BORDER_RGB, BORDER_WIDTH};
+
+#[derive(Default)]
+pub(super) struct Border(Mutex<Option<MainThreadBound<Vec<Retained<NSPanel>>>>>);
+
+impl Border {
+    pub(super) fn set(&self, monitors: &[Area]) {
+        run_on_main(|main| {
+            let panels = monitors.iter().map(|area| show(*area, main)).collect();
+            let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let old = slot.replace(MainThreadBound::new(panels, main));
+            for panel in old.into_iter().flat_map(|old| old.into_inner(main)) {
+                panel.close();
+            }
+        });
+    }
+}
+
+/// It covers a whole display above the ordinary windows, so captures leave it out as an overlay.
+fn show(monitor: Area, main: MainThreadMarker) -> Retained<NSPanel> {
+    let origin = NSPoint::new(monitor.x, flipped(monitor.bottom()));
+    let panel = NSPanel::initWithContentRect_styleMask_backing_defer(
+        NSPanel::alloc(main),
+        NSRect::new(origin, NSSize::new(monitor.width, monitor.height)),
+        NSWindowStyleMask::Borderless | NSWindowStyleMask::NonactivatingPanel,
+        NSBackingStoreType::Buffered,
+        false,
+    );
+    // SAFETY: `Retained` releases the panel, so closing it must not.
+    unsafe { panel.setReleasedWhenClosed(false) };
+    panel.setLevel(NSScreenSaverWindowLevel);
+    panel.setCollectionBehavior(
+        Behavior::CanJoinAllSpaces
+            | Behavior::FullScreenAuxiliary
+            | Behavior::Stationary
+            | Behavior::IgnoresCycle,
+    );
+    panel.setIgnoresMouseEvents(true);
+    panel.setHidesOnDeactivate(false);
+    panel.setOpaque(false);
+    panel.setHasShadow(false);
+    panel.setBackgroundColor(Some(&NSColor::clearColor()));
+
+    let [red, green, blue] = BORDER_RGB.map(|channel| f64::from(channel) / 255.0);
+    let frame = NSBox::new(main);
+    frame.setBoxType(NSBoxType::Custom);
+    frame.setBorderWidth(BORDER_WIDTH);
+    frame.setBorderColor(&NSColor::colorWithSRGBRed_green_blue_alpha(
+        red, green, blue, 1.0,
+    ));
+    frame.setFillColor(&NSColor::clearColor());
+    panel.setContentView(Some(&frame));
+    panel.orderFrontRegardless();
+    panel
+}

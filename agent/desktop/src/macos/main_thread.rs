@@ -1,0 +1,77 @@
+//! Keeps the main thread for AppKit, which starts only once something needs the desktop.
+
+use std::sync::OnceLock;
+use std::sync::mpsc::{Sender, channel};
+
+use dispatch2::DispatchQueue;
+use objc2::MainThreadMarker;
+use objc2_app_kit::{
+    NSApplication, NSApplicationActivationPolicy, NSEvent, NSEventModifierFlags, NSEventType,
+};
+use objc2_foundation::NSPoint;
+
+use crate::{Error, Result};
+
+/// As much as the main thread has, where other threads get a quarter of it.
+const STACK: usize = 8 << 20;
+
+enum Wake {
+    Serve,
+    Finished,
+}
+
+static MAIN: OnceLock<Sender<Wake>> = OnceLock::new();
+
+pub(crate) fn run_main<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let (wake, woken) = channel();
+    let Some(main) = MainThreadMarker::new().filter(|_| MAIN.set(wake.clone()).is_ok()) else {
+        return work();
+    };
+    let outcome = std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new().stack_size(STACK);
+        let worker = worker.spawn_scoped(scope, move || {
+            let _even_after_a_panic = Finish(wake);
+            work()
+        });
+        let worker = worker.map_err(|cause| Box::new(cause) as _)?;
+        if let Ok(Wake::Serve) = woken.recv() {
+            let app = NSApplication::sharedApplication(main);
+            // No Dock icon and no menu bar, but windows are allowed: the border is one.
+            app.setActivationPolicy(NSApplicationActivationPolicy::Accessory);
+            app.run();
+        }
+        worker.join()
+    });
+    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Has the main thread run AppKit's loop. Until it does, a call sent there would wait for ever.
+pub(super) fn serve() -> Result<()> {
+    let asked = MAIN.get().and_then(|main| main.send(Wake::Serve).ok());
+    asked.ok_or_else(|| Error::system("use the desktop", "`main` did not call `run_main`"))
+}
+
+struct Finish(Sender<Wake>);
+
+impl Drop for Finish {
+    fn drop(&mut self) {
+        // The main thread is either waiting for this message, or serving its queue.
+        let _ = self.0.send(Wake::Finished);
+        DispatchQueue::main().exec_async(|| {
+            if let Some(main) = MainThreadMarker::new() {
+                stop(&NSApplication::sharedApplication(main));
+            }
+        });
+    }
+}
+
+/// `stop` takes effect only after the next event, so one is made up.
+fn stop(app: &NSApplication) {
+    app.stop(None);
+    let event = NSEvent::otherEventWithType_location_modifierFlags_timestamp_windowNumber_context_subtype_data1_data2(
+        NSEventType::ApplicationDefined, NSPoint::ZERO, NSEventModifierFlags::empty(), 0.0, 0, None, 0, 0, 0,
+    );
+    if let Some(event) = event {
+        app.postEvent_atStart(&event, true);
+    }
+}

@@ -1,0 +1,143 @@
+//! All that an operating system has to provide. Nothing behind these traits decides anything.
+
+use std::time::{Duration, Instant};
+
+use hushgate_policy::{Button, Direction, Keys, Role};
+use image::RgbaImage;
+
+use crate::{Area, Point, Result, Window, WindowId};
+
+/// The width of the border that shows while the agent works, in points.
+pub(crate) const BORDER_WIDTH: f64 = 4.0;
+/// Its colour: amber.
+pub(crate) const BORDER_RGB: [u8; 3] = [0xff, 0x9f, 0x0a];
+
+pub(crate) trait Platform {
+    /// A reference to an element of an app's accessibility tree.
+    type Handle: Clone + PartialEq;
+
+    /// The windows on screen from front to back, without any border. `own` is left unset.
+    fn windows(&self) -> Result<Vec<Window>>;
+    /// The window that keys go to.
+    fn active(&self) -> Result<Option<WindowId>>;
+    /// The window that a click at a point would reach, past any that let clicks through.
+    fn under(&self, point: Point) -> Result<Option<WindowId>>;
+    /// Asks for a window to come to the front, without waiting.
+    fn activate(&self, window: &Window) -> Result<()>;
+    fn processes(&self) -> Result<Vec<Process>>;
+
+    /// The monitors, the primary one first.
+    fn monitors(&self) -> Result<Vec<Area>>;
+    /// A monitor's pixels without any border, and the scale at which apps draw there.
+    fn capture(&self, monitor: Area) -> Result<(RgbaImage, Option<f32>)>;
+    /// Shows a border around each of `monitors`, in place of any shown before.
+    fn set_border(&self, monitors: &[Area]) -> Result<()>;
+
+    /// The element for a window, or `None` if its app has no tree.
+    fn root(&self, window: &Window) -> Result<Option<Self::Handle>>;
+    /// Reads elements, all at once. `None` stands for one that has gone.
+    fn describe(&self, handles: &[Self::Handle]) -> Result<Vec<Option<Node<Self::Handle>>>>;
+    /// The fields, dialogs, documents and focused elements under `root` in document order, those
+    /// scrolled out of view included, if the app can list them without a walk.
+    fn landmarks(&self, root: &Self::Handle) -> Result<Option<Vec<Self::Handle>>>;
+    /// The element that the app finds at a point, followed by its ancestors.
+    fn hit(&self, root: &Self::Handle, point: Point) -> Result<Vec<Self::Handle>>;
+    /// Whether the element itself handles clicks, whatever its role.
+    fn clickable(&self, handle: &Self::Handle) -> bool;
+    /// Each element's text as it is laid out, or nothing where the app does not say.
+    fn lines(&self, handles: &[Self::Handle]) -> Vec<Vec<(String, Area)>>;
+
+    /// Whether the user holds a modifier that would change what [`Self::send`] means.
+    fn modifier_held(&self) -> Result<bool>;
+    fn send(&self, input: Input) -> Result<()>;
+    fn clipboard(&self) -> Option<String>;
+    /// Puts text on the clipboard, marked so that clipboard histories skip it, or empties it.
+    fn set_clipboard(&self, text: Option<&str>) -> Result<()>;
+
+    /// The full name of the installed app that goes by `name`.
+    fn installed_app(&self, name: &str) -> Option<String>;
+    /// Starts the installed app of this name.
+    fn open_app(&self, name: &str) -> Result<()>;
+    fn open_url(&self, url: &str) -> Result<()>;
+}
+
+/// One input event. A key goes down and up within one event, so none is ever left held.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(test, derive(Debug))]
+pub(crate) enum Input {
+    Move(Point),
+    /// A move with the left button down.
+    Drag(Point),
+    Button {
+        button: Button,
+        down: bool,
+        at: Point,
+        /// 2 for the second click of a double click.
+        nth: u8,
+    },
+    Wheel(Direction),
+    Chord(Keys),
+    Char(char),
+}
+
+/// A running process.
+pub(crate) struct Process {
+    pub pid: u32,
+    pub parent: u32,
+    pub name: String,
+    pub has_terminal: bool,
+}
+
+/// One element of an accessibility tree.
+#[derive(Clone)]
+pub(crate) struct Node<H> {
+    /// [`Role::Other`] for anything that only holds other elements.
+    pub role: Role,
+    pub name: String,
+    /// A field's text, a switch's "on" or "off", or a terminal's text up to the cursor.
+    pub value: String,
+    pub area: Option<Area>,
+    /// A link's target or a document's address.
+    pub url: Option<String>,
+    pub children: Vec<H>,
+    /// It is a dialog, sheet or alert.
+    pub dialog: bool,
+    pub modal: bool,
+    pub focused: bool,
+    pub selected: bool,
+    /// It is not drawn at all, or is scrolled out of view.
+    pub out_of_view: bool,
+    /// Its children are cut off at its edges.
+    pub clips: bool,
+}
+
+impl<H> Node<H> {
+    pub(crate) fn new(role: Role) -> Self {
+        Self {
+            role,
+            name: String::new(),
+            value: String::new(),
+            area: None,
+            url: None,
+            children: Vec::new(),
+            dialog: false,
+            modal: false,
+            focused: false,
+            selected: false,
+            out_of_view: false,
+            clips: false,
+        }
+    }
+}
+
+/// Polls until `done`, and says whether that happened within `limit`.
+pub(crate) fn wait_until(limit: Duration, mut done: impl FnMut() -> Result<bool>) -> Result<bool> {
+    let deadline = Instant::now() + limit;
+    while !done()? {
+        if Instant::now() >= deadline {
+            return Ok(false);
+        }
+        std::thread::sleep(Duration::from_millis(15));
+    }
+    Ok(true)
+}
