@@ -1,1 +1,50 @@
-//! Finds personal data in text and images, swaps it for placeholders and restores it.
+//! Finds personal data in text and images, swaps it for placeholders, and restores it.
+//!
+//! A [`Detector`] finds values, and is shared by the whole process. A [`Vault`] is one
+//! conversation: it gives each value a placeholder, keeps the value, and puts it back on request.
+//! Only a vault can make [`Masked`] text, which is all that a model client accepts.
+//!
+//! ```
+//! use std::sync::Arc;
+//! use hushgate_vault::{Detector, Origin, Settings, Vault};
+//!
+//! let mut vault = Vault::new(Arc::new(Detector::new(Settings::default())?));
+//! let masked = vault.mask("write to ana@example.com", &Origin::User)?;
+//! assert_eq!(masked.as_str(), "write to [EMAIL_1]");
+//! assert_eq!(vault.restore("To: [EMAIL_1]")?.text.expose(), "To: ana@example.com");
+//! # Ok::<(), hushgate_vault::Error>(())
+//! ```
+
+mod contacts;
+mod detect;
+mod error;
+mod json;
+mod kind;
+mod known;
+mod lexicon;
+mod likeness;
+mod links;
+mod masked;
+mod placeholder;
+mod plain;
+mod restore;
+mod settings;
+mod store;
+mod text;
+mod vault;
+
+pub use contacts::{Contact, read_vcards, system_contacts};
+pub use detect::Detector;
+pub use error::{Error, Result};
+pub use kind::Kind;
+pub use masked::{Masked, MaskedJson};
+pub use plain::Plain;
+pub use restore::{Restored, StreamRestorer, Used};
+pub use settings::{CustomPattern, Settings};
+pub use vault::{Origin, Span, Vault};
+
+/// The hub id of the model that finds names.
+pub const NAME_MODEL: &str = "dslim/bert-base-NER-uncased";
+
+/// The most text, in bytes, that one call will mask.
+pub const MAX_TEXT_BYTES: usize = 16 * 1024 * 1024;

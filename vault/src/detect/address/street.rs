@@ -1,0 +1,391 @@
+//! The shapes of a street and its house number.
+
+use std::ops::Range;
+
+use super::Reader;
+use crate::lexicon::Class;
+use crate::text::{Gap, Shape, before, letters};
+
+/// The most tokens in a street's name.
+const MAX_NAME: usize = 8;
+/// How a street's name ends where it is written as one word.
+const ENDINGS: &[&str] = &[
+    "strasse", "straße", "str", "gasse", "platz", "weg", "allee", "damm", "ufer", "straat", "laan",
+    "gracht", "plein", "kade", "dreef", "singel", "dijk", "vej", "gade", "straede", "stræde",
+    "vænget", "veien", "vegen", "vei", "gata", "gaten", "gatan", "vagen", "grand", "stigen",
+    "torget", "katu", "tie", "kuja", "polku", "vegur", "straeti", "stræti", "braut", "ulica",
+];
+/// Verbs after which "at", "on" or "to" leads to an address.
+const LEAD_VERBS: &[&str] = &[
+    "live",
+    "lives",
+    "lived",
+    "living",
+    "located",
+    "resides",
+    "reside",
+    "moved",
+    "moving",
+    "deliver",
+    "delivered",
+    "delivering",
+    "ship",
+    "shipped",
+    "sent",
+    "meet",
+    "staying",
+    "situated",
+    "office",
+    "drive",
+    "directions",
+    "navigate",
+    "arrive",
+    "stop",
+    "station",
+    "restaurant",
+    "house",
+    "home",
+    "pick",
+    "drop",
+    "taxi",
+    "ride",
+];
+/// What a number before a street word may count instead: "2 hour drive", "4 lane road".
+const MEASURES: &[&str] = &[
+    "mile", "miles", "km", "min", "minute", "minutes", "hour", "hours", "gb", "tb", "mb", "inch",
+    "wheel", "star", "bedroom", "bed",
+];
+
+impl Reader<'_> {
+    /// The street that has `anchor` as its number, or as its street word if it has no number.
+    pub(super) fn street(&self, anchor: usize) -> Option<Range<usize>> {
+        let text = self.text;
+        if text.is(anchor, &["fpo", "apo", "dpo"]) {
+            return self.military(anchor);
+        }
+        if text.has(anchor, Class::NUMBER) {
+            let words = (anchor..anchor + 6)
+                .take_while(|index| text.has(*index, Class::NUMBER))
+                .count();
+            return self.name_then_street_word(anchor, anchor + words);
+        }
+        if !self.is_number(anchor) {
+            return self.without_number(anchor);
+        }
+        let after = anchor
+            + 1
+            + 2 * usize::from(text.joins(anchor + 1, "-/") && self.is_number(anchor + 2));
+        self.post_box(anchor)
+            .or_else(|| self.name_then_street_word(anchor, after))
+            .or_else(|| self.name_then_number(anchor, after))
+            .or_else(|| self.number_then_name(anchor, after))
+    }
+
+    /// `42 Wallaby Way`.
+    fn name_then_street_word(&self, number: usize, name: usize) -> Option<Range<usize>> {
+        let text = self.text;
+        if text.is(name, MEASURES) {
+            return None;
+        }
+        let mut end = None;
+        let (mut capitalised, mut unusual) = (true, false);
+        for index in name..name + MAX_NAME {
+            let token = text.at(index);
+            // A narrow column wraps an address anywhere.
+            let wraps = token.gap == Gap::Line
+                && token.is_capitalised()
+                && capitalised
+                && end.is_none()
+                && index > name;
+            if !self.is_near(index) && !wraps || !self.scan.is_free(index) {
+                break;
+            }
+            let is_named = index > name || text.is(index, &["broadway"]);
+            if is_named
+                && token.class.has(Class::STREET)
+                && (capitalised
+                    || unusual
+                    || self.is_introduced(number)
+                    || text.is(index, &["street", "avenue", "road"]) && text.at(number).is_digits())
+                || is_named
+                    && token.class.has(Class::MINOR_STREET)
+                    && (capitalised
+                        && token.is_capitalised()
+                        && !wraps
+                        && (unusual || !self.is_year(number))
+                        || unusual && self.is_introduced(number))
+            {
+                end = Some(index + 1);
+            } else if token.is_alphanumeric() {
+                let is_initial = token.len() == 1
+                    && (token.is_capitalised() || token.class.has(Class::DIRECTION));
+                let is_ordinal = token.shape == Shape::Mixed && self.is_name(index, false);
+                let is_stop = token.class.has(Class::FUNCTION | Class::UNIT) && !is_initial
+                    || token.has_digit() && !is_ordinal;
+                if is_stop || end.is_some() && !token.is_capitalised() {
+                    break;
+                }
+                capitalised &= token.shape != Shape::Lower || token.class.has(Class::PARTICLE);
+                unusual |= !token.class.has(Class::ORDINARY);
+            } else if end.is_some() || !self.is_link(index) {
+                break;
+            }
+        }
+        end.map(|end| number..end)
+    }
+
+    /// `Augsburger Strasse 36`, `Via Roma 131`, `Kiannonkatu 98`.
+    fn name_then_number(&self, number: usize, after: usize) -> Option<Range<usize>> {
+        let text = self.text;
+        let comma = usize::from(text.is_mark(before(number, 1), ","));
+        let last = before(number, 1 + comma);
+        if !self.is_near(number) || text.glued(number) && comma == 0 {
+            return None;
+        }
+        let mut start = None;
+        let mut prefix = None;
+        for index in (last.saturating_sub(MAX_NAME)..=last).rev() {
+            let is_prefix = text.has(index, Class::STREET_PREFIX) && index < last;
+            if self.is_name(index, false)
+                || self.is_name(index, true)
+                    && (is_prefix || start.is_none_or(|start| text.at(start).shape == Shape::Lower))
+            {
+                start = Some(index);
+            } else if !is_prefix && !self.is_link(index) {
+                break;
+            }
+            prefix = prefix.or(is_prefix.then_some(index));
+            if !self.is_near(index) {
+                break;
+            }
+        }
+        let start = start?;
+        let word = before(last, usize::from(text.is_mark(last, ".")));
+        let is_unusual = |index: usize| {
+            text.at(index).is_word()
+                && text.at(index).len() > 2
+                && !text.has(index, Class::ORDINARY | Class::STREET_PREFIX)
+        };
+        let has_capital = (start..=last).any(|index| text.at(index).is_capitalised());
+        let street = |start: usize| {
+            Some(
+                start
+                    ..after
+                        + usize::from(text.is_mark(after, ".") && self.unit(after + 1).is_some()),
+            )
+        };
+
+        if let Some(prefix) = prefix.filter(|prefix| (prefix + 1..=last).any(is_unusual)) {
+            // In English, "via" and "place" come before other things.
+            let is_english = text.is(prefix, &["via", "place", "route", "os", "al"])
+                && !text.at(prefix).is_capitalised();
+            if !is_english || self.is_number(before(prefix, 1)) || self.is_introduced(prefix) {
+                return street(prefix.min(if self.is_number(before(start, 1)) {
+                    start
+                } else {
+                    prefix
+                }));
+            }
+        }
+        if comma == 1
+            || !(start..=last).any(is_unusual)
+            || text.has(word, Class::MONTH | Class::PRODUCT)
+            || text.has(after, Class::MONTH)
+        {
+            return None;
+        }
+        let is_street_word = text.has(word, Class::STREET) && word > start
+            || self.has_street_ending(word)
+            || text.is(word, &["u"]) && word < last;
+        let before_name = before(start, 1);
+        let has_building_number = self.is_number(before_name)
+            && self.is_near(start)
+            && (has_capital || self.is_introduced(before_name))
+            && (text.at(before_name).gap >= Gap::Line
+                || !text.at(before(start, 2)).is_capitalised())
+            && self.ends_phrase(after);
+        let is_place =
+            self.scores.place(start).max(self.scores.place(word)) >= 0.5 && self.ends_phrase(after);
+        let is_plausible = !self.is_year(number) && (has_building_number || is_place);
+        let says_street = text.is(after, &["street", "st"]);
+        (is_street_word
+            || is_plausible
+            || says_street
+            || self.is_introduced(start) && !self.counts(after)
+            || self.precedes_unit(after)
+            || has_capital && self.precedes_postcode(after))
+        .then(|| street(start))?
+    }
+
+    /// `33 avenue de Provence`, and any name after a number that is introduced as an address.
+    fn number_then_name(&self, number: usize, after: usize) -> Option<Range<usize>> {
+        let text = self.text;
+        let name = after + usize::from(text.is_mark(after, ","));
+        let has_prefix = text.has(name, Class::STREET_PREFIX);
+        let lower_case = !(name..name + 4).any(|index| text.at(index).is_capitalised());
+        let mut end = None;
+        for index in (name..name + MAX_NAME).take_while(|index| self.is_near(*index)) {
+            if self.is_name(index, lower_case) && !text.has(index, Class::MONTH) {
+                end = Some(index + 1);
+            } else if !(self.is_link(index) && (index > name || !lower_case)
+                || has_prefix && index == name)
+            {
+                break;
+            }
+        }
+        let end = end.filter(|_| !text.is(name, MEASURES) && !text.glued(name))?;
+        let is_unusual = (name + usize::from(has_prefix)..end)
+            .any(|index| text.at(index).len() > 2 && !text.has(index, Class::ORDINARY));
+        let is_english = text.is(name, &["via", "place", "route", "os", "al"])
+            && !text.at(name).is_capitalised();
+        let follows_at =
+            text.is(before(number, 1), &["at"]) && text.at(number).len() >= 3 && !lower_case;
+        let is_address = has_prefix && !is_english
+            || name == after
+                && (self.is_introduced(number) && !(lower_case && text.at(number).len() <= 2)
+                    || follows_at
+                    || self.precedes_unit(end)
+                    || self.has_street_ending(end - 1)
+                    || self.precedes_state(end));
+        (is_unusual && is_address).then_some(number..end)
+    }
+
+    /// "I live on Elm Street", "the corner of Elm Street and Fifth Avenue".
+    fn without_number(&self, street_word: usize) -> Option<Range<usize>> {
+        let text = self.text;
+        if !text.has(street_word, Class::STREET) || self.is_number(street_word + 1) {
+            return None;
+        }
+        let names = (1..=3).map(|back| before(street_word, back));
+        let start = names
+            .take_while(|index| self.is_name(*index, false) && self.is_near(index + 1))
+            .last()?;
+        let follows_on = text.is(before(start, 1), &["on"])
+            && text.is(
+                street_word,
+                &["street", "st", "avenue", "ave", "road", "rd", "lane"],
+            )
+            && !text.is(start, &["wall"]);
+        (follows_on || self.is_introduced(start)).then_some(start..street_word + 1)
+    }
+
+    /// `P.O. Box 242`, `Postfach 53`, `PSC 5217, Box 4854`.
+    fn post_box(&self, number: usize) -> Option<Range<usize>> {
+        let text = self.text;
+        let word = before(number, 1);
+        if text.is(
+            word,
+            &[
+                "postbox", "postboks", "postfach", "postbus", "apartado", "pobox",
+            ],
+        ) {
+            return Some(word..number + 1);
+        }
+        if text.is(word, &["psc", "unit", "cmr"]) {
+            let second = number + 1 + usize::from(text.is_mark(number + 1, ","));
+            return (text.is(second, &["box"]) && self.is_number(second + 1))
+                .then_some(word..second + 2);
+        }
+        let is_post = |start: &usize| {
+            let words = (*start..word)
+                .filter(|index| !text.is_mark(*index, "."))
+                .map(|index| text.word(index));
+            text.at(*start).is_word()
+                && ["po", "gpo", "postoffice"]
+                    .contains(&words.collect::<String>().to_lowercase().as_str())
+        };
+        let start = text
+            .is(word, &["box"])
+            .then(|| (word.saturating_sub(4)..word).find(is_post))??;
+        Some(start..number + 1)
+    }
+
+    /// `USS Mahler, FPO AA 70489`.
+    fn military(&self, office: usize) -> Option<Range<usize>> {
+        let text = self.text;
+        let ship = (2..=5)
+            .map(|back| before(office, back))
+            .find(|index| text.is(*index, &["uss", "usns", "usnv", "uscgc"]));
+        (text.is(office + 1, &["aa", "ae", "ap"]) && self.is_number(office + 2))
+            .then_some(ship.unwrap_or(office)..office + 3)
+    }
+
+    /// Whether the words before `start` say that an address comes next.
+    fn is_introduced(&self, start: usize) -> bool {
+        let text = self.text;
+        let previous = before(start, 1 + usize::from(self.is_number(before(start, 1))));
+        let recent = |count: usize| (1..=count).map(move |back| before(previous, back));
+        let is_label = |index: usize| {
+            text.is(index, &["address", "addr", "street", "location"])
+                && !text.is(
+                    before(index, 1),
+                    &["email", "mail", "ip", "mac", "memory", "web"],
+                )
+        };
+        is_label(previous) && !text.is(previous, &["street"])
+            || (text.is_mark(previous, ":?\"")
+                || text.is(previous, &["is", "as", "to", "with", "be"]))
+                && recent(3).any(is_label)
+            || text.is(previous, &["at", "on", "to"])
+                && recent(3).any(|index| text.is(index, LEAD_VERBS))
+            || text.is(previous, &["of"]) && text.is(before(previous, 1), &["corner"])
+    }
+
+    fn has_street_ending(&self, index: usize) -> bool {
+        if self.text.at(index).len() < 7 || self.text.has(index, Class::ORDINARY | Class::GIVEN) {
+            return false;
+        }
+        let word: String = letters(self.text.word(index)).collect();
+        ENDINGS
+            .iter()
+            .any(|ending| word.ends_with(ending) && word.len() >= ending.len() + 3)
+    }
+
+    fn is_year(&self, index: usize) -> bool {
+        self.text
+            .word(index)
+            .parse()
+            .is_ok_and(|year: u16| (1900..2040).contains(&year))
+    }
+
+    /// Whether the token after a number is what the number counts.
+    fn counts(&self, next: usize) -> bool {
+        self.is_near(next)
+            && self.text.at(next).shape == Shape::Lower
+            && self.text.has(next, Class::COMMON)
+            && self.text.word(next).ends_with('s')
+    }
+
+    fn ends_phrase(&self, next: usize) -> bool {
+        let text = self.text;
+        !self.is_near(next)
+            || text.is_mark(next, ",.?!") && !text.joins(next, ",.")
+            || text.is(next, &["and", "in"])
+            || self.is_name(next, false) && !text.has(next, Class::ORDINARY)
+    }
+
+    fn precedes_unit(&self, end: usize) -> bool {
+        let text = self.text;
+        let next = (end..end + 4).find(|index| text.at(*index).is_alphanumeric());
+        next.is_some_and(|next| {
+            text.is(next, &["apt", "apartment", "suite", "ste"]) && self.unit(next).is_some()
+        })
+    }
+
+    /// `…, 10115 Berlin`.
+    fn precedes_postcode(&self, end: usize) -> bool {
+        let text = self.text;
+        let code = end + usize::from(text.is_mark(end, ","));
+        (code > end || text.at(code).gap == Gap::Line)
+            && self.is_number(code)
+            && matches!(text.at(code).len(), 4 | 5)
+            && !self.is_year(code)
+            && self.is_near(code + 1)
+            && self.is_name(code + 1, false)
+    }
+
+    /// `…, Portland, OR 97205`.
+    fn precedes_state(&self, end: usize) -> bool {
+        (end + 1..end + 6).any(|index| self.is_state_and_zip(index))
+    }
+}

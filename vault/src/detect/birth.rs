@@ -1,0 +1,99 @@
+//! Dates of birth. A date is one only after a word that says so; other dates stay readable.
+
+use super::Scan;
+use crate::Kind;
+use crate::lexicon::Class;
+use crate::text::{Gap, Shape, Text, before};
+
+/// How many tokens may lie between the label and the date: `birth (dd/mm/yyyy):`.
+const REACH: usize = 10;
+const MAX_DATE_TOKENS: usize = 14;
+const ORDINALS: &[&str] = &[
+    "first",
+    "second",
+    "third",
+    "fourth",
+    "fifth",
+    "sixth",
+    "seventh",
+    "eighth",
+    "ninth",
+    "tenth",
+    "eleventh",
+    "twelfth",
+    "thirteenth",
+    "fourteenth",
+    "fifteenth",
+    "sixteenth",
+    "seventeenth",
+    "eighteenth",
+    "nineteenth",
+    "twentieth",
+    "thirtieth",
+];
+
+pub(super) fn find(scan: &mut Scan) {
+    let text = scan.text;
+    for label in 0..text.len() {
+        let is_initials = text.joins(before(label, 1), ".")
+            && text.is(label, &["b"])
+            && text.is(before(label, 2), &["o"]);
+        if !text.has(label, Class::BIRTH_CUE) && !is_initials {
+            continue;
+        }
+        // "Birthday party on 3 May" is an appointment, unless it gives a year or says "is".
+        let stated = !text.is(label, &["birthday", "bday"])
+            || text.is(label + 1, &["is"])
+            || text.is_mark(label + 1, ":\"");
+        let date = (label + 1..=label + REACH)
+            .take_while(|index| {
+                text.at(*index).gap < Gap::Paragraph && !ends_sentence(text, *index, label)
+            })
+            .find_map(|start| Some((start, read_date(text, start)?)));
+        if let Some((start, end)) = date
+            && scan.is_free(start)
+            && (stated || start <= label + 2 && (start..end).any(|index| is_year(text, index)))
+        {
+            scan.add(start..end, Kind::Dob);
+        }
+    }
+}
+
+fn ends_sentence(text: &Text, index: usize, label: usize) -> bool {
+    index > label + 1 && text.is_mark(index, ".!") && !text.glued(index + 1)
+}
+
+fn is_year(text: &Text, index: usize) -> bool {
+    text.at(index).is_digits()
+        && text.at(index).len() == 4
+        && matches!(text.word(index).get(..2), Some("19" | "20"))
+}
+
+fn read_date(text: &Text, start: usize) -> Option<usize> {
+    let is_part = |index: usize| {
+        let token = text.at(index);
+        token.is_digits() && token.len() <= 4
+            || token.shape == Shape::Mixed
+                && token.len() <= 9
+                && text
+                    .word(index)
+                    .starts_with(|first: char| first.is_ascii_digit())
+            || text.has(index, Class::MONTH | Class::NUMBER)
+            || text.is(index, ORDINALS)
+    };
+    if text.at(start).is_digits() && matches!(text.at(start).len(), 6 | 8) {
+        return Some(start + 1);
+    }
+    let (mut index, mut end, mut parts, mut has_month) = (start, start, 0, false);
+    while index < start + MAX_DATE_TOKENS && is_part(index) {
+        has_month |= text.has(index, Class::MONTH);
+        parts += 1;
+        end = index + 1;
+        let is_complete = parts >= 3 && text.at(index).is_digits();
+        index = end + usize::from(text.is_mark(end, "/-.,") || text.is(end, &["of", "the", "and"]));
+        if is_complete || text.at(index).gap > Gap::Space {
+            break;
+        }
+    }
+    (parts >= 3 || parts == 2 && (has_month || text.joins(start + 1, "/"))).then_some(end)
+}

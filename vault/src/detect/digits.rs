@@ -1,0 +1,245 @@
+//! Says what a run of digits is, from its grouping, its checksum and the words before it.
+
+use zeroize::Zeroizing;
+
+use super::Rank;
+use crate::Kind;
+use crate::lexicon::Class;
+use crate::text::{Gap, Text, before};
+
+/// How many words back a label may be.
+const REACH: usize = 6;
+
+/// What the words before a number say that it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Cue {
+    Phone,
+    Card,
+    Ssn,
+    Id,
+    /// A PIN, a one-time code or a card's security code.
+    Code,
+    /// "Number", with nothing to say of what.
+    Vague,
+    /// An order, a version, a size.
+    Harmless,
+}
+
+/// The nearest label before the token at `start`, in its sentence or at the end of the line above.
+pub(super) fn cue_before(text: &Text, start: usize) -> Option<Cue> {
+    let (mut words, mut vague) = (0, false);
+    for index in (start.saturating_sub(3 * REACH)..start).rev() {
+        let gap = text.at(index + 1).gap;
+        let is_abbreviation = text.at(before(index, 1)).len() <= 4;
+        if gap >= Gap::Line && (words > 0 || gap == Gap::Paragraph && !text.is_mark(index, ":"))
+            || text.is_mark(index, ";|!")
+            || text.is_mark(index, ".") && gap != Gap::None && !is_abbreviation
+            || text.at(index).is_digits() && words < REACH
+        {
+            break;
+        }
+        if !text.at(index).is_alphanumeric() {
+            continue;
+        }
+        // Ids and harmless numbers have everyday words for labels, so those must be close.
+        let cue =
+            cue_of(text, index).filter(|cue| words <= 1 || !matches!(cue, Cue::Id | Cue::Harmless));
+        if cue.is_some() {
+            return cue;
+        }
+        let is_number = text.is(index, &["number", "no", "num", "nr"]);
+        vague |= is_number;
+        words += usize::from(!is_number && !text.is(index, &["is", "s", "was", "id"]));
+        if words == REACH {
+            break;
+        }
+    }
+    vague.then_some(Cue::Vague)
+}
+
+fn cue_of(text: &Text, index: usize) -> Option<Cue> {
+    let previous = before(index, 1 + usize::from(text.joins(before(index, 1), "_-")));
+    let class = text.at(index).class;
+    if class.has(Class::CODE_CUE) || is_code_label(text, index) {
+        Some(Cue::Code)
+    } else if class.has(Class::SSN_CUE) {
+        Some(Cue::Ssn)
+    } else if class.has(Class::CARD_CUE) {
+        Some(
+            if text.has(previous, Class::ID_CUE) || text.is(previous, &["id"]) {
+                Cue::Id
+            } else {
+                Cue::Card
+            },
+        )
+    } else if class.has(Class::PHONE_CUE) {
+        Some(Cue::Phone)
+    } else if class.has(Class::ID_CUE)
+        || text.word(index) == "ID" && !text.has(previous, Class::HARMLESS_CUE)
+        || text.is(index, &["id"]) && text.is(previous, &["my"])
+    {
+        Some(Cue::Id)
+    } else {
+        class.has(Class::HARMLESS_CUE).then_some(Cue::Harmless)
+    }
+}
+
+/// "Verification code" and "your code" are secrets; "zip code" and "exit code" are not.
+pub(super) fn is_code_label(text: &Text, index: usize) -> bool {
+    const SECRET: &[&str] = &[
+        "security",
+        "verification",
+        "confirmation",
+        "authentication",
+        "auth",
+        "access",
+        "login",
+        "time",
+        "sms",
+        "door",
+        "gate",
+        "alarm",
+        "recovery",
+        "backup",
+        "reset",
+        "activation",
+        "factor",
+        "in",
+        "your",
+        "my",
+        "the",
+        "this",
+        "use",
+        "enter",
+        "pass",
+        "unlock",
+    ];
+    let previous = before(index, 1 + usize::from(text.joins(before(index, 1), "_-")));
+    text.is(index, &["code"])
+        && (text.is(previous, SECRET)
+            || text.is(before(previous, 1), &["your"])
+                && !text.is(previous, &["zip", "postal", "area", "error"]))
+}
+
+/// A run of digits, as it was grouped.
+#[derive(Default)]
+pub(super) struct Digits {
+    pub(super) all: Zeroizing<String>,
+    pub(super) groups: Vec<usize>,
+    pub(super) has_plus: bool,
+    /// Whether dashes, dots or brackets set the groups apart, or they were said one by one.
+    pub(super) is_deliberate: bool,
+}
+
+impl Digits {
+    pub(super) fn push(&mut self, group: &str) {
+        self.all.push_str(group);
+        self.groups.push(group.len());
+    }
+
+    pub(super) fn classify(&self, cue: Option<Cue>) -> Option<(Kind, Rank)> {
+        let len = self.all.len();
+        let kind = match (cue, self.groups.as_slice()) {
+            _ if self.has_plus && (8..=15).contains(&len) => Kind::Phone,
+            (Some(Cue::Card), _) if (12..=19).contains(&len) => Kind::Card,
+            (Some(Cue::Ssn), _) if len == 9 => Kind::Ssn,
+            (Some(Cue::Code), _) if (3..=10).contains(&len) => Kind::Secret,
+            (Some(Cue::Phone), _) if (7..=15).contains(&len) => Kind::Phone,
+            (Some(Cue::Id), [3, 2, 4]) => Kind::Ssn,
+            (Some(Cue::Id), _) if len >= 5 && !self.is_card() => Kind::Id,
+            (Some(Cue::Card | Cue::Ssn), _) if len >= 7 => Kind::Number,
+            (Some(Cue::Harmless), [_] | [3, 7, 7]) if !(self.is_card() && len >= 15) => {
+                return None;
+            }
+            (_, [3, 2, 4]) => Kind::Ssn,
+            (_, [4, 4, 4, 4]) if !self.is_years() => Kind::Card,
+            _ if self.is_timestamp() || self.is_years() || self.is_isbn() => return None,
+            _ if self.is_card() => Kind::Card,
+            _ if self.is_phone() => Kind::Phone,
+            (Some(Cue::Vague), _) if (7..=11).contains(&len) => Kind::Phone,
+            _ if len >= 9 && !self.is_round() => return Some((Kind::Number, Rank::Guess)),
+            (
+                _,
+                [3 | 4, 4] | [2, 6] | [2, 2, 2, 2] | [3, 2, 3] | [2, 3, 3] | [3, 3, 2] | [3, 2, 2],
+            ) if !self.is_round() => {
+                return Some((Kind::Number, Rank::Guess));
+            }
+            _ => return None,
+        };
+        Some((kind, Rank::Form))
+    }
+
+    fn is_card(&self) -> bool {
+        let digits = self.all.as_str();
+        let shortest = if digits.starts_with(['5', '6']) {
+            12
+        } else {
+            13
+        };
+        (shortest..=19).contains(&digits.len())
+            && (digits.starts_with(['2', '3', '4', '5', '6']) || digits.starts_with("1800"))
+            && luhn::valid(digits)
+    }
+
+    fn is_phone(&self) -> bool {
+        let len = self.all.len();
+        match self.groups.as_slice() {
+            [3, 3, 4] | [1 | 3, 3, 3, 4] | [3, 7] => true,
+            [3, 4] => self.is_deliberate && !self.is_round(),
+            _ if self.all.starts_with("00") => {
+                (11..=15).contains(&len) && !self.all.starts_with("000")
+            }
+            _ if self.all.starts_with('0') => (9..=12).contains(&len),
+            [_] => len == 10 && !self.all.starts_with('1') && !self.is_round(),
+            _ => self.is_deliberate && (8..=11).contains(&len) && self.groups.len() >= 3,
+        }
+    }
+
+    /// Seconds to nanoseconds since 1970, in this century, or `YYYYMMDDhhmmss`.
+    fn is_timestamp(&self) -> bool {
+        let digits = self.all.as_str();
+        let in_range = |at: usize, most: u32| {
+            digits
+                .get(at..at + 2)
+                .and_then(|part| part.parse().ok())
+                .is_some_and(|part| (1..=most).contains(&part))
+        };
+        match self.groups.as_slice() {
+            [10 | 13 | 16 | 19] => digits.starts_with('1'),
+            [12 | 14] | [8, 4 | 6] => {
+                digits.starts_with("20") && in_range(4, 12) && in_range(6, 31)
+            }
+            _ => false,
+        }
+    }
+
+    fn is_years(&self) -> bool {
+        self.groups.iter().all(|len| *len == 4)
+            && self
+                .all
+                .as_bytes()
+                .chunks(4)
+                .all(|year| year.starts_with(b"19") || year.starts_with(b"20"))
+    }
+
+    fn is_isbn(&self) -> bool {
+        self.all.len() == 13 && (self.all.starts_with("978") || self.all.starts_with("979"))
+    }
+
+    /// Quantities: `500-1000`, `1 000 000 000`, `4294967296`.
+    fn is_round(&self) -> bool {
+        let is_power = |number: u128| number.is_power_of_two() || (number + 1).is_power_of_two();
+        let mut end = 0;
+        let mut groups = self.groups.iter().map(|len| {
+            end += len;
+            self.all.get(..end).unwrap_or_default()
+        });
+        match self.groups.len() {
+            1 => {
+                self.all.ends_with("000000")
+                    || self.all.len() <= 20 && self.all.parse().is_ok_and(is_power)
+            }
+            _ => self.all.ends_with("000000") || groups.all(|head| head.ends_with('0')),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! IPv4 and IPv6 addresses. Loopback addresses and netmasks say nothing about anyone, and stay.
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+
+use super::Scan;
+use crate::Kind;
+use crate::text::{Text, before, slice};
+
+/// `ffff:` seven times over, and an IPv4 tail.
+const MAX_V6_TOKENS: usize = 24;
+
+pub(super) fn find(scan: &mut Scan) {
+    let text = scan.text;
+    for start in 0..text.len() {
+        let may_start =
+            text.is_mark(start + 1, ".:") && text.glued(start + 1) && text.at(start).len() <= 4;
+        if may_start
+            && scan.is_free(start)
+            && let Some(end) = v6(text, start).or_else(|| v4(text, start))
+        {
+            scan.add(start..end, Kind::Ip);
+        }
+    }
+}
+
+fn v4(text: &Text, start: usize) -> Option<usize> {
+    let end = start + 7;
+    let continues = |mark, number| text.joins(mark, ".") && text.at(number).is_digits();
+    if !text.at(start).is_digits()
+        || continues(before(start, 1), before(start, 2))
+        || continues(end, end + 1)
+    {
+        return None;
+    }
+    let address: Ipv4Addr = text.as_str().get(text.bytes(start..end))?.parse().ok()?;
+    let is_version = (1..=3).any(|back| {
+        text.is(
+            before(start, back),
+            &["version", "v", "build", "release", "firmware"],
+        )
+    }) || text.joins(before(start, 1), "/")
+        && text.at(before(start, 2)).is_capitalised();
+    (!is_version && !address.is_loopback() && !matches!(address.octets()[0], 0 | 255))
+        .then_some(end)
+}
+
+fn v6(text: &Text, start: usize) -> Option<usize> {
+    if !text.is_mark(start + 1, ":") || text.joins(before(start, 1), "_") {
+        return None;
+    }
+    let is_part = |index: usize| {
+        text.is_mark(index, ":.")
+            || text.at(index).is_alphanumeric()
+                && text
+                    .word(index)
+                    .bytes()
+                    .all(|byte| byte.is_ascii_hexdigit())
+    };
+    let len = (start..start + MAX_V6_TOKENS)
+        .take_while(|index| is_part(*index) && (*index == start || text.glued(*index)))
+        .count();
+    // The sentence's own full stop or colon may follow.
+    (start + len.saturating_sub(2).max(4)..=start + len)
+        .rev()
+        .find(|end| {
+            let written = slice(text.as_str(), text.bytes(start..*end));
+            let groups = written.split(':').filter(|group| !group.is_empty());
+            // `a::b` and `[1::2]` are code.
+            let is_substantial =
+                groups.clone().count() >= 2 && groups.clone().any(|group| group.len() >= 3);
+            is_substantial
+                && written.contains(|character: char| character.is_ascii_digit())
+                && written
+                    .parse::<Ipv6Addr>()
+                    .is_ok_and(|address| !address.is_loopback())
+        })
+}

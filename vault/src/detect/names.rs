@@ -1,0 +1,315 @@
+//! People's names: from the model's scores, from common given names, and from the words around them.
+
+use std::ops::Range;
+
+use super::model::Scores;
+use super::{Finding, Rank, Scan};
+use crate::Kind;
+use crate::contacts::Directory;
+use crate::lexicon::Class;
+use crate::text::{Gap, Shape, Text, before};
+
+/// The model's probability that makes a name of a word that isn't ordinary. It is low, because a
+/// missed name leaves the machine and a wrong one only gets a placeholder.
+const LIKELY: f32 = 0.1;
+/// The same where the words around it suggest a person.
+const POSSIBLE: f32 = 0.01;
+/// The same for a name that is also a word.
+const SURE: f32 = 0.5;
+const MAX_NAME_TOKENS: usize = 9;
+
+pub(super) fn find(scan: &mut Scan, scores: &Scores, directory: &Directory) {
+    let text = scan.text;
+    let mut index = 0;
+    while index < text.len() {
+        let token = text.at(index);
+        let is_name = token.is_word()
+            && scan.is_free(index)
+            && (by_model(text, scores, index)
+                || by_context(scan, scores, index)
+                || token.class.has(Class::GIVEN)
+                    && !is_code(text, index)
+                    && is_name_here(text, index)
+                || is_addressed(text, index)
+                    && !token.class.has(Class::ORDINARY)
+                    && directory.sounds_like(text.word(index)));
+        if is_name {
+            let tokens = grow(scan, scores, index);
+            index = tokens.end;
+            scan.push(Finding::new(text.bytes(tokens), Kind::Person, Rank::Guess));
+        } else {
+            index += 1;
+        }
+    }
+}
+
+/// Whether a word of a longer name should be masked when it shows alone.
+pub(crate) fn is_name_part(text: &Text, index: usize) -> bool {
+    let token = text.at(index);
+    token.is_word()
+        && token.len() >= 2
+        && !token
+            .class
+            .has(Class::PARTICLE | Class::HONORIFIC | Class::RELATION)
+        && (!token.class.has(Class::ORDINARY) || token.class.has(Class::WORD_NAME))
+}
+
+/// Whether a word that is someone's name is used as one here: "ask Mark", not "Mark as read".
+pub(crate) fn is_name_here(text: &Text, index: usize) -> bool {
+    let token = text.at(index);
+    if !token
+        .class
+        .has(Class::ORDINARY | Class::WORD_NAME | Class::PARTICLE)
+        && token.len() > 2
+    {
+        return true;
+    }
+    let previous = before(index, 1);
+    let is_date = token.class.has(Class::MONTH)
+        && (text.at(index + 1).has_digit()
+            || text.at(previous).has_digit()
+            || text.is(previous, &["in", "of", "last", "next", "until", "since"]));
+    if is_date || text.joins(previous, "'") {
+        return false;
+    }
+    let is_possessive = text.joins(index + 1, "'") && text.is(index + 2, &["s"]);
+    let is_alone = token.gap >= Gap::Wide
+        && (text.at(index + 1).gap >= Gap::Wide || text.is_mark(index + 1, ":,"));
+    match token.shape {
+        Shape::Title => {
+            let in_heading = text.at(previous).shape == Shape::Title
+                && text.has(previous, Class::COMMON)
+                && !text.has(
+                    previous,
+                    Class::CONTACT_VERB | Class::GREETING | Class::SIGN_OFF,
+                );
+            !text.starts_sentence(index) && !in_heading
+                || follows_honorific(text, index)
+                || token.class.has(Class::WORD_NAME)
+                    && (is_possessive || is_alone && !token.class.has(Class::FUNCTION))
+                || text.is(
+                    index + 1,
+                    &[
+                        "said", "says", "wrote", "is", "was", "has", "will", "asked", "sent",
+                        "called",
+                    ],
+                ) && !token.class.has(Class::FUNCTION)
+        }
+        _ => {
+            let takes_object = text.is(index + 1, &["as", "all", "it", "this", "them"]);
+            is_addressed(text, index)
+                && !takes_object
+                && !token.class.has(Class::FUNCTION)
+                && !text.is(previous, &["pay"])
+        }
+    }
+}
+
+/// Whether the word follows "call", "reply to" or the like.
+pub(super) fn is_addressed(text: &Text, index: usize) -> bool {
+    let previous = before(index, 1);
+    text.at(index).gap == Gap::Space && text.has(previous, Class::CONTACT_VERB | Class::GREETING)
+}
+
+fn by_model(text: &Text, scores: &Scores, index: usize) -> bool {
+    let (token, person) = (text.at(index), scores.person(index));
+    if person < POSSIBLE
+        || token.len() < 2
+        || token
+            .class
+            .has(Class::HONORIFIC | Class::PRODUCT | Class::RELATION)
+    {
+        return false;
+    }
+    if token.class.has(Class::ORDINARY | Class::WORD_NAME) {
+        let is_written_as_name = token.class.has(Class::WORD_NAME)
+            || token.is_capitalised()
+                && !text.starts_sentence(index)
+                && !token.class.has(Class::FUNCTION);
+        return person >= SURE && is_written_as_name;
+    }
+    if is_code(text, index) {
+        return person >= SURE && (token.shape == Shape::Title || token.class.has(Class::GIVEN));
+    }
+    person >= LIKELY || is_addressed(text, index)
+}
+
+/// Whether the word is part of an identifier, a path or a call.
+fn is_code(text: &Text, index: usize) -> bool {
+    let previous = before(index, 1);
+    text.at(index).shape != Shape::Title
+        && (text.joins(previous, "._") || text.joins(index + 1, "._"))
+        || text.glued(index + 1) && text.is_mark(index + 1, "(=")
+        || text.is_mark(index + 1, ":") && text.is_mark(index + 2, ":")
+        || text.glued(index) && text.is_mark(previous, "$&")
+        || text.glued(index) && text.is_mark(previous, ":-") && text.is_mark(before(index, 2), ":-")
+}
+
+fn follows_honorific(text: &Text, index: usize) -> bool {
+    let title = before(index, 1 + usize::from(text.is_mark(before(index, 1), ".")));
+    // "20 ms", "miss the bus" and "Elm Dr" are not titles.
+    let is_other = text.at(before(title, 1)).is_digits()
+        || text.at(title).shape == Shape::Upper && text.at(index).shape != Shape::Upper
+        || text.at(title).shape == Shape::Lower && !text.is(title, &["mr", "mrs", "ms", "dr"]);
+    text.has(title, Class::HONORIFIC) && !is_other && text.at(index).gap <= Gap::Space
+}
+
+/// A title, a greeting, a label, a signature or a mail header says that a name is here.
+fn by_context(scan: &Scan, scores: &Scores, index: usize) -> bool {
+    let text = scan.text;
+    let token = text.at(index);
+    if token.class.has(Class::ORDINARY) && !token.class.has(Class::WORD_NAME)
+        || token.class.has(Class::HONORIFIC)
+    {
+        return false;
+    }
+    let is_word = token.class.has(Class::FUNCTION)
+        || token.class.has(Class::WORD_NAME) && token.shape == Shape::Lower;
+    let previous = before(index, 1);
+    let introduced = text.is(previous, &["is", "s"])
+        && text.is(
+            before(index, 2 + usize::from(text.is(previous, &["s"]))),
+            &["name", "surname"],
+        )
+        && (1..=4).any(|back| {
+            text.is(
+                before(previous, back),
+                &["my", "his", "her", "maiden", "last", "first"],
+            )
+        })
+        || text.is(previous, &["named"])
+            && text.is(
+                before(index, 2),
+                &["contact", "person", "friend", "someone"],
+            );
+    if !is_word && (follows_honorific(text, index) || introduced) {
+        return true;
+    }
+    if !token.is_capitalised() || is_code(text, index) || token.len() < 2 {
+        return false;
+    }
+
+    let lead = (1..=3)
+        .map(|back| before(index, back))
+        .find(|at| !text.is_mark(*at, ",:\"'"))
+        .unwrap_or(previous);
+    let labelled =
+        text.has(lead, Class::PERSON_LABEL) && (lead + 1..index).any(|at| text.is_mark(at, ":"));
+    let greeted = text.has(lead, Class::GREETING)
+        && token.gap == Gap::Space
+        && !text.is(lead, &["welcome", "morning"]);
+    let signed = text.has(lead, Class::SIGN_OFF)
+        && token.gap >= Gap::Line
+        && (lead + 1 < index || text.at(lead).gap >= Gap::Line);
+    let may_head = token.gap >= Gap::Wide || !text.at(previous).is_capitalised();
+    if !(labelled || greeted || signed || may_head && text.at(index + 1).gap <= Gap::Space) {
+        return false;
+    }
+    let end = grow(scan, scores, index).end;
+    let ends_field = text.at(end).gap >= Gap::Wide || !text.at(end).is_alphanumeric();
+    let bracket = end + usize::from(text.is_mark(end, "\""));
+    let heads_address =
+        text.is_mark(bracket, "<") && !scan.is_free(bracket + 1) && bracket + 1 < text.len();
+    // A file and a product have a "name" too, so one word after that label needs more.
+    let is_thing = text.is(lead, &["name"])
+        && end == index + 1
+        && !text.is(
+            before(lead, 1),
+            &["first", "last", "full", "your", "family", "given"],
+        )
+        || text.is(lead, &["name"])
+            && text.is(
+                before(lead, 1),
+                &[
+                    "file", "product", "company", "project", "app", "host", "device",
+                ],
+            );
+    !is_word
+        && (heads_address && end > index + 1
+            || token.shape == Shape::Title && (greeted || ends_field && signed)
+            || ends_field
+                && labelled
+                && !is_thing
+                && (token.shape == Shape::Title || end > index + 1))
+}
+
+/// The whole name around the word at `index`: more names, initials, particles, hyphens.
+fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
+    let text = scan.text;
+    let seed = text.at(index);
+    let is_initial = |at: usize| {
+        text.at(at).is_word() && text.word(at).chars().nth(1).is_none() && scan.is_free(at)
+    };
+    let is_part = |at: usize| {
+        let token = text.at(at);
+        if !token.is_word()
+            || !scan.is_free(at)
+            || is_initial(at)
+            || token.class.has(Class::HONORIFIC | Class::PRODUCT)
+        {
+            return false;
+        }
+        let is_plain_word = token.class.has(Class::ORDINARY);
+        let is_vouched = scores.person(at) >= if is_plain_word { SURE } else { POSSIBLE }
+            && !token.class.has(Class::RELATION);
+        let is_like_seed = seed.is_capitalised() && token.shape == seed.shape;
+        let is_surname_word = token.class.has(Class::WORD_NAME)
+            && !token.class.has(Class::FUNCTION | Class::MONTH)
+            && at > index;
+        // Without the model, a capital at the start of a sentence says nothing.
+        let is_opening =
+            at < index && text.starts_sentence(at) && !token.class.has(Class::WORD_NAME);
+        is_vouched && (is_like_seed || !token.class.has(Class::FUNCTION))
+            || is_like_seed && (!is_plain_word && !is_opening || is_surname_word)
+            || token.class.has(Class::GIVEN) && !is_plain_word
+    };
+    let is_bridge = |at: usize| {
+        is_initial(at) && (text.at(at).is_capitalised() || scores.person(at) >= SURE)
+            || text.has(at, Class::PARTICLE) && scan.is_free(at)
+    };
+    // The mark between two parts of a name: Jean-Luc, O'Neil, J. Smith.
+    let links = |mark: usize| {
+        text.joins(mark, "-")
+            || text.joins(mark, "'") && !text.is(mark + 1, &["s", "d", "ll", "ve", "t", "m", "re"])
+            || text.is_mark(mark, ".") && text.glued(mark) && is_initial(before(mark, 1))
+    };
+
+    let mut end = index + 1;
+    let mut next = end;
+    while next < index + MAX_NAME_TOKENS {
+        let hyphenated = text.joins(next, "-")
+            && text.at(next + 1).is_word()
+            && !text.has(next + 1, Class::ORDINARY)
+            && (text.at(next + 1).is_capitalised() || scores.person(next + 1) >= LIKELY);
+        next += usize::from(links(next));
+        if text.at(next).gap > Gap::Space
+            || !(is_part(next) || is_bridge(next) || hyphenated && scan.is_free(next))
+        {
+            break;
+        }
+        let is_last_initial = is_initial(next)
+            && (scores.person(next) >= SURE
+                || text.is_mark(next + 1, ".") && !text.is(next, &["i", "a"]));
+        if !is_bridge(next)
+            || is_last_initial
+            || text.at(next).is_capitalised() && !is_initial(next)
+        {
+            end = next + 1;
+        }
+        next += 1;
+    }
+
+    let mut start = index;
+    while index - start < MAX_NAME_TOKENS && text.at(start).gap <= Gap::Space {
+        let linked = links(before(start, 1));
+        let previous = before(start, 1 + usize::from(linked));
+        let is_lead = is_bridge(previous)
+            && (linked && !text.joins(before(previous, 1), ".'")
+                || scores.person(previous) >= SURE);
+        if !is_part(previous) && !is_lead {
+            break;
+        }
+        start = previous;
+    }
+    start..end
+}

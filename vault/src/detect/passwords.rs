@@ -1,0 +1,325 @@
+//! Secrets that show only by their label: `password: …`, `API_KEY=…`, "my password is …".
+
+use std::ops::Range;
+
+use super::digits::is_code_label;
+use super::{Finding, Rank, Scan, spoken};
+use crate::Kind;
+use crate::lexicon::Class;
+use crate::text::{Gap, Shape, Source, Text, before, slice};
+
+/// Words before "key" that make it a secret.
+const KEY_KINDS: &[&str] = &[
+    "api",
+    "access",
+    "secret",
+    "private",
+    "license",
+    "licence",
+    "product",
+    "encryption",
+    "signing",
+    "auth",
+    "master",
+    "recovery",
+    "wifi",
+    "network",
+    "account",
+    "app",
+];
+/// How a name in code or config ends when it holds a secret.
+const NAME_ENDINGS: &[&str] = &[
+    "password",
+    "passwd",
+    "secret",
+    "token",
+    "apikey",
+    "accesskey",
+    "secretkey",
+    "privatekey",
+];
+/// What people say about a password, as opposed to what it is.
+const REMARKS: &[&str] = &[
+    "case",
+    "stored",
+    "hashed",
+    "encrypted",
+    "compromised",
+    "expiring",
+    "revoked",
+    "shorter",
+    "longer",
+    "sensitive",
+    "mandatory",
+    "unchanged",
+];
+const SYMBOLS: &[(&str, char)] = &[
+    ("exclamation", '!'),
+    ("question", '?'),
+    ("hash", '#'),
+    ("dollar", '$'),
+    ("percent", '%'),
+    ("ampersand", '&'),
+    ("asterisk", '*'),
+    ("star", '*'),
+    ("underscore", '_'),
+    ("dash", '-'),
+    ("hyphen", '-'),
+    ("dot", '.'),
+];
+const MAX_VALUE_BYTES: usize = 4096;
+
+/// How a label leads to its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Link {
+    /// `:` or `=`.
+    Sign,
+    /// "is" or "to".
+    Verb,
+    /// Only a space.
+    Bare,
+}
+
+pub(super) fn find(scan: &mut Scan) {
+    let text = scan.text;
+    for label in 0..text.len() {
+        if !text.at(label).is_alphanumeric() || !is_label(text, label) || !scan.is_free(label) {
+            continue;
+        }
+        let Some((start, link)) =
+            value_start(text, label).filter(|(start, _)| scan.is_free(*start))
+        else {
+            continue;
+        };
+        let is_password = text.word(label).to_ascii_lowercase().contains("pass")
+            || text.is(label, &["pw", "pwd"]);
+        if link == Link::Verb
+            && is_password
+            && let Some((tokens, usable)) = dictated(text, start)
+        {
+            scan.add_dictated(tokens, Kind::Secret, usable);
+        } else if let Some(range) = written(text, label, start, link, is_password) {
+            scan.push(Finding::new(range, Kind::Secret, Rank::Form));
+        }
+    }
+}
+
+fn is_label(text: &Text, index: usize) -> bool {
+    let word = text.word(index);
+    if text.has(index, Class::SECRET_CUE | Class::CODE_CUE) {
+        return true;
+    }
+    if word.len() > 4 {
+        let ends_in = |ending: &&str| {
+            word.len()
+                .checked_sub(ending.len())
+                .and_then(|at| word.get(at..))
+                .is_some_and(|end| end.eq_ignore_ascii_case(ending))
+        };
+        return word.len() > 7 && NAME_ENDINGS.iter().any(ends_in)
+            || word.eq_ignore_ascii_case("basic") && text.is(before(index, 2), &["authorization"]);
+    }
+    let in_name = text.joins(before(index, 1), "_-");
+    match word {
+        "KEY" | "PASS" if in_name => true,
+        "pass" | "Pass" => {
+            text.is_mark(index + 1, ":=") && text.at(index + 2).shape == Shape::Mixed
+        }
+        "key" | "Key" | "KEY" => text.is(before(index, 1 + usize::from(in_name)), KEY_KINDS),
+        _ => {
+            is_code_label(text, index)
+                && !text.is(
+                    before(index, 1),
+                    &["the", "this", "my", "your", "in", "use"],
+                )
+        }
+    }
+}
+
+fn value_start(text: &Text, label: usize) -> Option<(usize, Link)> {
+    let mut index = label + 1;
+    // The end of a quoted key, or of Markdown's bold.
+    while index < label + 4 && text.glued(index) && text.is_mark(index, "\"'\\*]") {
+        index += 1;
+    }
+    // "The password for the guest network is …"
+    if text.is(index, &["for", "to", "of", "on"]) {
+        let mut rest = (index + 2..index + 8).take_while(|at| text.at(*at).gap <= Gap::Space);
+        index = rest
+            .find(|at| text.is(*at, &["is"]) || text.is_mark(*at, ":"))
+            .unwrap_or(index);
+    }
+    let (mut start, link) = if text.is_mark(index, ":=") {
+        if text.is_mark(index + 1, ":") || text.is_mark(index, "=") && text.is_mark(index + 1, "=")
+        {
+            return None;
+        }
+        (
+            index + 1 + usize::from(text.is_mark(index + 1, "=>") && text.glued(index + 1)),
+            Link::Sign,
+        )
+    } else if text.is(index, &["is", "was", "to"]) {
+        (
+            index + 1 + usize::from(text.is(index + 1, &[":", "now", "still", "just"])),
+            Link::Verb,
+        )
+    } else {
+        (index, Link::Bare)
+    };
+    if text.is_mark(start, "*") && text.is_mark(start + 1, "*") && !text.is_mark(start + 2, "*") {
+        start += 2;
+    }
+    // A form puts the value under its label, but in a file the next line is the next setting.
+    let below = text.at(start).gap == Gap::Line && text.at(start + 1).gap >= Gap::Line;
+    let on_line = text.at(start).gap < Gap::Line && (link != Link::Bare || !text.glued(start));
+    (on_line || below).then_some((start, if below { Link::Bare } else { link }))
+}
+
+fn written(
+    text: &Text,
+    label: usize,
+    start: usize,
+    link: Link,
+    is_password: bool,
+) -> Option<Range<usize>> {
+    let start = start + usize::from(text.is_mark(start, "\\") && text.is_mark(start + 1, "\""));
+    let from = text.at(start).range().start;
+    let all = text.as_str();
+    let rest = slice(all, from..all.floor_char_boundary(from + MAX_VALUE_BYTES))
+        .lines()
+        .next()?;
+    let is_template = |value: &str| {
+        value.starts_with(['<', '{', '[', '%']) && !value.contains(|c: char| c.is_ascii_digit())
+            || value.strip_prefix('$').is_some_and(|name| {
+                name.starts_with(['{', '('])
+                    || name
+                        .bytes()
+                        .all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+            })
+            || !value.contains(char::is_alphanumeric)
+    };
+
+    if let Some(quote) = rest.chars().next().filter(|first| "\"'`".contains(*first)) {
+        let inside = slice(rest, 1..rest.len());
+        let closing = inside
+            .match_indices(quote)
+            .map(|(at, _)| at)
+            .find(|at| !slice(inside, at + 1..inside.len()).starts_with(char::is_alphanumeric));
+        let value = slice(inside, 0..closing.unwrap_or(inside.len())).trim_end_matches('\\');
+        let is_secret = !is_template(value)
+            && (is_password || value.len() >= 6 && !value.contains(' ') && link != Link::Bare);
+        return is_secret.then_some(from + 1..from + 1 + value.len());
+    }
+
+    let is_setting = link == Link::Sign && text.is_mark(before(start, 1), "=") && text.glued(start);
+    let mut value = rest.split(char::is_whitespace).next()?;
+    if text.source == Source::Ocr && is_setting {
+        // OCR breaks a long random string at any point.
+        value = rest.trim_end();
+    }
+    if is_setting && text.is_mark(before(label, 1), "?&;") {
+        value = value.split(['&', ';']).next()?;
+    }
+    let value = value.trim_end_matches(['.', ',', ';', ')', '"', '\'', '`']);
+    let tokens = text.tokens_in(&(from..from + value.len()));
+    let has_digit = value.contains(|c: char| c.is_ascii_digit());
+    let is_wording = tokens.clone().all(|index| {
+        text.has(index, Class::ORDINARY | Class::SECRET_CUE)
+            || text.is(index, REMARKS)
+            || !text.at(index).is_alphanumeric()
+    });
+    let is_code = value.contains(['(', '[', '<']) && !has_digit
+        || !has_digit
+            && (value.starts_with('&')
+                || value.contains("::")
+                || tokens.clone().any(|index| text.joins(index, "._"))
+                    && link == Link::Sign
+                    && text.at(label).shape == Shape::Lower);
+    let is_odd = has_digit
+        || value.chars().skip(1).any(char::is_uppercase) && value.contains(char::is_lowercase);
+    let is_env = is_setting && text.at(label).shape == Shape::Upper;
+    let is_secret = match link {
+        _ if is_template(value) || is_code => false,
+        _ if is_password && is_env => true,
+        // Digits alone after "PIN" are read with the other numbers, which may be spaced.
+        _ if !is_password && text.has(label, Class::CODE_CUE) || is_code_label(text, label) => {
+            has_digit
+                && value.len() >= 5
+                && value.contains(char::is_alphabetic)
+                && !value.contains(char::is_lowercase)
+        }
+        Link::Bare => {
+            has_digit
+                && value.len() >= 6
+                && value.contains(char::is_alphabetic)
+                && tokens.len() <= 9
+                || is_odd && value.len() >= 12
+        }
+        Link::Sign | Link::Verb if is_password => {
+            value.len() >= 4 && (!is_wording || has_digit)
+                || is_wording
+                    && value.len() >= 6
+                    && text.is(start, &["password", "secret", "welcome"])
+                    && link == Link::Verb
+        }
+        Link::Sign | Link::Verb => {
+            value.len() >= 6 && (has_digit || is_env && !is_wording || is_odd && value.len() >= 16)
+        }
+    };
+    is_secret.then_some(from..from + value.len())
+}
+
+/// "hunter two exclamation mark": a word, then digits and symbols by name, or a phrase that ends
+/// the sentence.
+fn dictated(text: &Text, start: usize) -> Option<(Range<usize>, String)> {
+    let mut usable = String::new();
+    let (mut index, mut end, mut named, mut words) = (start, start, 0, 0);
+    while index < start + 24 && (index == start || text.at(index).gap <= Gap::Space) {
+        if let Some((_, symbol)) = SYMBOLS.iter().find(|(name, _)| text.is(index, &[name])) {
+            usable.push(*symbol);
+            index += 1 + usize::from(text.is(index + 1, &["mark", "point", "sign"]));
+            named += 1;
+        } else if let Some((digits, next)) = spoken::read_group(text, index) {
+            usable.push_str(&digits);
+            named += usize::from(index > start && !text.glued(index));
+            index = next;
+        } else if text.at(index).is_alphanumeric()
+            && !text.has(index, Class::FUNCTION)
+            && !text.is(index, REMARKS)
+        {
+            usable.push_str(text.word(index));
+            words += 1;
+            index += 1;
+        } else if text.is_mark(index, "\"")
+            || text.is_mark(index, ".,")
+                && SYMBOLS.iter().any(|(name, _)| text.is(index + 1, &[name]))
+        {
+            index += 1;
+            continue;
+        } else {
+            break;
+        }
+        end = index;
+    }
+    let ends_sentence = text.at(end).gap >= Gap::Line || text.is_mark(end, ".");
+    if named > 0
+        && (words > 0 || usable.len() >= 4)
+        && !text.is(end - 1, &["characters", "digits", "days", "long", "old"])
+    {
+        Some((start..end, usable))
+    } else if words >= 3
+        && ends_sentence
+        && !text.has(start, Class::PRODUCT)
+        && (start..end)
+            .filter(|at| !text.has(*at, Class::ORDINARY))
+            .count()
+            >= 2
+    {
+        Some((
+            start..end,
+            slice(text.as_str(), text.bytes(start..end)).to_owned(),
+        ))
+    } else {
+        None
+    }
+}

@@ -1,0 +1,92 @@
+//! Masks JSON leaf by leaf, so that it stays valid whatever the values hold.
+
+use std::convert::Infallible;
+
+use serde_json::Value;
+
+use crate::text::{Source, slice};
+use crate::vault::Input;
+use crate::{Masked, MaskedJson, Origin, Plain, Result, Vault};
+
+/// Longer keys are data, not labels.
+const MAX_LABEL_BYTES: usize = 64;
+
+impl Vault {
+    /// Masks every key, string and number. A key is read as its value's label, so
+    /// `{"pin": 4821}` is a secret. A number that is masked becomes a string.
+    pub fn mask_json(&mut self, json: &Value, origin: &Origin) -> Result<MaskedJson> {
+        let mut leaves: Vec<(Plain, usize)> = Vec::new();
+        let Ok(_) = rewrite::<Infallible>(json, None, &mut |key, leaf| {
+            leaves.push(match key.filter(|key| key.len() <= MAX_LABEL_BYTES) {
+                Some(key) => (format!("{key}: \"{leaf}").into(), key.len() + 3),
+                None => (leaf.into(), 0),
+            });
+            Ok(String::new())
+        });
+        let inputs: Vec<_> = leaves
+            .iter()
+            .map(|(text, label)| Input {
+                text: text.expose(),
+                label: *label,
+            })
+            .collect();
+        let spans = self.scan_inputs(&inputs, origin, Source::Exact)?;
+        let mut masked = inputs.iter().zip(spans).map(|(input, spans)| {
+            let whole = Masked::with_spans(input.text, &spans).0;
+            slice(&whole, input.label..whole.len()).to_owned()
+        });
+        let Ok(json) = rewrite::<Infallible>(json, None, &mut |_, _| {
+            Ok(masked.next().unwrap_or_default())
+        });
+        Ok(MaskedJson(json))
+    }
+
+    /// [`admit`](Self::admit) for a model's tool arguments.
+    pub fn admit_json(&mut self, json: &Value) -> Result<MaskedJson> {
+        rewrite(json, None, &mut |_, leaf| Ok(self.admit(leaf)?.0)).map(MaskedJson)
+    }
+
+    /// [`remask`](Self::remask) for JSON.
+    pub fn remask_json(&self, json: &MaskedJson) -> MaskedJson {
+        let Ok(json) =
+            rewrite::<Infallible>(&json.0, None, &mut |_, leaf| Ok(self.mask_known(leaf).0));
+        MaskedJson(json)
+    }
+}
+
+/// A copy of `json` with `change(key, text)` in place of each key, string and number.
+pub(crate) fn rewrite<E>(
+    json: &Value,
+    key: Option<&str>,
+    change: &mut impl FnMut(Option<&str>, &str) -> Result<String, E>,
+) -> Result<Value, E> {
+    Ok(match json {
+        Value::Null | Value::Bool(_) => json.clone(),
+        Value::Number(number) => {
+            let digits = number.to_string();
+            let changed = change(key, &digits)?;
+            if changed == digits {
+                json.clone()
+            } else {
+                Value::String(changed)
+            }
+        }
+        Value::String(text) => Value::String(change(key, text)?),
+        Value::Array(items) => items
+            .iter()
+            .map(|item| rewrite(item, key, change))
+            .collect::<Result<_, E>>()?,
+        Value::Object(members) => {
+            let mut object = serde_json::Map::new();
+            for (key, value) in members {
+                let mut name = change(None, key)?;
+                // Two spellings of one value share a placeholder; neither member may be lost.
+                while !name.is_empty() && object.contains_key(&name) {
+                    name.push(' ');
+                }
+                object.insert(name, rewrite(value, Some(key), change)?);
+            }
+            Value::Object(object)
+        }
+    })
+}

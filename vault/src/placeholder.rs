@@ -1,0 +1,126 @@
+//! Reads placeholders as models write them: with the brackets dropped, or escaped for Markdown,
+//! HTML or a URL.
+
+use std::ops::Range;
+
+use crate::text::slice;
+
+/// The longest name that a kind may have.
+pub(crate) const MAX_KIND_LEN: usize = 32;
+
+/// Escaped pairs come first, since `\[` ends in `[`.
+const BRACKETS: [(&str, &str); 8] = [
+    ("\\[", "\\]"),
+    ("&#91;", "&#93;"),
+    ("&#091;", "&#093;"),
+    ("&#x5B;", "&#x5D;"),
+    ("&lsqb;", "&rsqb;"),
+    ("&lbrack;", "&rbrack;"),
+    ("%5B", "%5D"),
+    ("[", "]"),
+];
+const UNDERSCORES: [&str; 6] = ["_", "\\_", "&#95;", "&#x5F;", "&lowbar;", "%5F"];
+
+/// A placeholder in a text.
+pub(crate) struct Found {
+    /// Where it is, brackets included.
+    pub(crate) range: Range<usize>,
+    pub(crate) kind: String,
+    pub(crate) number: usize,
+    pub(crate) bracketed: bool,
+}
+
+/// The placeholders in `text` whose kind `is_kind` accepts, in order.
+pub(crate) fn find<'a>(
+    text: &'a str,
+    is_kind: impl Fn(&str) -> bool + 'a,
+) -> impl Iterator<Item = Found> + 'a {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    let mut floor = 0;
+    std::iter::from_fn(move || {
+        while at < bytes.len() {
+            if bytes[at].is_ascii_uppercase()
+                && let Some(found) = read(text, floor, at)
+                && is_kind(&found.kind)
+            {
+                at = found.range.end;
+                floor = at;
+                return Some(found);
+            }
+            at += 1;
+        }
+        None
+    })
+}
+
+/// Whether `character` can be part of a placeholder in any spelling, or of a word that touches one.
+pub(crate) fn may_hold(character: char) -> bool {
+    character.is_ascii_alphanumeric() || "_[]\\&#;%".contains(character)
+}
+
+/// Reads a placeholder whose kind starts at `start`. Bytes before `floor` belong to another.
+fn read(text: &str, floor: usize, start: usize) -> Option<Found> {
+    let bytes = text.as_bytes();
+    let before = &bytes[floor..start];
+    let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let after_word = before.last().is_some_and(in_word);
+    if after_word && !ends_with(before, "%5B") {
+        return None;
+    }
+
+    let mut parts = Vec::new();
+    let mut at = start;
+    let last = loop {
+        let len = bytes[at..]
+            .iter()
+            .take(MAX_KIND_LEN + 1)
+            .take_while(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+            .count();
+        let part = slice(text, at..at + len);
+        at += len;
+        match UNDERSCORES
+            .iter()
+            .find(|mark| starts_with(&bytes[at..], mark))
+        {
+            Some(mark) if len > 0 && parts.len() < MAX_KIND_LEN => {
+                parts.push(part);
+                at += mark.len();
+            }
+            _ => break part,
+        }
+    };
+    if parts.is_empty() || last.starts_with('0') {
+        return None;
+    }
+    let number = last.parse().ok()?;
+
+    let after = &bytes[at..];
+    let pair = BRACKETS
+        .iter()
+        .find(|(open, close)| ends_with(before, open) && starts_with(after, close));
+    let range = match pair {
+        Some((open, close)) => start - open.len()..at + close.len(),
+        None if after_word || after.first().is_some_and(in_word) => return None,
+        None => start..at,
+    };
+    Some(Found {
+        range,
+        kind: parts.join("_"),
+        number,
+        bracketed: pair.is_some(),
+    })
+}
+
+fn starts_with(bytes: &[u8], prefix: &str) -> bool {
+    bytes
+        .get(..prefix.len())
+        .is_some_and(|head| head.eq_ignore_ascii_case(prefix.as_bytes()))
+}
+
+fn ends_with(bytes: &[u8], suffix: &str) -> bool {
+    bytes
+        .len()
+        .checked_sub(suffix.len())
+        .is_some_and(|at| starts_with(&bytes[at..], suffix))
+}

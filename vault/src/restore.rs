@@ -1,0 +1,212 @@
+//! Puts real values back.
+
+use std::collections::HashSet;
+use std::convert::Infallible;
+use std::ops::Range;
+
+use serde_json::Value;
+use zeroize::Zeroizing;
+
+use crate::json::rewrite;
+use crate::placeholder::{self, Found};
+use crate::store::Entry;
+use crate::text::{Source, Text, slice};
+use crate::{Error, Kind, Origin, Plain, Result, Vault};
+
+/// Text with its real values back in it.
+#[non_exhaustive]
+pub struct Restored {
+    /// The real text.
+    pub text: Plain,
+    /// The values that went into it, once each, for the gate.
+    pub values: Vec<Used>,
+}
+
+/// A value that was restored.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Used {
+    /// Such as `[EMAIL_1]`.
+    pub placeholder: String,
+    /// What it is.
+    pub kind: Kind,
+    /// Everywhere that it has been seen.
+    pub origins: Vec<Origin>,
+}
+
+impl Vault {
+    /// Restores text that will be acted on. A placeholder that was never given out is an error.
+    pub fn restore(&self, text: &str) -> Result<Restored> {
+        let mut used = Vec::new();
+        let text = self.restore_strictly(text, &mut used)?.into();
+        Ok(Restored {
+            text,
+            values: describe(used),
+        })
+    }
+
+    /// Restores inside the parsed strings of `json`, so no value can break its syntax.
+    pub fn restore_json(&self, json: &Value) -> Result<(Value, Vec<Used>)> {
+        let mut used = Vec::new();
+        let json = rewrite(json, None, &mut |_, leaf| {
+            self.restore_strictly(leaf, &mut used)
+        })?;
+        Ok((json, describe(used)))
+    }
+
+    /// Restores text that will only be shown. Unknown placeholders stay as they are.
+    pub fn restore_reply(&self, text: &str) -> Plain {
+        self.restore_with(text, |entry| entry.value.clone())
+    }
+
+    /// Restores text that will be spoken: no secrets, and long numbers by their last four digits.
+    pub fn restore_aloud(&self, text: &str) -> Plain {
+        self.restore_with(text, |entry| spoken(&entry.kind, entry.value.expose()))
+    }
+
+    /// Hides the same things as [`restore_aloud`](Self::restore_aloud) in text that is real
+    /// already, such as the gate's question.
+    pub fn aloud(&self, real_text: &str) -> Plain {
+        // The patterns need no model, so this can't fail, and it adds nothing to the conversation.
+        let text = Text::new(real_text, Source::Exact);
+        let by_form = self.detector.find_patterns(&text).into_iter();
+        let by_form = by_form.map(|found| (text.original_range(&found.range), found.kind));
+        let known = self.known_values(real_text).into_iter();
+        let known = known.map(|(range, owner)| (range, self.store.entries()[owner].kind.clone()));
+        let mut hidden: Vec<(Range<usize>, Kind)> = by_form
+            .chain(known)
+            .filter(|(_, kind)| kind.is_sensitive())
+            .collect();
+        // Even a short PIN, which is not masked again without its label, must not be said.
+        for entry in self
+            .store
+            .entries()
+            .iter()
+            .filter(|entry| entry.kind == Kind::Secret)
+        {
+            let places = real_text.match_indices(entry.value.expose());
+            let whole = places
+                .map(|(at, value)| at..at + value.len())
+                .filter(|range| {
+                    !slice(real_text, 0..range.start).ends_with(char::is_alphanumeric)
+                        && !slice(real_text, range.end..real_text.len())
+                            .starts_with(char::is_alphanumeric)
+                });
+            hidden.extend(whole.map(|range| (range, Kind::Secret)));
+        }
+        hidden.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
+
+        let mut said = String::new();
+        let mut done = 0;
+        for (range, kind) in hidden {
+            if range.start >= done {
+                said.push_str(slice(real_text, done..range.start));
+                said.push_str(spoken(&kind, slice(real_text, range.clone())).expose());
+            }
+            done = done.max(range.end);
+        }
+        said.push_str(slice(real_text, done..real_text.len()));
+        said.into()
+    }
+
+    fn restore_strictly<'v>(&'v self, text: &str, used: &mut Vec<&'v Entry>) -> Result<String> {
+        self.substitute(text, |found| {
+            match self.store.get(&found.kind, found.number) {
+                Some(entry) => {
+                    used.push(entry);
+                    Ok(Some(entry.value.clone()))
+                }
+                None => Err(Error::UnknownPlaceholder(format!(
+                    "{}_{}",
+                    found.kind, found.number
+                ))),
+            }
+        })
+    }
+
+    fn restore_with(&self, text: &str, show: impl Fn(&Entry) -> Plain) -> Plain {
+        let Ok(text) = self.substitute::<Infallible>(text, |found| {
+            Ok(self.store.get(&found.kind, found.number).map(&show))
+        });
+        text.into()
+    }
+
+    /// One pass, so a value that looks like a placeholder is never read as one.
+    fn substitute<E>(
+        &self,
+        text: &str,
+        mut value_of: impl FnMut(&Found) -> Result<Option<Plain>, E>,
+    ) -> Result<String, E> {
+        let mut restored = Zeroizing::new(String::with_capacity(text.len() * 2));
+        let mut done = 0;
+        for found in placeholder::find(text, |kind| self.has_kind(kind)) {
+            if let Some(value) = value_of(&found)? {
+                restored.push_str(slice(text, done..found.range.start));
+                restored.push_str(value.expose());
+                done = found.range.end;
+            }
+        }
+        restored.push_str(slice(text, done..text.len()));
+        Ok(std::mem::take(&mut restored))
+    }
+}
+
+/// Restores a reply that arrives in pieces. Wherever they are cut, the output is that of
+/// [`Vault::restore_reply`] on the whole.
+#[derive(Default)]
+pub struct StreamRestorer {
+    /// The last word so far, which the next piece may turn into a placeholder.
+    held: String,
+}
+
+impl StreamRestorer {
+    /// A restorer at the start of a reply.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Takes the next piece, and gives the text that is now certain.
+    pub fn push(&mut self, vault: &Vault, chunk: &str) -> Plain {
+        let (certain, open) = chunk.split_at(chunk.trim_end_matches(placeholder::may_hold).len());
+        let mut ready = String::new();
+        if !certain.is_empty() {
+            ready = std::mem::take(&mut self.held) + certain;
+        }
+        self.held.push_str(open);
+        vault.restore_reply(&ready)
+    }
+
+    /// Gives what was held back, and is ready for another reply.
+    pub fn finish(&mut self, vault: &Vault) -> Plain {
+        vault.restore_reply(&std::mem::take(&mut self.held))
+    }
+}
+
+fn describe(used: Vec<&Entry>) -> Vec<Used> {
+    let mut seen = HashSet::new();
+    used.into_iter()
+        .filter(|entry| entry.kind != Kind::Literal && seen.insert(&entry.placeholder))
+        .map(|entry| Used {
+            placeholder: entry.placeholder.clone(),
+            kind: entry.kind.clone(),
+            origins: entry.origins.clone(),
+        })
+        .collect()
+}
+
+fn spoken(kind: &Kind, value: &str) -> Plain {
+    let noun = match kind {
+        Kind::Secret => return "a hidden secret".into(),
+        Kind::Card => "the card",
+        Kind::Iban => "the account",
+        Kind::Ssn | Kind::Id => "the number",
+        _ => return value.into(),
+    };
+    let mut last: Vec<char> = value
+        .chars()
+        .rev()
+        .filter(|c| c.is_alphanumeric())
+        .take(4)
+        .collect();
+    last.reverse();
+    format!("{noun} ending in {}", String::from_iter(last)).into()
+}
