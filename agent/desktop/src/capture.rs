@@ -7,6 +7,7 @@ use crate::{Area, Error, Point, Result};
 const GRID: f64 = 1000.0;
 
 /// One monitor's pixels, unredacted.
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Capture {
     /// The pixels.

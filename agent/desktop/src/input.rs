@@ -169,13 +169,20 @@ impl<'a, P: Platform> Hand<'a, P> {
         self.platform.send(input)
     }
 
-    /// Moves the pointer, and checks that what lies under it is still the judged window.
+    /// Moves the pointer, and checks that what lies under it is still the judged window, one of
+    /// its menus, or the desktop's own menu bar or Dock.
     fn point_at(&self, point: Point) -> Result<()> {
         self.platform.send(Input::Move(point))?;
         sleep(HOVER);
         self.wait_for_free_keys()?;
-        let on_target = self.platform.under(point)? == Some(self.window.id);
-        on_target.then_some(()).ok_or(Error::FocusMoved)
+        if self.platform.under(point)? == Some(self.window.id) {
+            return Ok(());
+        }
+        match window::at(self.platform, point)? {
+            Some(top) if top.own => Err(Error::OwnWindow),
+            Some(top) if top.chrome || (top.popup && top.same_app(&self.window)) => Ok(()),
+            _ => Err(Error::FocusMoved),
+        }
     }
 
     fn button(&self, button: Button, down: bool, at: Point, nth: u8) -> Result<()> {

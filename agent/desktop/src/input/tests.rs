@@ -124,6 +124,18 @@ fn a_window_over_the_point_stops_the_click() {
 }
 
 #[test]
+fn a_menu_takes_the_click_only_if_it_is_the_judged_apps() {
+    for (pid, allowed) in [(1, true), (2, false)] {
+        let mut fake = Fake::default();
+        let mut menu = window(pid, "");
+        (menu.id, menu.popup) = (WindowId(9), true);
+        fake.windows.insert(0, menu);
+        let outcome = perform(&fake, Action::click(None), Role::Other, &|| false);
+        assert_eq!(outcome.is_ok(), allowed);
+    }
+}
+
+#[test]
 fn the_console_gets_no_keys_and_nothing_is_dropped_on_it() {
     let mut fake = Fake::default();
     let mut console = window(2, "Hushgate console");
