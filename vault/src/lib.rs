@@ -25,6 +25,7 @@ mod lexicon;
 mod likeness;
 mod links;
 mod masked;
+pub mod pixels;
 mod placeholder;
 mod plain;
 mod restore;

@@ -1,0 +1,126 @@
+//! A raw image, with what the desktop knows about it.
+
+use std::io::{BufRead, Cursor, Seek};
+
+use image::{DynamicImage, GrayImage, ImageDecoder, ImageReader, RgbaImage};
+
+use super::PixelRect;
+use super::error::{Error, Result};
+
+/// The largest image that is accepted.
+pub const MAX_PIXELS: u64 = 64_000_000;
+
+/// A screenshot or picture that has not been redacted. It has no `Debug`, and is never stored.
+#[non_exhaustive]
+pub struct Frame {
+    /// The pixels. Alpha is ignored, as captures leave it undefined.
+    pub image: RgbaImage,
+    /// Pixels to a point, if known.
+    pub scale: Option<f32>,
+    /// The visible text of the accessibility tree, best a line at a time.
+    pub texts: Vec<ShownText>,
+    /// Password fields, which are painted over unread.
+    pub secure: Vec<PixelRect>,
+    /// Areas that must not be captured, which are painted over unread.
+    pub blank: Vec<PixelRect>,
+}
+
+/// Text that an app says it is showing.
+#[derive(Clone)]
+pub struct ShownText {
+    /// The text, exactly.
+    pub text: String,
+    /// Where it is.
+    pub rect: PixelRect,
+    /// The label of the field that holds it.
+    pub label: Option<String>,
+}
+
+impl Frame {
+    /// A frame of which only the pixels are known.
+    pub fn new(image: RgbaImage) -> Self {
+        Self {
+            image,
+            scale: None,
+            texts: Vec::new(),
+            secure: Vec::new(),
+            blank: Vec::new(),
+        }
+    }
+
+    /// Decodes a PNG, JPEG, GIF or WebP file that is in memory. See [`Frame::read`].
+    pub fn decode(bytes: &[u8]) -> Result<Self> {
+        Self::read(Cursor::new(bytes))
+    }
+
+    /// Decodes an image as a viewer shows it: upright, on white, and only its first frame.
+    /// One that is too large is refused from its header.
+    pub fn read(file: impl BufRead + Seek) -> Result<Self> {
+        let undecodable = |cause: image::ImageError| Error::Decode(cause.to_string());
+        let mut decoder = ImageReader::new(file)
+            .with_guessed_format()
+            .map_err(|cause| undecodable(cause.into()))?
+            .into_decoder()
+            .map_err(undecodable)?;
+        check_size(decoder.dimensions())?;
+        let orientation = decoder.orientation().map_err(undecodable)?;
+        let mut decoded = DynamicImage::from_decoder(decoder).map_err(undecodable)?;
+        decoded.apply_orientation(orientation);
+        let has_alpha = decoded.color().has_alpha();
+        let mut image = decoded.into_rgba8();
+        if has_alpha {
+            // Colours under transparent pixels could hold text that no viewer shows.
+            for pixel in image.as_chunks_mut().0.iter_mut() {
+                let [red, green, blue, alpha] = *pixel;
+                let on_white = |value: u8| !((u16::from(!value) * u16::from(alpha) / 255) as u8);
+                *pixel = [on_white(red), on_white(green), on_white(blue), 255];
+            }
+        }
+        Ok(Self::new(image))
+    }
+
+    pub(super) fn bounds(&self) -> PixelRect {
+        PixelRect::of_size(self.image.dimensions())
+    }
+
+    /// The parts of the image that nothing may read.
+    pub(super) fn withheld(&self) -> impl Iterator<Item = PixelRect> {
+        let areas = self.secure.iter().chain(&self.blank);
+        areas.filter_map(|area| area.intersection(self.bounds()))
+    }
+
+    /// The image in grey, without its withheld parts.
+    pub(super) fn grey(&self) -> Result<GrayImage> {
+        check_size(self.image.dimensions())?;
+        let mut grey = GrayImage::new(self.image.width(), self.image.height());
+        for (value, &[red, green, blue, _]) in grey.iter_mut().zip(self.image.as_chunks().0) {
+            // Blue weighs more than it does to the eye, so that a terminal's blue on black is found.
+            *value = ((u16::from(red) + 2 * u16::from(green) + u16::from(blue)) / 4) as u8;
+        }
+        let width = grey.width() as usize;
+        for area in self.withheld() {
+            for row in grey
+                .chunks_exact_mut(width)
+                .skip(area.y as usize)
+                .take(area.height as usize)
+            {
+                row[area.x as usize..area.right() as usize].fill(128);
+            }
+        }
+        Ok(grey)
+    }
+}
+
+fn check_size((width, height): (u32, u32)) -> Result<()> {
+    match PixelRect::of_size((width, height)).area() {
+        0 => Err(Error::Empty),
+        1..=MAX_PIXELS => Ok(()),
+        _ => Err(Error::TooLarge { width, height }),
+    }
+}
+
+/// One row of a grey image.
+pub(super) fn row(grey: &GrayImage, y: u32) -> &[u8] {
+    let width = grey.width() as usize;
+    &grey.as_raw()[y as usize * width..][..width]
+}

@@ -1,0 +1,181 @@
+//! Puts lines back together as a reader would, so that a value that wraps is seen whole.
+
+use std::ops::Range;
+
+use zeroize::Zeroizing;
+
+use super::{Line, PixelRect};
+use crate::vault::Input;
+
+/// Text for the detectors: a label, if any, and then lines that continue each other.
+pub(super) struct Passage {
+    text: Zeroizing<String>,
+    /// The length of the label.
+    pub(super) label: usize,
+    /// The number of each line, and its bytes in the text.
+    pub(super) lines: Vec<(usize, Range<usize>)>,
+}
+
+impl Passage {
+    pub(super) fn new(label: Option<&str>) -> Self {
+        let label = label
+            .map(|label| label.trim().trim_end_matches([':', '*', ' ']))
+            .filter(|label| !label.is_empty());
+        let text = label.map(|label| format!("{label}: ")).unwrap_or_default();
+        Self {
+            label: text.len(),
+            text: text.into(),
+            lines: Vec::new(),
+        }
+    }
+
+    pub(super) fn with_text(mut self, text: &str) -> Self {
+        self.text.push_str(text);
+        self
+    }
+
+    pub(super) fn input(&self) -> Input<'_> {
+        Input {
+            text: &self.text,
+            label: self.label,
+        }
+    }
+
+    fn push(&mut self, separator: &str, number: usize, line: &Line) {
+        self.text.push_str(separator);
+        let start = self.text.len();
+        self.text.push_str(line.text.expose());
+        self.lines.push((number, start..self.text.len()));
+    }
+}
+
+/// Lines side by side that read as one.
+struct Row {
+    lines: Vec<usize>,
+    rect: PixelRect,
+}
+
+/// Every line is in exactly one passage. `lines` run from the top, and each may have a label.
+pub(super) fn gather(lines: &[Line], labels: &[Option<&str>]) -> Vec<Passage> {
+    let mut passages = Vec::<Passage>::new();
+    // The last row of each passage that a later row could still be near.
+    let mut open = Vec::<(usize, PixelRect, usize)>::new();
+    for row in rows(lines, labels) {
+        open.retain(|(_, above, _)| above.gap_down(row.rect) <= 2 * above.height);
+        let first = &lines[row.lines[0]];
+        let continued = open.iter().position(|&(_, above, last)| {
+            labels[row.lines[0]].is_none()
+                && is_just_below(above, row.rect)
+                && may_continue(lines[last].text.expose(), first.text.expose())
+        });
+        let (index, mut separator) = match continued.map(|at| open.remove(at)) {
+            Some((index, _, last)) => (
+                index,
+                line_break(lines[last].text.expose(), first.text.expose()),
+            ),
+            None => {
+                passages.push(Passage::new(labels[row.lines[0]]));
+                (passages.len() - 1, "")
+            }
+        };
+        for &line in &row.lines {
+            passages[index].push(std::mem::replace(&mut separator, " "), line, &lines[line]);
+        }
+        open.extend(row.lines.last().map(|&last| (index, row.rect, last)));
+    }
+    passages
+}
+
+fn rows(lines: &[Line], labels: &[Option<&str>]) -> Vec<Row> {
+    let mut order: Vec<_> = (0..lines.len()).collect();
+    order.sort_by_key(|&line| lines[line].rect.x);
+    let mut rows = Vec::<Row>::new();
+    for number in order {
+        let line = &lines[number];
+        let joins = |row: &&mut Row| {
+            let (gap, height) = (
+                row.rect.gap_across(line.rect),
+                row.rect.height.max(line.rect.height),
+            );
+            // Cards and codes are shown in widely spaced groups, or a box for each digit.
+            let are_groups = || {
+                is_digit_group(line) && row.lines.iter().all(|&other| is_digit_group(&lines[other]))
+            };
+            row.rect.is_level_with(line.rect)
+                && height <= 2 * row.rect.height.min(line.rect.height)
+                && (gap * 10 <= height * 13 || (gap <= 3 * height && are_groups()))
+        };
+        match rows
+            .iter_mut()
+            .rev()
+            .find(joins)
+            .filter(|_| labels[number].is_none())
+        {
+            Some(row) => {
+                row.lines.push(number);
+                row.rect = row.rect.union(line.rect);
+            }
+            None => rows.push(Row {
+                lines: vec![number],
+                rect: line.rect,
+            }),
+        }
+    }
+    rows.sort_by_key(|row| (row.rect.y, row.rect.x));
+    rows
+}
+
+fn is_digit_group(line: &Line) -> bool {
+    let text = line.text.expose();
+    (1..=6).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_just_below(above: PixelRect, below: PixelRect) -> bool {
+    let height = above.height.max(below.height);
+    !above.is_level_with(below)
+        && above.gap_across(below) == 0
+        && above.gap_down(below) * 10 <= height * 12
+        && height <= 2 * above.height.min(below.height)
+}
+
+/// False for entries of a list, which would otherwise run together into one long name or number.
+fn may_continue(above: &str, below: &str) -> bool {
+    let has_digit = |text: &str| text.contains(|letter: char| letter.is_ascii_digit());
+    let is_one_number = !above.contains(|letter: char| letter.is_alphabetic() || letter == ' ');
+    above.ends_with([',', '-', '@', ':'])
+        || above.len() >= 24
+        || below.starts_with(|letter: char| letter.is_lowercase() || letter == '@')
+        || (!is_one_number && (has_digit(above) || has_digit(below)))
+}
+
+/// Nothing, where the line was broken inside an address or a key.
+fn line_break(above: &str, below: &str) -> &'static str {
+    let tail = above.rsplit(' ').next().unwrap_or_default();
+    let head = below.split(' ').next().unwrap_or_default();
+    let lacks_domain = tail.split_once('@').is_some_and(|(user, domain)| {
+        let named = domain.trim_end_matches('.');
+        !user.is_empty() && !named.contains('.') && !domain.ends_with("..") && !head.contains('@')
+    });
+    let is_split_address = (lacks_domain && (head.contains('.') || tail.ends_with('.')))
+        || (head.starts_with('@') && head.contains('.'))
+        || (tail.ends_with('-') && tail.len() > 1 && head.contains('@'));
+    let is_split_key =
+        tail.len() >= 12 && is_random(tail) && is_random(head) && !head.contains(['=', ':', '@']);
+    if is_split_address || is_split_key {
+        ""
+    } else {
+        "\n"
+    }
+}
+
+/// Whether a word changes between capitals, small letters and digits as no word does.
+fn is_random(word: &str) -> bool {
+    let class = |letter: char| (letter.is_ascii_digit(), letter.is_uppercase());
+    let classes: Vec<_> = word
+        .chars()
+        .filter(|letter| letter.is_alphanumeric())
+        .map(class)
+        .collect();
+    let changes = classes.windows(2).filter(|pair| pair[0] != pair[1]).count();
+    changes >= 2 && changes * 4 >= classes.len()
+}

@@ -1,0 +1,263 @@
+//! From a raw frame to one that may be shown to a model.
+
+use image::{GrayImage, RgbaImage};
+
+use super::encode::{self, MaskedImage};
+use super::error::Result;
+use super::frame::row;
+use super::join::{Joined, Located};
+use super::passage::Passage;
+use super::{
+    Frame, Hidden, Line, Mark, Ocr, PaintedBox, PixelRect, boxes, cover, join, label, marks, ocr,
+    passage, qr,
+};
+use crate::text::Source;
+use crate::{Masked, Origin, Span, Vault};
+
+/// An image with its values painted over, at its own size.
+pub struct Redacted {
+    image: RgbaImage,
+    boxes: Vec<PaintedBox>,
+    lines: Vec<(Masked, PixelRect)>,
+    /// Pixels to a point.
+    scale: f32,
+}
+
+impl Vault {
+    /// Paints over every value in the frame, with the placeholder that it has in text too.
+    /// If OCR or a detector fails, there is no image.
+    pub fn redact(&mut self, ocr: &mut Ocr, frame: &Frame, origin: &Origin) -> Result<Redacted> {
+        let grey = frame.grey()?;
+        let mut areas = unread_areas(frame, &grey)?;
+        let mut lines = ocr.recognize(&grey)?;
+        lines.retain(|line| {
+            !areas
+                .iter()
+                .any(|area| area.rect.shared_area(line.rect) == line.rect.area())
+        });
+        let joined = join::correct(&mut lines, frame);
+        let (spans, unplaced) = self.scan_frame(&lines, &joined, origin)?;
+
+        let (mut boxes, mut masked) = (Vec::new(), Vec::new());
+        for (line, spans) in lines.iter().zip(spans) {
+            let (painted, text) = cover::line(line, &spans);
+            boxes.extend(painted);
+            masked.push((text, line.rect));
+        }
+        for value in unplaced {
+            cover_unplaced(value, &joined, &lines, &grey, &mut boxes, &mut masked);
+        }
+        masked.retain(|(text, _)| !text.is_empty());
+
+        let scale = frame
+            .scale
+            .filter(|scale| (0.5..=8.0).contains(scale))
+            .unwrap_or_else(|| guess_scale(&lines));
+        boxes::make_room(&mut boxes, &lines, frame.bounds(), scale);
+        boxes.append(&mut areas);
+        let mut image = frame.image.clone();
+        image
+            .as_chunks_mut::<4>()
+            .0
+            .iter_mut()
+            .for_each(|pixel| pixel[3] = 255);
+        boxes::paint(&mut image, &boxes, scale);
+        Ok(Redacted {
+            image,
+            boxes,
+            lines: masked,
+            scale,
+        })
+    }
+
+    /// The spans of each line, and the values that only the accessibility text showed, each with
+    /// the bounds of its element.
+    fn scan_frame(
+        &mut self,
+        lines: &[Line],
+        joined: &Joined,
+        origin: &Origin,
+    ) -> Result<(Vec<Vec<Span>>, Vec<PaintedBox>)> {
+        let mut labels = label::of_lines(lines);
+        for text in &joined.texts {
+            if let (Some(line), Some(label)) = (text.line, &text.shown.label) {
+                labels[line] = Some(label);
+            }
+        }
+        let passages = passage::gather(lines, &labels);
+        // Text that was found whole is in the lines already.
+        let partial: Vec<&Located> = joined
+            .texts
+            .iter()
+            .filter(|text| text.lacks_any_of(&(0..usize::MAX)))
+            .collect();
+        let as_passage =
+            |text: &&Located| Passage::new(text.shown.label.as_deref()).with_text(&text.shown.text);
+        let extras: Vec<_> = partial.iter().map(as_passage).collect();
+
+        // Exact text goes first, as a value restores in its first spelling.
+        let inputs: Vec<_> = extras.iter().chain(&passages).map(Passage::input).collect();
+        let mut found = self.scan_inputs(&inputs, origin, Source::Ocr)?.into_iter();
+
+        let mut unplaced = Vec::new();
+        for ((text, extra), spans) in partial.iter().zip(&extras).zip(found.by_ref()) {
+            let is_lost = |span: &&Span| {
+                text.lacks_any_of(&(span.range.start - extra.label..span.range.end - extra.label))
+            };
+            unplaced.extend(
+                spans
+                    .iter()
+                    .find(is_lost)
+                    .map(|span| PaintedBox::of_span(text.shown.rect, span)),
+            );
+        }
+        let mut by_line = vec![Vec::new(); lines.len()];
+        for (passage, spans) in passages.iter().zip(found) {
+            for (line, bytes) in &passage.lines {
+                let within = |offset: usize| offset.clamp(bytes.start, bytes.end) - bytes.start;
+                let inside = spans
+                    .iter()
+                    .filter(|span| within(span.range.start) < within(span.range.end));
+                let moved = |span: &Span| Span {
+                    range: within(span.range.start)..within(span.range.end),
+                    ..span.clone()
+                };
+                by_line[*line].extend(inside.map(moved));
+            }
+        }
+        Ok((by_line, unplaced))
+    }
+}
+
+/// What is hidden without being read.
+fn unread_areas(frame: &Frame, grey: &GrayImage) -> Result<Vec<PaintedBox>> {
+    let kinds = [
+        (qr::find(grey), Hidden::QrCode),
+        (ocr::faces(grey)?, Hidden::Face),
+        (frame.secure.clone(), Hidden::SecureField),
+        (frame.blank.clone(), Hidden::Blanked),
+    ];
+    let mut areas = Vec::new();
+    for (rects, kind) in kinds {
+        let visible = rects
+            .into_iter()
+            .filter_map(|rect| rect.intersection(frame.bounds()));
+        areas.extend(visible.map(|rect| PaintedBox::new(rect, kind.clone())));
+    }
+    Ok(areas)
+}
+
+/// An app shows a value in an element, but OCR did not find it there. It may be scrolled out of
+/// sight or misread, so whatever in the element is not accounted for is hidden.
+fn cover_unplaced(
+    value: PaintedBox,
+    joined: &Joined,
+    lines: &[Line],
+    grey: &GrayImage,
+    boxes: &mut Vec<PaintedBox>,
+    masked: &mut [(Masked, PixelRect)],
+) {
+    let Some(element) = value
+        .rect
+        .intersection(PixelRect::of_size(grey.dimensions()))
+    else {
+        return;
+    };
+    let is_inside =
+        |rect: &PixelRect| rect.shared_area(element) * 2 >= rect.area().min(element.area());
+    let mut rects = Vec::new();
+    for (line, (text, _)) in lines
+        .iter()
+        .zip(masked)
+        .filter(|(line, _)| line.rect.shared_area(element) > 0)
+    {
+        let is_hidden = |word: PixelRect| {
+            boxes.iter().any(|other| {
+                other.kind != Hidden::Unreadable && other.rect.shared_area(word) == word.area()
+            })
+        };
+        let words = line.words.iter().map(|word| word.rect);
+        let doubtful = words.filter(|word| {
+            is_inside(word) && joined.unconfirmed.contains(word) && !is_hidden(*word)
+        });
+        if let Some(rect) = doubtful.reduce(PixelRect::union) {
+            // The misreading may still be close enough to give the value away.
+            *text = Masked(value.placeholder.clone());
+            rects.push(rect);
+        }
+    }
+    let has_words = lines
+        .iter()
+        .flat_map(|line| &line.words)
+        .any(|word| is_inside(&word.rect));
+    if !has_words && !is_flat(grey, element) {
+        rects.push(element);
+    }
+    for rect in rects {
+        boxes.retain(|other| other.rect.shared_area(rect) < other.rect.area());
+        boxes.push(PaintedBox {
+            rect,
+            ..value.clone()
+        });
+    }
+}
+
+fn is_flat(grey: &GrayImage, rect: PixelRect) -> bool {
+    let first = row(grey, rect.y)[rect.x as usize];
+    (rect.y..rect.bottom()).all(|y| {
+        row(grey, y)[rect.x as usize..rect.right() as usize]
+            .iter()
+            .all(|&pixel| pixel == first)
+    })
+}
+
+/// An ordinary line of text has about 12 points of ink.
+fn guess_scale(lines: &[Line]) -> f32 {
+    let mut heights: Vec<_> = lines.iter().map(|line| line.rect.height).collect();
+    heights.sort_unstable();
+    heights.get(heights.len() / 2).map_or(1.0, |&median| {
+        (median as f32 / 11.5).round().clamp(1.0, 8.0)
+    })
+}
+
+impl Redacted {
+    /// The redacted pixels.
+    pub fn image(&self) -> &RgbaImage {
+        &self.image
+    }
+
+    /// What was painted over.
+    pub fn boxes(&self) -> &[PaintedBox] {
+        &self.boxes
+    }
+
+    /// The masked text of each line, from the top, and where the line is.
+    pub fn lines(&self) -> &[(Masked, PixelRect)] {
+        &self.lines
+    }
+
+    /// The image with numbered marks, a ruler from 0 to 1000 along each edge, and a cross at the
+    /// last click, scaled and encoded within Bedrock's limits. Positions are in the frame's pixels.
+    pub fn for_model(&self, marks: &[Mark], last_click: Option<(u32, u32)>) -> Result<MaskedImage> {
+        let mut view = encode::for_viewing(&self.image, self.scale);
+        let shrink = view.width() as f32 / self.image.width() as f32;
+        let text = self.lines.iter().map(|(_, rect)| *rect).chain(
+            self.boxes
+                .iter()
+                .filter(|painted| matches!(painted.kind, Hidden::Value(_)))
+                .map(|painted| painted.rect),
+        );
+        let mut overlay = marks::Overlay::new(&mut view, shrink, self.scale, text);
+        overlay.marks(marks);
+        overlay.rulers();
+        if let Some(click) = last_click {
+            overlay.cross(click);
+        }
+        encode::within_limits(view)
+    }
+
+    /// The image with nothing added, at its own size unless that is over Bedrock's limits.
+    pub fn encode(&self) -> Result<MaskedImage> {
+        encode::within_limits(self.image.clone())
+    }
+}

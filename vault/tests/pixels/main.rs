@@ -1,0 +1,9 @@
+//! Redaction of drawn screens, through the system's real OCR.
+#![cfg(test)]
+
+mod areas;
+mod canvas;
+mod input;
+mod text;
+mod tree;
+mod view;

@@ -1,0 +1,231 @@
+//! Values that are found from pixels alone.
+
+use hushgate_vault::Origin;
+use hushgate_vault::pixels::Ocr;
+
+use crate::canvas::{BLACK, Canvas, WHITE, lines, screen, vault};
+
+#[test]
+fn a_value_of_several_words_is_covered_and_its_neighbours_are_not() {
+    let mut canvas = Canvas::new(500, 60);
+    let [before, card, after] =
+        canvas.parts(20, 20, ["Card ", "5555 5555 5555 4444", " approved today"]);
+    let redacted = canvas.redact();
+    assert_eq!(lines(&redacted), ["Card [CARD_1] approved today"]);
+    canvas.assert_covered(&redacted, card, "[CARD_1]");
+    canvas.assert_spared(&redacted, before);
+    canvas.assert_spared(&redacted, after);
+}
+
+#[test]
+fn colours_sizes_and_scales_make_no_difference() {
+    let styles = [
+        (WHITE, [150, 150, 150], 11.0),
+        ([24, 26, 30], [140, 144, 150], 12.0),
+        ([20, 110, 230], WHITE, 14.0),
+        ([40, 190, 90], WHITE, 13.0),
+        ([255, 230, 200], BLACK, 30.0),
+    ];
+    for scale in [1, 2] {
+        let mut canvas = Canvas::scaled(700, 330, scale, [240, 240, 240]);
+        let mut emails = Vec::new();
+        for (row, (ground, ink, size)) in (0..).zip(styles) {
+            canvas.fill([10, 10 + 62 * row, 670, 54], ground);
+            (canvas.ink, canvas.size) = (ink, size);
+            emails.push(canvas.parts(22, 20 + 62 * row, ["Write to ", "dana.roth@example.org"])[1]);
+        }
+        let redacted = canvas.redact();
+        assert_eq!(lines(&redacted), ["Write to [EMAIL_1]"; 5], "at {scale}x");
+        emails
+            .into_iter()
+            .for_each(|email| canvas.assert_covered(&redacted, email, "[EMAIL_1]"));
+    }
+}
+
+#[test]
+fn underlines_selections_and_grid_lines_hide_nothing_from_ocr() {
+    let mut canvas = Canvas::new(420, 200);
+    let link = canvas.text(20, 20, "gypsy.jay@example.com");
+    canvas.fill([link.x, 34, link.width, 1], BLACK);
+
+    canvas.fill([60, 58, 140, 21], [40, 90, 200]);
+    canvas.text(25, 60, "Call");
+    canvas.ink = WHITE;
+    let selected = canvas.text(62, 60, "(415) 555-0132");
+
+    canvas.ink = BLACK;
+    for line in [
+        [20, 90, 1, 105],
+        [260, 90, 1, 105],
+        [20, 110, 300, 1],
+        [20, 130, 300, 1],
+    ] {
+        canvas.fill(line, [120, 120, 120]);
+    }
+    let cell = canvas.text(23, 112, "DE89 3704 0044 0532 0130 00");
+
+    let redacted = canvas.redact();
+    canvas.assert_covered(&redacted, link, "[EMAIL_1]");
+    canvas.assert_covered(&redacted, selected, "[PHONE_1]");
+    canvas.assert_covered(&redacted, cell, "[IBAN_1]");
+}
+
+#[test]
+fn two_lines_beside_an_avatar_are_read_apart() {
+    let mut canvas = Canvas::new(400, 80);
+    canvas.fill([20, 20, 34, 34], [120, 90, 190]);
+    canvas.text(60, 19, "Weekly report");
+    canvas.text(60, 37, "from kim@example.net");
+    assert_eq!(lines(&canvas.redact()), ["Weekly report", "from [EMAIL_1]"]);
+}
+
+#[test]
+fn a_value_that_wraps_is_one_value() {
+    let mut canvas = Canvas::new(420, 150);
+    let [_, first] = canvas.parts(20, 20, ["Please put the trip on card ", "4242 4242"]);
+    let [second, rest] = canvas.parts(20, 40, ["4242 4242", " before Friday."]);
+    let [_, user] = canvas.parts(20, 90, ["and send the receipt to ", "accounts.team@"]);
+    let [domain, _] = canvas.parts(20, 110, ["example.com", " when you can."]);
+    let mut vault = vault();
+    let redacted = vault
+        .redact(&mut Ocr::new(), &canvas.frame(), &screen())
+        .unwrap();
+    for (part, placeholder) in [
+        (first, "[CARD_1]"),
+        (second, "[CARD_1]"),
+        (user, "[EMAIL_1]"),
+        (domain, "[EMAIL_1]"),
+    ] {
+        canvas.assert_covered(&redacted, part, placeholder);
+    }
+    canvas.assert_spared(&redacted, rest);
+    assert_eq!(
+        vault.restore("[EMAIL_1]").unwrap().text.expose(),
+        "accounts.team@example.com"
+    );
+}
+
+#[test]
+fn a_card_in_four_boxes_is_one_value() {
+    let mut canvas = Canvas::new(400, 60);
+    let groups = [(20, "4000"), (80, "0566"), (140, "5566"), (200, "5556")]
+        .map(|(x, group)| canvas.text(x, 20, group));
+    let redacted = canvas.redact();
+    groups
+        .into_iter()
+        .for_each(|group| canvas.assert_covered(&redacted, group, "[CARD_1]"));
+}
+
+#[test]
+fn a_label_beside_or_above_gives_a_value_away() {
+    let mut canvas = Canvas::new(500, 260);
+    let label = canvas.text(20, 20, "Security code");
+    let beside = canvas.text(220, 20, "731");
+    canvas.text(20, 70, "Wi-Fi password");
+    let below = canvas.text(30, 98, "maple7Harbor");
+    canvas.text(20, 170, "Quantity");
+    let ordinary = canvas.text(220, 170, "482");
+    let redacted = canvas.redact();
+    canvas.assert_covered(&redacted, beside, "[SECRET_1]");
+    canvas.assert_covered(&redacted, below, "[SECRET_2]");
+    canvas.assert_spared(&redacted, label);
+    canvas.assert_spared(&redacted, ordinary);
+}
+
+#[test]
+fn a_heading_labels_its_whole_column() {
+    let mut canvas = Canvas::new(500, 160);
+    let rows = [
+        ("Passport no", "Seat"),
+        ("K40817263", "14C"),
+        ("X2290417", "22A"),
+        ("P7741902", "31F"),
+    ];
+    for (row, (passport, seat)) in (0..).zip(rows) {
+        canvas.text(20, 20 + 32 * row, passport);
+        canvas.text(260, 20 + 32 * row, seat);
+    }
+    assert_eq!(
+        lines(&canvas.redact()),
+        [
+            "Passport no",
+            "Seat",
+            "[ID_1]",
+            "14C",
+            "[ID_2]",
+            "22A",
+            "[ID_3]",
+            "31F"
+        ]
+    );
+}
+
+#[test]
+fn the_button_under_an_empty_password_field_is_no_password() {
+    let mut canvas = Canvas::new(300, 120);
+    canvas.text(20, 20, "Password");
+    canvas.text(24, 62, "Continue");
+    assert_eq!(lines(&canvas.redact()), ["Password", "Continue"]);
+}
+
+#[test]
+fn the_name_of_a_variable_stays_readable() {
+    let mut canvas = Canvas::scaled(500, 60, 1, BLACK);
+    (canvas.ink, canvas.font) = (WHITE, dejavu::sans_mono::regular());
+    let [name, secret] = canvas.parts(20, 20, ["DB_PASSWORD=", "h7RwKp3xTe9ZnB4u"]);
+    let redacted = canvas.redact();
+    canvas.assert_covered(&redacted, secret, "[SECRET_1]");
+    assert!(redacted.boxes()[0].rect.x > name.x + name.width * 3 / 4);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn text_that_ocr_cannot_read_is_painted_over() {
+    let mut canvas = Canvas::new(400, 100);
+    let georgian = canvas.text(20, 20, "ნინოქავთარაძე");
+    let label = canvas.text(20, 60, "Settings");
+    let redacted = canvas.redact();
+    canvas.assert_covered(&redacted, georgian, "[UNREADABLE]");
+    canvas.assert_spared(&redacted, label);
+    assert_eq!(lines(&redacted), ["[UNREADABLE]", "Settings"]);
+}
+
+#[test]
+fn a_value_has_the_placeholder_that_it_had_in_text() {
+    let mut vault = vault();
+    vault
+        .mask("mail ben@example.com and kate@example.org", &Origin::User)
+        .unwrap();
+    let mut canvas = Canvas::new(300, 60);
+    canvas.text(20, 20, "kate@example.org");
+    let redacted = vault
+        .redact(&mut Ocr::new(), &canvas.frame(), &screen())
+        .unwrap();
+    assert_eq!(lines(&redacted), ["[EMAIL_2]"]);
+}
+
+#[test]
+fn only_lines_that_are_new_are_read_again() {
+    let page = |top: u32, last: &str| {
+        let mut canvas = Canvas::new(400, 200);
+        canvas.text(20, top, "Your order has shipped");
+        let email = canvas.text(20, top + 40, "kate@example.org");
+        canvas.text(20, top + 80, last);
+        (canvas, email)
+    };
+    let (mut vault, mut ocr) = (vault(), Ocr::new());
+    for (top, last, new, expected) in [
+        (60, "No calls", 3, "No calls"),
+        (23, "No calls", 0, "No calls"),
+        (23, "Call 415-555-0132", 1, "Call [PHONE_1]"),
+    ] {
+        let (canvas, email) = page(top, last);
+        let redacted = vault.redact(&mut ocr, &canvas.frame(), &screen()).unwrap();
+        assert_eq!(ocr.regions_read(), new);
+        assert_eq!(
+            lines(&redacted),
+            ["Your order has shipped", "[EMAIL_1]", expected]
+        );
+        canvas.assert_covered(&redacted, email, "[EMAIL_1]");
+    }
+}
