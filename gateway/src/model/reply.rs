@@ -1,0 +1,136 @@
+//! Checks a reply before anything can act on it, in the same way for both dialects.
+
+use std::collections::HashSet;
+
+use super::error::ModelError;
+use super::prompt::{CallId, Message, Prompt, RawReply};
+use super::thinking;
+
+/// Why the model stopped.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    Words,
+    Calls,
+    CutOff,
+}
+
+/// Tool calls pass only from a reply that stopped in order to make them.
+pub(super) fn check(
+    mut reply: RawReply,
+    ending: Ending,
+    prompt: &Prompt,
+) -> Result<RawReply, ModelError> {
+    let malformed = |why: &str| Err(ModelError::Malformed(why.into()));
+    reply.text = thinking::strip(&reply.text);
+    match (ending, reply.calls.is_empty()) {
+        (Ending::CutOff, no_calls) if !no_calls || reply.text.is_empty() => {
+            return Err(ModelError::CutOff);
+        }
+        (Ending::Words, false) => {
+            return malformed("it holds a tool call, but did not stop for one");
+        }
+        (Ending::Words, true) if reply.text.is_empty() => return malformed("it is empty"),
+        (Ending::Calls, true) => return malformed("it stopped for a tool call, but holds none"),
+        _ => {}
+    }
+
+    let mut taken: HashSet<CallId> = (prompt.messages.iter())
+        .flat_map(|message| match message {
+            Message::Assistant { calls, .. } => calls.as_slice(),
+            Message::User(_) | Message::Results(_) => &[],
+        })
+        .map(|call| call.id.clone())
+        .collect();
+    for call in &mut reply.calls {
+        if !is_identifier(&call.name, "_-") {
+            return malformed("a tool call has no valid name");
+        }
+        if !call.input.is_object() {
+            return malformed("a tool call's arguments are not a JSON object");
+        }
+        // Local servers leave ids out or reuse them, and a history with such ids is refused.
+        let mut number = taken.len();
+        while !is_identifier(call.id.as_str(), "_-.:") || !taken.insert(call.id.clone()) {
+            number += 1;
+            call.id = CallId(format!("call_{number}"));
+        }
+    }
+    Ok(reply)
+}
+
+fn is_identifier(text: &str, punctuation: &str) -> bool {
+    (1..=64).contains(&text.len())
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::super::prompt::{RawCall, Usage};
+    use super::*;
+
+    fn checked(
+        text: &str,
+        calls: &[(&str, Value)],
+        ending: Ending,
+    ) -> Result<RawReply, ModelError> {
+        let call = |(id, input): &(&str, Value)| RawCall {
+            id: CallId((*id).into()),
+            name: "look".into(),
+            input: input.clone(),
+        };
+        let calls = calls.iter().map(call).collect();
+        let prompt = Prompt {
+            system: "",
+            messages: Vec::new(),
+            tools: Vec::new(),
+            must_call: false,
+        };
+        check(
+            RawReply {
+                text: text.into(),
+                calls,
+                usage: Usage::default(),
+            },
+            ending,
+            &prompt,
+        )
+    }
+
+    #[test]
+    fn calls_pass_only_when_the_model_stopped_for_them() {
+        let call = [("a", json!({}))];
+        assert!(checked("", &call, Ending::Calls).is_ok());
+        assert!(matches!(
+            checked("x", &call, Ending::Words),
+            Err(ModelError::Malformed(_))
+        ));
+        assert!(matches!(
+            checked("x", &call, Ending::CutOff),
+            Err(ModelError::CutOff)
+        ));
+        assert!(matches!(
+            checked("x", &[], Ending::Calls),
+            Err(ModelError::Malformed(_))
+        ));
+        assert!(matches!(
+            checked("", &[("a", json!("x"))], Ending::Calls),
+            Err(ModelError::Malformed(_))
+        ));
+        assert!(matches!(
+            checked("<think>hm", &[], Ending::CutOff),
+            Err(ModelError::CutOff)
+        ));
+    }
+
+    #[test]
+    fn missing_and_repeated_ids_are_replaced() {
+        let calls = ["call_2", "call_2", "", "a b"].map(|id| (id, json!({})));
+        let reply = checked("", &calls, Ending::Calls).unwrap();
+        let ids: Vec<_> = reply.calls.iter().map(|call| call.id.as_str()).collect();
+        assert_eq!(ids, ["call_2", "call_3", "call_4", "call_5"]);
+    }
+}
