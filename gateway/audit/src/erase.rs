@@ -13,9 +13,7 @@ use crate::query::{self, Selection};
 use crate::record::Draft;
 use crate::sealed::Part;
 use crate::writer::{Commit, Writer};
-use crate::{
-    Collector, Entry, Error, Event, Filter, Keys, Log, Record, Result, files, schema, verify,
-};
+use crate::{Collector, Entry, Error, Event, Filter, Keys, Log, Result, files, schema, verify};
 
 /// Pruning commits this many records at a time, so that other writers get their turn.
 const PRUNE_BATCH: u64 = 20_000;
@@ -268,7 +266,9 @@ impl Erased {
             let mut rows = statement.query(params_from_iter(values))?;
             while let Some(row) = rows.next()? {
                 let record = query::parse(schema::seq(row, 0)?, &row.get::<_, Vec<u8>>(1)?)?;
-                all.add(record.erased.unwrap_or_default());
+                let seq = schema::seq(row, 0)?;
+                let erased = record.erased.filter(|erased| erased.records < seq);
+                all.add(erased.unwrap_or_default());
             }
         }
         Ok(all)
@@ -291,8 +291,8 @@ impl Erased {
         self.everywhere.records
     }
 
-    pub(crate) fn covers(&self, record: &Record, part: Part) -> bool {
-        record.seq <= self.everywhere.through(part)
-            || (self.tasks.get(&record.task)).is_some_and(|through| record.seq <= *through)
+    pub(crate) fn covers(&self, seq: u64, task: &str, part: Part) -> bool {
+        seq <= self.everywhere.through(part)
+            || self.tasks.get(task).is_some_and(|through| seq <= *through)
     }
 }

@@ -207,7 +207,7 @@ pub(crate) fn open_part(
         .query_row([seq.cast_signed()], |row| Ok((row.get(0)?, row.get(1)?)))
         .optional()?;
     found
-        .map(|(body, sealed)| part.open(keys, &parse(seq, body.as_bytes())?, &sealed))
+        .map(|(body, sealed)| parse(seq, body.as_bytes())?.open(keys, part, &sealed))
         .transpose()
 }
 

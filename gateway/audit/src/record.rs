@@ -7,7 +7,7 @@ use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
-use crate::sealed::{Commitments, Part};
+use crate::sealed::{Commitments, Opened, Part};
 use crate::{Answer, Channel, Decision, Entry, Erasure, Error, Event, Keys, Result};
 
 /// The `prev` of the first record.
@@ -62,7 +62,7 @@ pub struct Record {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) app_tags: Vec<String>,
     #[serde(default, skip_serializing_if = "Commitments::is_empty")]
-    pub(crate) sealed: Commitments,
+    pub(crate) sealed: Commitments<String>,
     /// The hash of the record before.
     pub prev: String,
 
@@ -100,8 +100,12 @@ impl Record {
         self.event == Event::Intent && next.is_none_or(|next| next.event == Event::Intent)
     }
 
+    pub(crate) fn open(&self, keys: &Keys, part: Part, sealed: &[u8]) -> Result<Opened> {
+        part.open(keys, self.seq, self.sealed.of(part), sealed)
+    }
+
     pub(crate) fn open_text(&mut self, keys: &Keys, sealed: &[u8]) -> Result<()> {
-        let opened = Part::Text.open(keys, self, sealed)?;
+        let opened = self.open(keys, Part::Text, sealed)?;
         self.text = serde_json::from_slice(opened.content())?;
         self.app = self.text.remove("app");
         Ok(())
@@ -218,8 +222,11 @@ fn is_label(text: &str) -> bool {
 
 /// SHA-256, in hexadecimal.
 pub(crate) fn hash(bytes: &[u8]) -> String {
+    hex::encode(digest(&SHA256, bytes))
+}
+
+/// Whether `expected` is the [`hash`] of `bytes`.
+pub(crate) fn has_hash(bytes: &[u8], expected: &[u8]) -> bool {
     let mut digits = [0; 64];
-    // The buffer has exactly the size that a digest needs.
-    let _ = hex::encode_to_slice(digest(&SHA256, bytes), &mut digits);
-    String::from_utf8_lossy(&digits).into_owned()
+    hex::encode_to_slice(digest(&SHA256, bytes), &mut digits).is_ok() && digits == expected
 }

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
 use crate::keys::random;
-use crate::record::hash;
-use crate::{Error, Keys, Record, Result};
+use crate::record::{has_hash, hash};
+use crate::{Error, Keys, Result};
 
 const SALT_LEN: usize = 16;
 
@@ -39,19 +39,20 @@ impl Part {
         Ok((hash(&salted), keys.seal(self.table(), &salted)?))
     }
 
-    /// Opens this part of `record`, and checks that it is what the chain committed to.
-    pub(crate) fn open(self, keys: &Keys, record: &Record, sealed: &[u8]) -> Result<Opened> {
+    /// Opens this part of record `seq`, and checks it against the chain's `hash` of it.
+    pub(crate) fn open(
+        self,
+        keys: &Keys,
+        seq: u64,
+        hash: Option<&str>,
+        sealed: &[u8],
+    ) -> Result<Opened> {
         keys.unseal(self.table(), sealed)
             .ok()
             .filter(|salted| salted.len() >= SALT_LEN)
-            .filter(|salted| record.sealed.of(self) == Some(&hash(salted)))
+            .filter(|salted| hash.is_some_and(|hash| has_hash(salted, hash.as_bytes())))
             .map(Opened)
-            .ok_or_else(|| {
-                Error::at(
-                    record.seq,
-                    format!("had its sealed {} changed", self.name()),
-                )
-            })
+            .ok_or_else(|| Error::at(seq, format!("had its sealed {} changed", self.name())))
     }
 }
 
@@ -69,25 +70,26 @@ impl Opened {
 
 /// The salted hash of each part that a record was written with.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Commitments {
+pub(crate) struct Commitments<Hash> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) text: Option<String>,
+    pub(crate) text: Option<Hash>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) values: Option<String>,
+    pub(crate) values: Option<Hash>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) screenshot: Option<String>,
+    pub(crate) screenshot: Option<Hash>,
 }
 
-impl Commitments {
-    pub(crate) fn of(&self, part: Part) -> Option<&String> {
+impl<Hash: AsRef<str>> Commitments<Hash> {
+    pub(crate) fn of(&self, part: Part) -> Option<&str> {
         match part {
             Part::Text => self.text.as_ref(),
             Part::Values => self.values.as_ref(),
             Part::Screenshot => self.screenshot.as_ref(),
         }
+        .map(AsRef::as_ref)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        *self == Self::default()
+        Part::ALL.iter().all(|part| self.of(*part).is_none())
     }
 }
