@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Effect;
+use crate::{Action, Button, Effect, Key};
 
 /// Facts gathered for one decision. The default is "nothing known", which is enough to judge.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ pub struct Facts {
     pub cwd: Option<String>,
     /// What the file system says of each path that the policy asked about.
     pub paths: BTreeMap<String, PathFacts>,
+    /// Where the folders that rules name really are, for those that are links.
+    pub links: BTreeMap<String, String>,
     /// Hushgate's own files and folders, which no action may touch.
     pub protected: Vec<String>,
     /// Whether the action lands in a Hushgate terminal or console.
@@ -25,7 +27,7 @@ pub struct Facts {
     /// The clipboard's text, which is what a paste types.
     pub clipboard: Option<String>,
     /// What the agent has typed in this window since it last pressed Return. It stands in for
-    /// a terminal's line where that cannot be read.
+    /// a terminal's line where that cannot be read. [`Facts::typed_after`] keeps it up.
     pub typed: String,
     /// The values that were restored into the action.
     pub values: Vec<ValueUse>,
@@ -40,6 +42,48 @@ pub struct Facts {
     /// The effects of the previous action, if it was in this app and the user approved it with
     /// [`Verdict::covers_dialog`](crate::Verdict::covers_dialog) set.
     pub covered: Vec<Effect>,
+}
+
+impl Facts {
+    /// What [`Facts::typed`] becomes once `action` has been done in the same window.
+    ///
+    /// After a key that recalls, completes or edits the line, its text is no longer known. That
+    /// is marked with U+FFFD, which the gate never reads as a harmless command.
+    pub fn typed_after(typed: &str, action: &Action) -> String {
+        let lost = || format!("{typed}{}", char::REPLACEMENT_CHARACTER);
+        match action {
+            Action::TypeText { text } => match text.rsplit_once(['\n', '\r']) {
+                Some((_, line)) => line.to_owned(),
+                None => format!("{typed}{text}"),
+            },
+            Action::Key { keys } => match keys.key {
+                Key::Return => String::new(),
+                Key::Char('c') if keys.modifiers.ctrl && !keys.modifiers.shift => String::new(),
+                Key::PageUp | Key::PageDown => typed.to_owned(),
+                _ => keys
+                    .character()
+                    .map_or_else(lost, |key| format!("{typed}{key}")),
+            },
+            Action::Drag { .. }
+            | Action::Click {
+                button: Button::Middle,
+                ..
+            } => lost(),
+            _ => typed.to_owned(),
+        }
+    }
+}
+
+/// A path that the policy wants looked up. The answer goes in [`Facts::paths`], under `path`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PathQuery {
+    /// An absolute path, with any `..` still in it.
+    pub path: String,
+    /// Whether a shell will expand the wildcards in it.
+    pub wildcards: bool,
+    /// Whether the question needs the number of files under it.
+    pub count: bool,
 }
 
 /// What a path, or a pattern, names on disk.

@@ -92,6 +92,37 @@ impl Keys {
             key,
         }
     }
+
+    /// The character that the chord types, if it types one.
+    pub(crate) fn character(self) -> Option<char> {
+        let Modifiers {
+            cmd,
+            ctrl,
+            alt,
+            shift,
+        } = self.modifiers;
+        match self.key {
+            _ if cmd || ctrl || alt => None,
+            Key::Char(letter) if shift => {
+                letter.is_alphabetic().then(|| letter.to_ascii_uppercase())
+            }
+            Key::Char(character) => Some(character),
+            Key::Space => Some(' '),
+            _ => None,
+        }
+    }
+
+    /// The chord as shortcut tables write it: Control is the command key on Linux, and Mac users
+    /// call Backspace "delete".
+    pub(crate) fn portable(mut self) -> Self {
+        if self.modifiers.ctrl && !self.modifiers.cmd {
+            (self.modifiers.cmd, self.modifiers.ctrl) = (true, false);
+        }
+        if self.key == Key::Delete {
+            self.key = Key::Backspace;
+        }
+        self
+    }
 }
 
 impl Key {

@@ -1,0 +1,133 @@
+//! What agreeing to a dialog does.
+
+use super::Reader;
+use super::label::Label;
+use super::window::price_in;
+use crate::Effect;
+use crate::text::{quoted, words};
+use crate::vocabulary::{List, VOCABULARY};
+
+/// Past this, the text is a page and not a question.
+const LONGEST_DIALOG: usize = 8000;
+
+/// What a dialog's text proposes.
+#[derive(Default)]
+pub(super) struct Proposal {
+    pub effects: Vec<Effect>,
+    /// Whether it asks something, or is in a language, that the vocabulary doesn't cover.
+    unclear: bool,
+    /// Whether it offers to save, so that "No" is the answer that loses work.
+    pub offers_to_save: bool,
+}
+
+impl Proposal {
+    pub(super) fn read(dialog: &str) -> Self {
+        let mut proposal = Self {
+            unclear: dialog.len() > LONGEST_DIALOG,
+            ..Self::default()
+        };
+        let text: String = dialog.chars().take(LONGEST_DIALOG).collect();
+        let text = without_names(&text).replace(". ", ".\n");
+        for sentence in text.split_inclusive(['\n', '?', '!', '。', '？']) {
+            proposal.read_sentence(sentence);
+        }
+        let all = words(&text);
+        proposal.unclear |= VOCABULARY.strange_words(&all) * 2 > all.len();
+        if proposal.offers_to_save {
+            // "Your changes will be lost if you don't save them" warns of the other button.
+            proposal.effects.retain(|effect| *effect != Effect::Discard);
+        }
+        proposal.unclear |= proposal.effects.contains(&Effect::Unknown);
+        proposal.effects.retain(|effect| *effect != Effect::Unknown);
+        proposal
+    }
+
+    fn read_sentence(&mut self, sentence: &str) {
+        let said = words(sentence);
+        let is_question =
+            sentence.contains(['?', '？']) || said.last().is_some_and(|last| last == "か");
+        let pending: Vec<_> = VOCABULARY
+            .list(List::Pending)
+            .find(&said)
+            .map(|found| found.span.end)
+            .collect();
+        let is_open = is_question || !pending.is_empty();
+        if !is_open && VOCABULARY.list(List::Reports).occurs_in(&said) {
+            return;
+        }
+        // The verb that matters opens the sentence, or follows "do you want to".
+        let starts = pending.iter().copied().take(8).chain([0]);
+        let commands: Vec<_> = starts.map(|at| Label::of_words(&said[at..])).collect();
+        let before = self.effects.len();
+        self.effects
+            .extend(commands.iter().flat_map(Label::as_command));
+        self.effects
+            .extend(VOCABULARY.warnings.find(&said).map(|found| found.meaning));
+        if is_open && price_in(sentence).is_some() {
+            self.effects.push(Effect::Pay);
+        }
+        let offers_to_save = VOCABULARY.list(List::OffersToSave).occurs_in(&said);
+        self.offers_to_save |= offers_to_save
+            && is_question
+            && self.effects[before..]
+                .iter()
+                .all(|effect| *effect == Effect::Discard);
+        self.unclear |= is_question && !offers_to_save && !commands.iter().any(Label::is_harmless);
+    }
+}
+
+/// The text without what is in quotation marks: a file called "Send later" sends nothing.
+fn without_names(text: &str) -> String {
+    let mut kept = String::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once(['“', '„', '«', '「', '"'])
+        && let Some((_, after)) = after.split_once(['”', '“', '»', '」', '"'])
+    {
+        kept.extend([before, " "]);
+        rest = after;
+    }
+    if words(&format!("{kept}{rest}")).is_empty() {
+        text.to_owned()
+    } else {
+        kept + rest
+    }
+}
+
+impl Reader<'_> {
+    /// Presses the dialog's "OK".
+    pub(super) fn agree_to(&mut self, dialog: &str) {
+        let proposal = Proposal::read(dialog);
+        for effect in &proposal.effects {
+            self.effect(*effect, None);
+        }
+        if proposal.effects.is_empty() && proposal.unclear {
+            self.unknown(format!(
+                "I can't tell what this agrees to. The dialog says {}.",
+                quoted(dialog)
+            ));
+        }
+    }
+
+    /// Presses a button in a dialog. Returns false if the dialog says nothing about that button.
+    pub(super) fn answer(&mut self, dialog: &str, label: &Label) -> bool {
+        let proposal = Proposal::read(dialog);
+        if label.is(List::Negative) && proposal.offers_to_save {
+            self.effect(Effect::Discard, None);
+            return true;
+        }
+        if label.is(List::Declines) || label.is(List::Negative) {
+            return true;
+        }
+        // "Open" is harmless, but not in reply to "Are you sure you want to open it?".
+        let echoes = label
+            .words()
+            .first()
+            .is_some_and(|verb| words(dialog).contains(verb));
+        let inherits = !proposal.effects.is_empty() && (echoes || !label.is_harmless());
+        let agrees = inherits || label.is(List::Affirms) || label.is(List::Advances);
+        if agrees {
+            self.agree_to(dialog);
+        }
+        agrees
+    }
+}

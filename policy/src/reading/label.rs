@@ -1,0 +1,137 @@
+//! What a control's label says that it does.
+
+use crate::Effect;
+use crate::text::{is_unspaced, words};
+use crate::vocabulary::{Act, Found, List, VOCABULARY};
+
+/// A label's verb comes early; this only bounds the work on a whole paragraph.
+const MOST_WORDS: usize = 200;
+
+/// A link with more words than this is a title, not a command.
+const LONGEST_COMMAND: usize = 6;
+
+pub(super) struct Label {
+    words: Vec<String>,
+    is_question: bool,
+}
+
+/// The length in words, taking a Japanese word to be three characters.
+fn length(words: &[String]) -> usize {
+    let unspaced = words
+        .iter()
+        .filter(|word| word.starts_with(is_unspaced))
+        .count();
+    words.len() - unspaced + unspaced.div_ceil(3)
+}
+
+impl Label {
+    pub(super) fn new(text: &str) -> Self {
+        // A tooltip often ends with the shortcut: "Send (Ctrl-Enter)".
+        let is_shortcut = |hint: &str| {
+            ["Ctrl", "Cmd", "Alt+", "Shift", "Strg", "⌘"]
+                .iter()
+                .any(|key| hint.contains(key))
+        };
+        let text = text
+            .rsplit_once('(')
+            .filter(|(_, hint)| is_shortcut(hint))
+            .map_or(text, |(label, _)| label);
+        Self {
+            is_question: text.contains(['?', '？']),
+            ..Self::of_words(&words(text))
+        }
+    }
+
+    pub(super) fn of_words(words: &[String]) -> Self {
+        Self {
+            words: words.iter().take(MOST_WORDS).cloned().collect(),
+            is_question: false,
+        }
+    }
+
+    pub(super) fn words(&self) -> &[String] {
+        &self.words
+    }
+
+    pub(super) fn is(&self, list: List) -> bool {
+        VOCABULARY.list(list).is_whole(&self.words)
+    }
+
+    pub(super) fn length(&self) -> usize {
+        length(&self.words)
+    }
+
+    /// The two halves of "Save and send", each without words such as "please" before its verb.
+    fn clauses(&self) -> impl Iterator<Item = &[String]> {
+        let joins = VOCABULARY.list(List::Joins);
+        self.words
+            .split(|word| joins.is_whole(std::slice::from_ref(word)))
+            .map(|mut clause| {
+                while let Some(rest) = VOCABULARY
+                    .list(List::LeadIns)
+                    .strip_from(clause)
+                    .filter(|rest| !rest.is_empty())
+                {
+                    clause = rest;
+                }
+                clause
+            })
+    }
+
+    fn effects_where(&self, counts: impl Fn(&Found<Act>, &[String]) -> bool) -> Vec<Effect> {
+        let mut effects = Vec::new();
+        for clause in self.clauses() {
+            let acts = VOCABULARY.acts_in(clause);
+            effects.extend(
+                acts.iter()
+                    .filter(|act| counts(act, clause))
+                    .map(|act| act.meaning.effect),
+            );
+        }
+        if effects.iter().any(|effect| *effect != Effect::Unknown) {
+            effects.retain(|effect| *effect != Effect::Unknown);
+        }
+        effects
+    }
+
+    /// The effects of a button or menu item, whose label is always a command.
+    pub(super) fn as_command(&self) -> Vec<Effect> {
+        self.effects_where(|_, _| true)
+    }
+
+    /// The effects of a link, whose label is a command only if it is short and led by a sure verb.
+    pub(super) fn as_link(&self) -> Vec<Effect> {
+        let is_article = self.is_question || VOCABULARY.list(List::Articles).occurs_in(&self.words);
+        if is_article || self.clauses().map(length).sum::<usize>() > LONGEST_COMMAND {
+            return Vec::new();
+        }
+        self.effects_where(|act, clause| {
+            // "Order", "Post" and "Report" are as likely to be nouns.
+            let is_sure = !act.at_start || act.spelt.len() > 1;
+            let after = &clause[act.span.end..];
+            let is_last = after.is_empty() || after.concat() == "する";
+            is_sure && (act.span.start == 0 || (act.meaning.verb_last && is_last))
+        })
+    }
+
+    /// The effects of a row, which acts only if its whole label is a command.
+    pub(super) fn as_row(&self) -> Vec<Effect> {
+        self.effects_where(|act, _| !act.at_start && act.spelt.len() == self.words.len())
+    }
+
+    /// Whether every word is one that a shipped language uses in harmless labels.
+    pub(super) fn is_familiar(&self) -> bool {
+        self.clauses()
+            .all(|clause| VOCABULARY.strange_words(clause) == 0)
+    }
+
+    /// Whether a harmless phrase opens it.
+    pub(super) fn is_harmless(&self) -> bool {
+        self.clauses().all(|clause| {
+            VOCABULARY
+                .list(List::Harmless)
+                .find(clause)
+                .any(|found| found.span.start == 0)
+        })
+    }
+}

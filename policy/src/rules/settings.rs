@@ -1,0 +1,238 @@
+//! The settings that rules files hold beside their rules, and how the layers' settings combine.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Layer;
+use super::file::{MaskingTable, RulesFile};
+use super::value::{DataKind, Expression, HostAndPort, text_of};
+use crate::Context;
+use crate::apps::{APPS, Kind, names_of};
+use crate::reading::host_of;
+use crate::text::{in_domain, stars_match, words};
+
+/// The settings of all the layers, merged so that the user's never loosen the admin's.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Whether the user's layer may loosen the shipped rules. True where there is no admin layer.
+    pub users_may_loosen: bool,
+    /// The model endpoint that the admin has pinned.
+    pub endpoint: Option<String>,
+    /// The region that the admin has pinned.
+    pub region: Option<String>,
+    /// Whether no screenshot may be sent.
+    pub text_only: bool,
+    /// The most steps in one task.
+    pub max_steps: Option<u32>,
+    /// The most that one task may cost, in US dollars.
+    pub max_spend: Option<f64>,
+    /// The windows that are blanked in captures.
+    pub never_capture: NeverCapture,
+    /// Additions to what the vault finds.
+    pub masking: Masking,
+    /// How long the log is kept.
+    pub retention: Retention,
+    /// Where records are forwarded.
+    pub collector: Option<Collector>,
+}
+
+/// The apps and sites whose windows are blanked in captures.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct NeverCapture {
+    /// App names and bundle ids, in lower case.
+    pub apps: Vec<String>,
+    /// Sites, each with its subdomains.
+    pub hosts: Vec<String>,
+    /// Whether an admin or the user has listed a site, so that a page with no readable address
+    /// must be blanked too.
+    #[serde(skip)]
+    guards_pages: bool,
+}
+
+/// Additions to what the vault finds.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Masking {
+    /// Words and phrases that are always masked.
+    pub always: Vec<String>,
+    /// Words and phrases that are never masked. None overlaps `always`.
+    pub never: Vec<String>,
+    /// Further kinds.
+    pub patterns: Vec<MaskPattern>,
+}
+
+/// A kind of value of your own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MaskPattern {
+    /// The name in its placeholders, such as `TICKET`.
+    #[serde(deserialize_with = "text_of::<DataKind, _>")]
+    pub kind: String,
+    /// A regular expression that finds it.
+    #[serde(deserialize_with = "text_of::<Expression, _>")]
+    pub regex: String,
+}
+
+/// How long the log is kept. `None` leaves it to the log's default.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Retention {
+    /// The days for which records are kept.
+    pub days: Option<u32>,
+    /// The days for which screenshots and masked values are kept.
+    pub sealed_days: Option<u32>,
+}
+
+/// A syslog server.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Collector {
+    /// Its host and port, such as `logs.example.com:6514`.
+    #[serde(deserialize_with = "text_of::<HostAndPort, _>")]
+    pub address: String,
+    /// Whether to use TLS. Plain TCP has to be asked for.
+    #[serde(default = "yes")]
+    pub tls: bool,
+    /// A PEM file of the authorities to trust, in place of the system's.
+    pub ca_file: Option<String>,
+    /// Whether to forward masked free text too.
+    #[serde(default)]
+    pub include_text: bool,
+}
+
+fn yes() -> bool {
+    true
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            users_may_loosen: true,
+            endpoint: None,
+            region: None,
+            text_only: false,
+            max_steps: None,
+            max_spend: None,
+            never_capture: NeverCapture::default(),
+            masking: Masking::default(),
+            retention: Retention::default(),
+            collector: None,
+        }
+    }
+}
+
+impl Settings {
+    /// Adds the next layer: shipped, then admin, then user.
+    pub(crate) fn merge(&mut self, layer: Layer, file: &RulesFile) {
+        if layer == Layer::Admin {
+            self.users_may_loosen = file
+                .users_may_loosen
+                .as_ref()
+                .is_some_and(|may| *may.get_ref());
+            self.endpoint = file
+                .model
+                .endpoint
+                .as_ref()
+                .map(|endpoint| endpoint.get_ref().text.clone());
+            self.region = file
+                .model
+                .region
+                .as_ref()
+                .map(|region| region.get_ref().text.clone());
+            self.collector = file
+                .log
+                .collector
+                .as_ref()
+                .map(|collector| collector.get_ref().clone());
+        }
+        let may_loosen = layer != Layer::User || self.users_may_loosen;
+        self.text_only |= file.model.text_only;
+        self.max_steps = self
+            .max_steps
+            .into_iter()
+            .chain(file.limits.steps.map(u32::from))
+            .min();
+        self.max_spend = self
+            .max_spend
+            .into_iter()
+            .chain(file.limits.spend.map(|sum| sum.0))
+            .reduce(f64::min);
+        // A shorter retention would let a user prune what the admin expects to find.
+        self.retention.days =
+            self.retention
+                .days
+                .or(file.log.days.map(u32::from).filter(|_| may_loosen));
+        self.retention.sealed_days = self.retention.sealed_days.or(file.log.sealed_days);
+
+        let never_capture = &mut self.never_capture;
+        never_capture.apps.extend(
+            file.never_capture
+                .apps
+                .iter()
+                .map(|app| app.value.0.clone()),
+        );
+        never_capture.hosts.extend(
+            file.never_capture
+                .hosts
+                .iter()
+                .map(|host| host.value.0.clone()),
+        );
+        never_capture.guards_pages |=
+            layer != Layer::Shipped && !file.never_capture.hosts.is_empty();
+
+        self.masking.merge(&file.masking, may_loosen);
+    }
+}
+
+impl Masking {
+    fn merge(&mut self, table: &MaskingTable, may_loosen: bool) {
+        let is_text = |entry: &&String| !entry.trim().is_empty();
+        if may_loosen && !table.never.is_empty() {
+            // What an earlier layer's pattern finds stays masked.
+            let earlier: Vec<_> = self
+                .patterns
+                .iter()
+                .filter_map(|pattern| regex::Regex::new(&pattern.regex).ok())
+                .collect();
+            let is_free = |entry: &&String| !earlier.iter().any(|regex| regex.is_match(entry));
+            self.never
+                .extend(table.never.iter().filter(is_text).filter(is_free).cloned());
+        }
+        self.always
+            .extend(table.always.iter().filter(is_text).cloned());
+        let in_capitals = |pattern: &MaskPattern| MaskPattern {
+            kind: pattern.kind.to_ascii_uppercase(),
+            ..pattern.clone()
+        };
+        self.patterns.extend(table.patterns.iter().map(in_capitals));
+        let always: Vec<_> = self.always.iter().map(|entry| words(entry)).collect();
+        self.never.retain(|entry| {
+            let never = words(entry);
+            !always
+                .iter()
+                .any(|always| holds(always, &never) || holds(&never, always))
+        });
+    }
+}
+
+fn holds(whole: &[String], part: &[String]) -> bool {
+    !part.is_empty() && whole.windows(part.len()).any(|run| run == part)
+}
+
+impl NeverCapture {
+    pub(crate) fn covers(&self, context: &Context) -> bool {
+        let is_listed = names_of(context)
+            .iter()
+            .any(|name| self.apps.iter().any(|app| stars_match(app, name)));
+        is_listed
+            || match context.url.as_deref().filter(|url| !url.trim().is_empty()) {
+                Some(url) => host_of(url)
+                    .is_some_and(|host| self.hosts.iter().any(|site| in_domain(&host, site))),
+                None => self.guards_pages && APPS.kinds_of(context, None).contains(&Kind::Browser),
+            }
+    }
+}
