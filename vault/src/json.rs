@@ -18,7 +18,14 @@ impl Vault {
         let mut leaves: Vec<(Plain, usize)> = Vec::new();
         let Ok(_) = rewrite::<Infallible>(json, None, &mut |key, leaf| {
             leaves.push(match key.filter(|key| key.len() <= MAX_LABEL_BYTES) {
-                Some(key) => (format!("{key}: \"{leaf}").into(), key.len() + 3),
+                Some(key) => {
+                    // A quote that the value lacks, so that a labelled secret runs to its end.
+                    let quote = ['"', '\'']
+                        .into_iter()
+                        .find(|quote| !leaf.contains(*quote))
+                        .unwrap_or('`');
+                    (format!("{key}: {quote}{leaf}").into(), key.len() + 3)
+                }
                 None => (leaf.into(), 0),
             });
             Ok(String::new())

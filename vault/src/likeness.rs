@@ -110,7 +110,7 @@ impl Name {
                 joined(&[first, last])
                     || joined(&[initial, last])
                     || joined(&[last, first])
-                    || self.likeness(mailbox) >= Some(Likeness::Close)
+                    || self.likeness(mailbox) == Some(Likeness::Same)
             }
             [only] => {
                 self.likeness(mailbox) >= Some(Likeness::Close)

@@ -3,10 +3,8 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 
-use zeroize::Zeroizing;
-
 use crate::known::{Hashed, Known};
-use crate::text::{Source, Text, letters};
+use crate::text::{Source, Text, letters, mix, word_hash};
 use crate::{Kind, Origin, Plain};
 
 pub(crate) struct Entry {
@@ -49,11 +47,10 @@ impl Store {
         origins: &[Origin],
         source: Source,
     ) -> usize {
-        let identity = identity(kind, value);
+        let text = Text::new(value, Source::Exact);
+        let identity = identity(kind, &text);
         let key = self.hasher.hash_one((kind, identity.expose()));
-        let outline = self
-            .hasher
-            .hash_one((kind, outline(identity.expose()).as_str()));
+        let outline = outline(kind, identity.expose());
         let exact = self
             .exact
             .get(&key)
@@ -75,7 +72,7 @@ impl Store {
             });
             self.exact.insert(key, index);
             self.alike.entry(outline).or_default().push(index);
-            self.known.learn(value, kind, index);
+            self.known.learn_tokens(&text, 0..text.len(), kind, index);
             index
         });
         let seen = &mut self.entries[index].origins;
@@ -88,39 +85,41 @@ impl Store {
     }
 }
 
-fn identity(kind: &Kind, value: &str) -> Plain {
-    let words = |separator| {
-        let text = Text::new(value, Source::Exact);
-        let words = (0..text.len()).filter(|index| text.at(*index).is_alphanumeric());
-        Zeroizing::new(
-            words
-                .map(|index| text.word(index))
-                .collect::<Vec<_>>()
-                .join(separator),
-        )
-    };
+fn identity(kind: &Kind, value: &Text) -> Plain {
+    let whole = value.as_str();
+    let mut identity = String::with_capacity(whole.len() * 2);
+    let words = (0..value.len()).filter(|index| value.at(*index).is_alphanumeric());
     match kind {
-        Kind::Phone | Kind::Card | Kind::Iban | Kind::Ssn | Kind::Id | Kind::Number => {
-            words("").to_lowercase()
+        Kind::Secret | Kind::Literal | Kind::Custom(_) => identity.push_str(value.original()),
+        Kind::Email | Kind::Ip | Kind::Private => {
+            identity.extend(whole.chars().flat_map(char::to_lowercase))
         }
-        Kind::Person | Kind::Address | Kind::Dob => letters(&words(" ")).collect(),
-        Kind::Email | Kind::Ip | Kind::Private => value.to_lowercase(),
-        Kind::Secret | Kind::Literal | Kind::Custom(_) => value.to_owned(),
+        _ => {
+            for word in words.map(|index| value.word(index)) {
+                if matches!(kind, Kind::Person | Kind::Address | Kind::Dob) {
+                    identity.push(' ');
+                }
+                if word.is_ascii() {
+                    identity.push_str(word);
+                } else {
+                    identity.extend(letters(word));
+                }
+            }
+            identity.make_ascii_lowercase();
+        }
     }
-    .into()
+    identity.into()
 }
 
-/// `identity` with the characters that OCR confuses made the same.
-fn outline(identity: &str) -> Zeroizing<String> {
-    let merged = Zeroizing::new(identity.replace("rn", "m"));
-    let characters = merged.chars().filter(|character| *character != ' ');
-    Zeroizing::new(
-        characters
-            .map(|character| match character {
-                'l' | 'I' | '1' | '|' => 'i',
-                '0' | 'O' => 'o',
-                other => other,
-            })
-            .collect(),
-    )
+/// A hash of `identity` that is blind to the differences that OCR misses.
+fn outline(kind: &Kind, identity: &str) -> u64 {
+    let parts = identity
+        .split("rn")
+        .flat_map(|part| part.bytes().chain([b'm']));
+    let bytes = parts.filter(|byte| *byte != b' ').map(|byte| match byte {
+        b'l' | b'I' | b'1' | b'|' => b'i',
+        b'0' | b'O' => b'o',
+        other => other,
+    });
+    bytes.map(u64::from).fold(word_hash(kind.as_str()), mix)
 }

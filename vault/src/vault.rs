@@ -91,11 +91,11 @@ impl Vault {
     /// Masks the user's request but for its names, which then stay readable in every text until
     /// [`hide_names_again`](Self::hide_names_again). The gate must have allowed it.
     pub fn mask_keeping_names(&mut self, text: &str) -> Result<Masked> {
-        let (_, mut spans) = self.mask_with_spans(text, &Origin::User)?;
-        for name in spans.extract_if(.., |span| span.kind == Kind::Person) {
+        let (_, spans) = self.mask_with_spans(text, &Origin::User)?;
+        for name in spans.into_iter().filter(|span| span.kind == Kind::Person) {
             self.kept.learn(slice(text, name.range), &Kind::Person, ());
         }
-        Ok(Masked::with_spans(text, &spans))
+        self.mask(text, &Origin::User)
     }
 
     /// Ends [`mask_keeping_names`](Self::mask_keeping_names). From here on,
@@ -174,7 +174,11 @@ impl Vault {
         let mut fresh = Known::default();
         for (text, findings) in texts.iter().zip(&findings) {
             for finding in findings {
-                fresh.learn_tokens(text, text.tokens_in(&finding.range), &finding.kind, ());
+                let tokens = text.tokens_in(&finding.range);
+                // A custom pattern may match a part of a word, which says nothing of the whole.
+                if text.bytes(tokens.clone()) == finding.range {
+                    fresh.learn_tokens(text, tokens, &finding.kind, ());
+                }
             }
         }
         let mut all = Vec::with_capacity(texts.len());
@@ -196,9 +200,10 @@ impl Vault {
             }
             self.detector.spare(text, &mut again);
             findings.append(&mut again);
-            let mut findings = settle(text, findings);
-            findings.retain(|finding| !self.is_kept(text, &finding.range, &finding.kind));
-            all.push(self.intern_all(*input, text, findings, origin));
+            findings.retain(|finding| {
+                finding.rank == Rank::Listed || !self.is_kept(text, &finding.range, &finding.kind)
+            });
+            all.push(self.intern_all(*input, text, settle(text, findings), origin));
             if *origin == Origin::User {
                 self.note_relations(text);
             }

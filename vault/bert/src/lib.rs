@@ -73,7 +73,7 @@ pub struct Bert {
     config: Config,
     config_path: PathBuf,
     tokenizer: Tokenizer,
-    vocabulary_size: usize,
+
     /// `[CLS]` and `[SEP]`.
     edges: [u32; 2],
     weights: Weights,
@@ -102,7 +102,7 @@ impl Bert {
         };
         let edges = [id("[CLS]")?, id("[SEP]")?];
         let is_uncased = vocabulary.token_to_id("The").is_none();
-        let vocabulary_size = vocabulary.get_vocab_size();
+
         let mut tokenizer = Tokenizer::new(vocabulary);
         tokenizer
             .with_normalizer(Some(BertNormalizer::new(true, true, None, is_uncased)))
@@ -114,7 +114,6 @@ impl Bert {
             config,
             config_path,
             tokenizer,
-            vocabulary_size,
             edges,
             weights,
             encoder: OnceLock::new(),
@@ -132,25 +131,11 @@ impl Bert {
             .to_vec())
     }
 
-    /// How many different pieces there are.
-    pub fn vocabulary_size(&self) -> usize {
-        self.vocabulary_size
-    }
-
     /// The most pieces in one sequence.
     pub fn max_pieces(&self) -> usize {
         self.config
             .max_position_embeddings
             .saturating_sub(self.edges.len())
-    }
-
-    /// What the model knows of a piece before it sees any context.
-    pub fn word_vector(&self, piece: u32) -> Result<Vec<f32>> {
-        Ok(self
-            .weights
-            .rows(WORD_VECTORS, &[piece])?
-            .flatten_all()?
-            .to_vec1()?)
     }
 
     /// The labels of an entity, such as `B-PER` and `I-PER` for `PER`, as indices into what

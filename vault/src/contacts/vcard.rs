@@ -11,11 +11,15 @@ use crate::{Error, Plain, Result};
 /// A file doesn't say which card is the user's own, so the related names on any card count as the
 /// user's. Where two cards disagree about a relation, the user is asked.
 pub fn read_vcards(text: &str) -> Result<Vec<Contact>> {
-    // A blank line would end a folded value early, and a card's last line may lack its ending.
-    let lines = text
-        .trim_start_matches('\u{FEFF}')
-        .lines()
-        .filter(|line| !line.trim().is_empty());
+    // The parser takes only what the standard allows; a file that was edited by hand has more.
+    let lines = text.trim_start_matches('\u{FEFF}').split(['\r', '\n']);
+    let lines = lines.filter(|line| !line.trim().is_empty()).map(|line| {
+        if line.to_ascii_uppercase().contains(":VCARD") {
+            line.trim()
+        } else {
+            line
+        }
+    });
     let text = Plain::from(lines.flat_map(|line| [line, "\r\n"]).collect::<String>());
     let mut parser = Parser::new(text.expose()).strict();
     let (mut contacts, mut relatives) = (Vec::new(), Vec::new());

@@ -32,7 +32,7 @@ pub(super) fn cue_before(text: &Text, start: usize) -> Option<Cue> {
         let gap = text.at(index + 1).gap;
         let is_abbreviation = text.at(before(index, 1)).len() <= 4;
         if gap >= Gap::Line && (words > 0 || gap == Gap::Paragraph && !text.is_mark(index, ":"))
-            || text.is_mark(index, ";|!")
+            || text.is_mark(index, ";|!&")
             || text.is_mark(index, ".") && gap != Gap::None && !is_abbreviation
             || text.at(index).is_digits() && words < REACH
         {
@@ -60,7 +60,14 @@ pub(super) fn cue_before(text: &Text, start: usize) -> Option<Cue> {
 fn cue_of(text: &Text, index: usize) -> Option<Cue> {
     let previous = before(index, 1 + usize::from(text.joins(before(index, 1), "_-")));
     let class = text.at(index).class;
-    if class.has(Class::CODE_CUE) || is_code_label(text, index) {
+    let is_idaho = text.is_mark(previous, ",") && text.at(index + 1).len() == 5;
+    if text.joins(index + 1, "-")
+        && text.at(index + 2).is_word()
+        && !text.is(index + 2, &["number", "no", "code", "id"])
+    {
+        // "Pin-project" and "call-center" label nothing.
+        None
+    } else if class.has(Class::CODE_CUE) || is_code_label(text, index) {
         Some(Cue::Code)
     } else if class.has(Class::SSN_CUE) {
         Some(Cue::Ssn)
@@ -75,7 +82,7 @@ fn cue_of(text: &Text, index: usize) -> Option<Cue> {
     } else if class.has(Class::PHONE_CUE) {
         Some(Cue::Phone)
     } else if class.has(Class::ID_CUE)
-        || text.word(index) == "ID" && !text.has(previous, Class::HARMLESS_CUE)
+        || text.word(index) == "ID" && !text.has(previous, Class::HARMLESS_CUE) && !is_idaho
         || text.is(index, &["id"]) && text.is(previous, &["my"])
     {
         Some(Cue::Id)
@@ -156,7 +163,7 @@ impl Digits {
             _ if self.is_timestamp() || self.is_years() || self.is_isbn() => return None,
             _ if self.is_card() => Kind::Card,
             _ if self.is_phone() => Kind::Phone,
-            (Some(Cue::Vague), _) if (7..=11).contains(&len) => Kind::Phone,
+            (Some(Cue::Vague), _) if (7..=11).contains(&len) && !self.is_round() => Kind::Phone,
             _ if len >= 9 && !self.is_round() => return Some((Kind::Number, Rank::Guess)),
             (
                 _,

@@ -26,6 +26,9 @@ pub(super) fn find(scan: &mut Scan) {
         if text.is_mark(index, "@") || (text.source == Source::Ocr && text.is(index, &["©", "®"]))
         {
             written(scan, index);
+            if scan.is_free(index) && text.glued(index) {
+                dictated(scan, index);
+            }
         } else if text.is_mark(index, "%")
             && text.word(index + 1).starts_with("40")
             && token.gap == Gap::None

@@ -20,6 +20,7 @@ pub(super) fn find(scan: &mut Scan) {
             shape == Shape::Mixed || shape == Shape::Upper && matches!(text.at(start).len(), 2 | 4);
         if may_start
             && scan.is_free(start)
+            && !text.joins(before(start, 1), "-")
             && let Some(end) = read(text, start)
         {
             scan.add(start..end, Kind::Iban);
@@ -82,7 +83,9 @@ fn read(text: &Text, start: usize) -> Option<usize> {
             length.is_some_and(|length| length.abs_diff(*len) <= slack) && mostly_digits(*len)
         })
     };
+    let is_upper = !text.word(start).contains(char::is_lowercase);
     by_length(0)
+        .filter(|(len, _)| is_upper || labelled || ocr || is_valid(&compact[..*len]))
         .or_else(|| {
             whole
                 .clone()

@@ -33,6 +33,10 @@ pub(super) fn find(scan: &mut Scan) {
         {
             continue;
         }
+        // Capitals alone start an id only if digits follow.
+        if !token.has_digit() && !(start + 1..start + 3).any(|index| text.at(index).has_digit()) {
+            continue;
+        }
         let national = FORMATS
             .iter()
             .find_map(|format| read_format(text, start, format));

@@ -51,7 +51,7 @@ const PREFIXES: &[&str] = &[
     "bedrock-api-key-",
     "eyJ",
 ];
-const MIN_KEY_LEN: usize = 18;
+const MIN_KEY_LEN: usize = 16;
 /// Query parameters that grant access, besides those that end in one of `SECRET_ENDINGS`.
 const SECRET_PARAMETERS: &[&str] = &[
     "code",
@@ -79,7 +79,7 @@ pub(super) fn find_issued(scan: &mut Scan) {
     let all = scan.text.as_str();
     let mut found = private_keys(all);
     for run in runs(all, |byte| {
-        byte.is_ascii_alphanumeric() || b"_-.".contains(&byte)
+        byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
     }) {
         let word = slice(all, run.clone()).trim_end_matches('.');
         let key = word.trim_start_matches(['-', '_', '.']);
@@ -94,7 +94,7 @@ pub(super) fn find_issued(scan: &mut Scan) {
         }
     }
     for run in runs(all, |byte| {
-        byte.is_ascii_graphic() && !b"\"'<>`".contains(&byte)
+        byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\'' | b'<' | b'>' | b'`')
     }) {
         let secrets = url_secrets(slice(all, run.clone()));
         found.extend(
@@ -111,9 +111,13 @@ pub(super) fn find_issued(scan: &mut Scan) {
 /// Long strings that switch between capitals, small letters and digits as no word or hash does.
 pub(super) fn find_random(scan: &mut Scan) {
     let text = scan.text;
-    let shortest = if text.source == Source::Ocr { 18 } else { 20 };
+    let shortest = if text.source == Source::Ocr {
+        MIN_KEY_LEN
+    } else {
+        20
+    };
     for run in runs(text.as_str(), |byte| {
-        byte.is_ascii_alphanumeric() || b"+/_-".contains(&byte)
+        byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'_' | b'-')
     }) {
         let whole = slice(text.as_str(), run.clone());
         let mut parts = vec![(run.start, whole)];
@@ -170,19 +174,32 @@ fn is_random(word: &str) -> bool {
 
 /// The runs of wanted bytes that are long enough to hold a key.
 fn runs(text: &str, wanted: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
-    let mut at = 0;
-    text.as_bytes()
-        .split(move |byte| !wanted(*byte))
-        .filter_map(move |run| {
-            let start = at;
-            at += run.len() + 1;
-            (run.len() >= MIN_KEY_LEN).then_some(start..start + run.len())
-        })
+    let bytes = text.as_bytes();
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        loop {
+            // Looking from the far end skips most of a text, whose words are short.
+            let window = bytes.get(start..start + MIN_KEY_LEN)?;
+            if let Some(gap) = window.iter().rposition(|byte| !wanted(*byte)) {
+                start += gap + 1;
+                continue;
+            }
+            let len = bytes[start..]
+                .iter()
+                .take_while(|byte| wanted(**byte))
+                .count();
+            start += len;
+            return Some(start - len..start);
+        }
+    })
 }
 
 /// PEM blocks. One that is cut off is masked as far as its lines look like a key's.
 fn private_keys(text: &str) -> Vec<Range<usize>> {
     let mut found: Vec<Range<usize>> = Vec::new();
+    if !text.contains("PRIVATE KEY") {
+        return found;
+    }
     for (start, _) in text.match_indices("-----BEGIN ") {
         let rest = slice(text, start..text.len());
         let mut fences = rest.match_indices("-----").map(|(at, _)| at + 5).skip(1);

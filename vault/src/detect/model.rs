@@ -10,15 +10,14 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hushgate_bert::Bert;
 
-use super::names;
-use super::screening::Screening;
+use super::{Scan, names};
 use crate::known::Hashed;
-use crate::lexicon::Class;
-use crate::text::{Gap, Shape, Source, Text, slice};
+
+use crate::text::{Gap, Shape, Text, slice};
 use crate::{Error, Result};
 
 /// The tokens on each side of a possible name that the model reads with it.
-const CONTEXT: usize = 6;
+const CONTEXT: usize = 4;
 /// The most tokens scored in one run. Attention is quadratic, so this keeps long lines linear.
 const MAX_WINDOW: usize = 48;
 /// The most pieces of one word. A longer one is a hash or a key.
@@ -31,6 +30,8 @@ const CACHE_SIZE: usize = 200_000;
 struct Score {
     person: u8,
     place: u8,
+    /// Whether the word is too rare to be one piece.
+    is_rare: bool,
 }
 
 /// The scores of a text's tokens. Without the model, all are zero.
@@ -42,6 +43,10 @@ impl Scores {
         self.0
             .get(index)
             .map_or(0.0, |score| f32::from(score.person) / 255.0)
+    }
+
+    pub(super) fn is_rare(&self, index: usize) -> bool {
+        self.0.get(index).is_some_and(|score| score.is_rare)
     }
 
     pub(super) fn place(&self, index: usize) -> f32 {
@@ -83,7 +88,7 @@ impl Cache {
 
 struct Loaded {
     bert: Bert,
-    screening: Screening,
+
     person_labels: Vec<usize>,
     place_labels: Vec<usize>,
 }
@@ -99,6 +104,8 @@ pub(super) struct NameModel {
 struct Line<'t> {
     text: &'t Text<'t>,
     tokens: Range<usize>,
+    /// The positions in it of the words that may be names.
+    open: Vec<usize>,
     key: u64,
 }
 
@@ -112,16 +119,8 @@ impl NameModel {
         }
     }
 
-    pub(super) fn prepare(&self, texts: &[&str]) -> Result<()> {
-        let texts = texts
-            .iter()
-            .filter(|text| text.len() <= crate::MAX_TEXT_BYTES);
-        let texts: Vec<_> = texts.map(|text| Text::new(text, Source::Exact)).collect();
-        self.score(&texts).map(drop)
-    }
-
-    pub(super) fn score(&self, texts: &[Text]) -> Result<Vec<Scores>> {
-        let lines: Vec<Vec<Line>> = texts.iter().map(|text| self.lines(text)).collect();
+    pub(super) fn score(&self, scans: &[Scan]) -> Result<Vec<Scores>> {
+        let lines: Vec<Vec<Line>> = scans.iter().map(|scan| self.lines(scan)).collect();
         let mut results = Hashed::<LineScores>::default();
         let mut unread = Vec::new();
         let cache = || self.cache.lock().unwrap_or_else(PoisonError::into_inner);
@@ -143,8 +142,8 @@ impl NameModel {
                 results.insert(line.key, scores);
             }
         }
-        let scores = texts.iter().zip(&lines).map(|(text, lines)| {
-            let mut all = vec![Score::default(); text.len()];
+        let scores = scans.iter().zip(&lines).map(|(scan, lines)| {
+            let mut all = vec![Score::default(); scan.text.len()];
             for line in lines {
                 for (position, score) in results
                     .get(&line.key)
@@ -161,24 +160,44 @@ impl NameModel {
         Ok(scores.collect())
     }
 
-    fn lines<'t>(&self, text: &'t Text<'t>) -> Vec<Line<'t>> {
-        let mut start = 0;
+    fn lines<'t>(&self, scan: &Scan<'t>) -> Vec<Line<'t>> {
+        let text = scan.text;
+        let mut end = 0;
         let lines = text
             .tokens()
             .chunk_by(|_, next| next.gap < Gap::Line)
-            .map(|line| {
-                start += line.len();
-                start - line.len()..start
+            .filter_map(|line| {
+                end += line.len();
+                // Marks that quote or list a line only confuse the model.
+                let start =
+                    (end - line.len()..end).find(|index| text.at(*index).is_alphanumeric())?;
+                // In a line of code, only a capitalised word is worth a run.
+                let is_code = (start..end)
+                    .filter(|index| text.is_mark(*index, "{}=;_`"))
+                    .count()
+                    >= 3;
+                let is_open = |index: &usize| {
+                    scan.is_free(*index)
+                        && (!is_code || text.at(*index).shape == Shape::Title)
+                        && names::needs_model(text, *index)
+                };
+                let open: Vec<_> = (start..end)
+                    .filter(is_open)
+                    .map(|index| index - start)
+                    .collect();
+                (!open.is_empty()).then(|| {
+                    let key = self
+                        .hasher
+                        .hash_one((slice(text.as_str(), text.bytes(start..end)), &open));
+                    Line {
+                        text,
+                        tokens: start..end,
+                        open,
+                        key,
+                    }
+                })
             });
-        lines
-            .filter(|tokens| tokens.clone().any(|index| is_open(text, index)))
-            .map(|tokens| {
-                let key = self
-                    .hasher
-                    .hash_one(slice(text.as_str(), text.bytes(tokens.clone())));
-                Line { text, tokens, key }
-            })
-            .collect()
+        lines.collect()
     }
 
     /// A failure is not kept, so a model that is mended works without a restart.
@@ -188,7 +207,6 @@ impl NameModel {
         }
         let bert = Bert::open(&self.folder)?;
         let loaded = Loaded {
-            screening: Screening::new(&bert)?,
             person_labels: bert.labels_of("PER")?,
             place_labels: bert.labels_of("LOC")?,
             bert,
@@ -197,17 +215,32 @@ impl NameModel {
     }
 }
 
-/// Whether the word lists leave it open that the token is a name.
-fn is_open(text: &Text, index: usize) -> bool {
-    let token = text.at(index);
-    let has_context = || {
-        names::is_name_here(text, index)
-            || text.at(index + 1).shape == Shape::Title && token.shape == Shape::Title
-    };
-    token.is_word()
-        && (2..=40).contains(&token.len())
-        && !token.class.has(Class::HONORIFIC)
-        && (!token.class.has(Class::ORDINARY) || token.class.has(Class::WORD_NAME) && has_context())
+impl Line<'_> {
+    /// The tokens to score around each possible name, and the tokens to read for them.
+    fn windows(&self) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
+        let mut stretches: Vec<Range<usize>> = Vec::new();
+        for index in self
+            .open
+            .iter()
+            .map(|position| self.tokens.start + position)
+        {
+            match stretches.last_mut() {
+                Some(last)
+                    if index <= last.end + 2 * CONTEXT && index - last.start < MAX_WINDOW =>
+                {
+                    last.end = index + 1
+                }
+                _ => stretches.push(index..index + 1),
+            }
+        }
+        let widen = |tokens: &Range<usize>, by: usize| {
+            tokens.start.saturating_sub(by).max(self.tokens.start)
+                ..(tokens.end + by).min(self.tokens.end)
+        };
+        stretches
+            .into_iter()
+            .map(move |tokens| (widen(&tokens, 2), widen(&tokens, CONTEXT)))
+    }
 }
 
 /// A stretch of a line for the model to read.
@@ -223,15 +256,21 @@ impl Loaded {
     fn read(&self, lines: &[&Line]) -> hushgate_bert::Result<Vec<LineScores>> {
         let (mut windows, mut sequences) = (Vec::new(), Vec::new());
         for (number, line) in lines.iter().enumerate() {
-            for (scored, read) in self.windows(line)? {
+            for (scored, read) in line.windows() {
                 let (mut owners, mut sequence) = (Vec::new(), Vec::new());
                 for index in read {
                     let word = line.text.word(index);
                     let pieces = self
                         .bert
                         .pieces(slice(word, 0..word.floor_char_boundary(64)))?;
+                    // A hash or a number says as much in two pieces as in twenty.
+                    let most = if line.text.at(index).has_digit() {
+                        2
+                    } else {
+                        MAX_PIECES
+                    };
                     let room = self.bert.max_pieces().saturating_sub(sequence.len());
-                    sequence.extend(pieces.into_iter().take(MAX_PIECES.min(room)));
+                    sequence.extend(pieces.into_iter().take(most.min(room)));
                     owners.resize(sequence.len(), index);
                 }
                 windows.push(Window {
@@ -248,15 +287,18 @@ impl Loaded {
             let share = |labels: &[usize], piece: &[f32]| {
                 (labels.iter().map(|label| piece[*label]).sum::<f32>() * 255.0).round() as u8
             };
-            let mut last = None;
-            for (index, piece) in window.owners.iter().zip(&pieces) {
+            let mut next = 0;
+            for word in window.owners.chunk_by(|one, other| one == other) {
                 // The model was taught on each word's first piece.
-                if last.replace(index) == Some(index) || !window.scored.contains(index) {
+                let (index, piece) = (&word[0], &pieces[next]);
+                next += word.len();
+                if !window.scored.contains(index) {
                     continue;
                 }
                 let score = Score {
                     person: share(&self.person_labels, piece),
                     place: share(&self.place_labels, piece),
+                    is_rare: word.len() > 1,
                 };
                 if score != Score::default() {
                     scores[window.line]
@@ -265,33 +307,5 @@ impl Loaded {
             }
         }
         Ok(scores.into_iter().map(LineScores::from).collect())
-    }
-
-    /// The tokens to score around each possible name, and the tokens to read for them.
-    fn windows(&self, line: &Line) -> hushgate_bert::Result<Vec<(Range<usize>, Range<usize>)>> {
-        let text = line.text;
-        let mut stretches: Vec<Range<usize>> = Vec::new();
-        for index in line.tokens.clone() {
-            if !is_open(text, index) || !self.screening.may_be_name(&self.bert, text, index)? {
-                continue;
-            }
-            match stretches.last_mut() {
-                Some(last)
-                    if index <= last.end + 2 * CONTEXT
-                        && index - last.start < MAX_WINDOW - 2 * CONTEXT =>
-                {
-                    last.end = index + 1
-                }
-                _ => stretches.push(index..index + 1),
-            }
-        }
-        let widen = |tokens: &Range<usize>, by: usize| {
-            tokens.start.saturating_sub(by).max(line.tokens.start)
-                ..(tokens.end + by).min(line.tokens.end)
-        };
-        Ok(stretches
-            .iter()
-            .map(|tokens| (widen(tokens, 2), widen(tokens, CONTEXT)))
-            .collect())
     }
 }

@@ -27,12 +27,14 @@ pub(super) fn find(scan: &mut Scan, scores: &Scores, directory: &Directory) {
             && scan.is_free(index)
             && (by_model(text, scores, index)
                 || by_context(scan, scores, index)
+                || is_first_name_word(text, index)
                 || token.class.has(Class::GIVEN)
                     && !is_code(text, index)
                     && is_name_here(text, index)
                 || is_addressed(text, index)
+                    && directory.sounds_like(text.word(index))
                     && !token.class.has(Class::ORDINARY)
-                    && directory.sounds_like(text.word(index)));
+                    && !text.is_plain_word(index));
         if is_name {
             let tokens = grow(scan, scores, index);
             index = tokens.end;
@@ -57,11 +59,8 @@ pub(crate) fn is_name_part(text: &Text, index: usize) -> bool {
 /// Whether a word that is someone's name is used as one here: "ask Mark", not "Mark as read".
 pub(crate) fn is_name_here(text: &Text, index: usize) -> bool {
     let token = text.at(index);
-    if !token
-        .class
-        .has(Class::ORDINARY | Class::WORD_NAME | Class::PARTICLE)
-        && token.len() > 2
-    {
+    let is_word = token.class.has(Class::WORD_NAME | Class::PARTICLE) || text.is_plain_word(index);
+    if !is_word && token.len() > 2 {
         return true;
     }
     let previous = before(index, 1);
@@ -97,10 +96,7 @@ pub(crate) fn is_name_here(text: &Text, index: usize) -> bool {
         }
         _ => {
             let takes_object = text.is(index + 1, &["as", "all", "it", "this", "them"]);
-            is_addressed(text, index)
-                && !takes_object
-                && !token.class.has(Class::FUNCTION)
-                && !text.is(previous, &["pay"])
+            is_addressed(text, index) && !takes_object && !token.class.has(Class::FUNCTION)
         }
     }
 }
@@ -111,27 +107,149 @@ pub(super) fn is_addressed(text: &Text, index: usize) -> bool {
     text.at(index).gap == Gap::Space && text.has(previous, Class::CONTACT_VERB | Class::GREETING)
 }
 
-fn by_model(text: &Text, scores: &Scores, index: usize) -> bool {
-    let (token, person) = (text.at(index), scores.person(index));
-    if person < POSSIBLE
-        || token.len() < 2
-        || token
-            .class
-            .has(Class::HONORIFIC | Class::PRODUCT | Class::RELATION)
+/// Whether only the model can say if the word is a name.
+pub(super) fn needs_model(text: &Text, index: usize) -> bool {
+    let token = text.at(index);
+    let never = Class::HONORIFIC | Class::PRODUCT | Class::RELATION;
+    if !token.is_word() || !(2..=40).contains(&token.len()) || token.class.has(never) {
+        return false;
+    }
+    let next = text.at(index + 1);
+    if token.class.has(Class::ORDINARY) {
+        let starts_name = token.shape == Shape::Title
+            && next.shape == Shape::Title
+            && !text.has(index + 1, Class::ORDINARY);
+        return token.class.has(Class::WORD_NAME) && (is_name_here(text, index) || starts_name);
+    }
+    let is_host = text.joins(index + 1, ".") && text.has(index + 2, Class::DOMAIN)
+        || text.is(before(index, 2), &["www"]);
+    let is_country =
+        token.class.has(Class::COUNTRY) && (token.len() != 5 || !is_addressed(text, index));
+    if is_host
+        || is_country
+        || is_identifier(text, index)
+        || token.shape != Shape::Title && is_code(text, index)
     {
         return false;
     }
-    if token.class.has(Class::ORDINARY | Class::WORD_NAME) {
-        let is_written_as_name = token.class.has(Class::WORD_NAME)
-            || token.is_capitalised()
-                && !text.starts_sentence(index)
-                && !token.class.has(Class::FUNCTION);
-        return person >= SURE && is_written_as_name;
+    // Any word can be a surname, and a lone capital inside a sentence may be one.
+    let previous = before(index, 1);
+    let stands_out = token.shape == Shape::Title
+        && token.gap == Gap::Space
+        && text.at(previous).shape == Shape::Lower
+        && !next.is_capitalised()
+        && !text.is(
+            previous,
+            &[
+                "the", "a", "an", "your", "click", "open", "press", "select", "choose",
+            ],
+        );
+    stands_out || !text.is_plain_word(index)
+}
+
+fn by_model(text: &Text, scores: &Scores, index: usize) -> bool {
+    let (token, person) = (text.at(index), scores.person(index));
+    let never = Class::HONORIFIC | Class::PRODUCT | Class::RELATION;
+    let opens_letter =
+        token.class.has(Class::GREETING | Class::SIGN_OFF) && text.starts_sentence(index);
+    if token.len() < 2 || token.class.has(never) || opens_letter {
+        return false;
+    }
+    if person < POSSIBLE {
+        return (scores.is_rare(index) || scores.is_rare(index + 1))
+            && (is_unknown_pair(text, scores, index) || follows_article(text, scores, index));
+    }
+    if is_identifier(text, index) {
+        return false;
+    }
+    // "Okafor, Maria", as directories write it.
+    let is_inverted = token.shape == Shape::Title
+        && text.is_mark(index + 1, ",")
+        && text.has(index + 2, Class::GIVEN);
+    if is_inverted
+        && !token.class.has(Class::ORDINARY)
+        && scores.place(index) < SURE
+        && !text.is_plain_word(index)
+    {
+        return true;
+    }
+    if token.class.has(Class::WORD_NAME) {
+        let is_word = token.class.has(Class::ORDINARY) || token.shape == Shape::Lower;
+        return person >= if is_word { SURE } else { LIKELY }
+            || !token.class.has(Class::FUNCTION | Class::MONTH)
+                && is_addressed(text, index)
+                && !text.has(before(index, 1), Class::FUNCTION)
+                && is_name_here(text, index);
+    }
+    if text.is_plain_word(index) {
+        return person >= SURE
+            && token.is_capitalised()
+            && !text.starts_sentence(index)
+            && !token.class.has(Class::FUNCTION);
     }
     if is_code(text, index) {
         return person >= SURE && (token.shape == Shape::Title || token.class.has(Class::GIVEN));
     }
-    person >= LIKELY || is_addressed(text, index)
+    let is_elsewhere = scores.place(index) >= SURE;
+    person >= LIKELY
+        || !is_elsewhere
+            && (is_addressed(text, index)
+                || token.shape == Shape::Title && scores.is_rare(index) && person >= LIKELY / 3.0)
+        || is_unknown_pair(text, scores, index)
+}
+
+/// Two capitalised words that are in no dictionary and are not a place. With little around them,
+/// the model takes many a foreign name for a company's.
+fn is_unknown_pair(text: &Text, scores: &Scores, first: usize) -> bool {
+    let is_unknown = |index: usize| {
+        text.at(index).shape == Shape::Title
+            && text.at(index).len() > 2
+            && text.at(index).class == Class::NONE
+            && !is_identifier(text, index)
+            && !text.is_plain_word(index)
+    };
+    let initial =
+        usize::from(text.at(first + 1).shape == Shape::Upper && text.at(first + 1).len() == 1);
+    let second = first + 1 + initial + usize::from(initial == 1 && text.is_mark(first + 2, "."));
+    let is_place = initial == 0 && scores.place(first).max(scores.place(second)) >= SURE;
+    text.at(second).gap == Gap::Space
+        && (scores.is_rare(first) || scores.is_rare(second))
+        && !is_place
+        && is_unknown(first)
+        && is_unknown(second)
+}
+
+/// `al-Rashid`.
+fn follows_article(text: &Text, scores: &Scores, index: usize) -> bool {
+    text.at(index).shape == Shape::Title
+        && text.joins(before(index, 1), "-")
+        && text.is(before(index, 2), &["al", "el"])
+        && scores.place(index) < SURE
+}
+
+/// A first name that is also a word, after a verb such as "call" or before a surname.
+fn is_first_name_word(text: &Text, index: usize) -> bool {
+    if !text.has(index, Class::WORD_GIVEN) || is_code(text, index) {
+        return false;
+    }
+    let is_object = is_addressed(text, index) && !text.has(before(index, 1), Class::FUNCTION);
+    let has_surname = text.at(index).shape == Shape::Title
+        && text.at(index + 1).shape == Shape::Title
+        && text.at(index + 1).gap == Gap::Space
+        && !text.has(index + 1, Class::ORDINARY)
+        && !text.is_plain_word(index + 1);
+    has_surname || is_object && is_name_here(text, index)
+}
+
+/// `KeyRef` or a word in backticks, but not `McKay`.
+fn is_identifier(text: &Text, index: usize) -> bool {
+    let word = text.word(index);
+    let rest = ["Mc", "Mac", "De", "Di", "Du", "La", "Le", "Van", "Jo"]
+        .iter()
+        .find_map(|prefix| word.strip_prefix(prefix))
+        .unwrap_or(word);
+    text.at(index).shape != Shape::Upper && rest.chars().skip(1).any(char::is_uppercase)
+        || text.is_mark(before(index, 1), "`") && text.glued(index)
 }
 
 /// Whether the word is part of an identifier, a path or a call.
@@ -183,7 +301,9 @@ fn by_context(scan: &Scan, scores: &Scores, index: usize) -> bool {
                 &["contact", "person", "friend", "someone"],
             );
     if !is_word && (follows_honorific(text, index) || introduced) {
-        return true;
+        // Any word can follow "Mr." as a surname, but not "President".
+        let is_short_title = text.at(previous).len() <= 4;
+        return token.is_capitalised() && is_short_title || !text.is_plain_word(index);
     }
     if !token.is_capitalised() || is_code(text, index) || token.len() < 2 {
         return false;
@@ -201,7 +321,7 @@ fn by_context(scan: &Scan, scores: &Scores, index: usize) -> bool {
     let signed = text.has(lead, Class::SIGN_OFF)
         && token.gap >= Gap::Line
         && (lead + 1 < index || text.at(lead).gap >= Gap::Line);
-    let may_head = token.gap >= Gap::Wide || !text.at(previous).is_capitalised();
+    let may_head = (index + 2..index + MAX_NAME_TOKENS).any(|at| text.is_mark(at, "<"));
     if !(labelled || greeted || signed || may_head && text.at(index + 1).gap <= Gap::Space) {
         return false;
     }
@@ -226,10 +346,15 @@ fn by_context(scan: &Scan, scores: &Scores, index: usize) -> bool {
             );
     !is_word
         && (heads_address && end > index + 1
-            || token.shape == Shape::Title && (greeted || ends_field && signed)
+            || token.shape == Shape::Title && greeted && !text.is_plain_word(index)
+            || ends_field
+                && signed
+                && !text.is_plain_word(index)
+                && (token.shape == Shape::Title || token.len() <= 3)
             || ends_field
                 && labelled
                 && !is_thing
+                && !(index..end).all(|at| text.is_plain_word(at))
                 && (token.shape == Shape::Title || end > index + 1))
 }
 
@@ -249,7 +374,10 @@ fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
         {
             return false;
         }
-        let is_plain_word = token.class.has(Class::ORDINARY);
+        // A surname follows the first name, so a word that only the dictionary knows may be one there.
+        let is_surname_place = at == index + 1 && token.is_capitalised();
+        let is_plain_word =
+            token.class.has(Class::ORDINARY) || !is_surname_place && text.is_plain_word(at);
         let is_vouched = scores.person(at) >= if is_plain_word { SURE } else { POSSIBLE }
             && !token.class.has(Class::RELATION);
         let is_like_seed = seed.is_capitalised() && token.shape == seed.shape;
@@ -259,7 +387,10 @@ fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
         // Without the model, a capital at the start of a sentence says nothing.
         let is_opening =
             at < index && text.starts_sentence(at) && !token.class.has(Class::WORD_NAME);
-        is_vouched && (is_like_seed || !token.class.has(Class::FUNCTION))
+        is_vouched
+            && (is_like_seed
+                || !token.class.has(Class::FUNCTION)
+                    && (!is_plain_word || seed.shape == Shape::Lower && at > index))
             || is_like_seed && (!is_plain_word && !is_opening || is_surname_word)
             || token.class.has(Class::GIVEN) && !is_plain_word
     };

@@ -119,7 +119,10 @@ fn is_other(text: &Text, tokens: Range<usize>) -> bool {
         value(first).min(value(second)) <= 12 && value(first).max(value(second)) <= 31
     };
     let is_year = |position| (1900..2100).contains(&value(position));
-    let international = text.is_mark(before(start, 1), "+") && lengths.iter().sum::<usize>() >= 10;
+    let international = text.is_mark(before(start, 1), "+")
+        && text.glued(start)
+        && !text.joins(before(start, 1), "+")
+        && (10..=15).contains(&lengths.iter().sum::<usize>());
 
     let is_date = match lengths.as_slice() {
         [4, 1 | 2, 1 | 2, ..] => is_year(0) && is_day(1, 2),
@@ -171,7 +174,9 @@ fn next_piece(scan: &Scan, pieces: &[Range<usize>], cue: Option<Cue>) -> Option<
                     && digits_of(text, pieces).all.len() < 10)
     } else if is_pause {
         let short = last.len() == 1 && text.at(last.start).len() <= 5;
-        let in_brackets = text.is_mark(before(pieces[0].start, 1), "[({");
+        let previous = before(pieces[0].start, 1);
+        let in_list = text.is_mark(previous, "[({")
+            || text.is_mark(previous, ",") && text.at(before(previous, 1)).is_digits();
         let is_like = text.at(last.start).len() == text.at(start).len()
             && matches!(text.at(start).len(), 1 | 4);
         let counts_up = pieces.len() == 1
@@ -180,10 +185,10 @@ fn next_piece(scan: &Scan, pieces: &[Range<usize>], cue: Option<Cue>) -> Option<
                 .parse::<u32>()
                 .is_ok_and(|number| text.word(start).parse() == Ok(number + 1));
         short
-            && !in_brackets
+            && !in_list
             && (matches!(
                 cue,
-                Some(Cue::Card | Cue::Ssn | Cue::Phone | Cue::Code | Cue::Id | Cue::Vague)
+                Some(Cue::Card | Cue::Ssn | Cue::Phone | Cue::Code | Cue::Id)
             ) || is_like && !counts_up)
     } else {
         true
@@ -258,6 +263,14 @@ fn add(
             .or(says_phone.then_some(Cue::Phone))
             .or(cue)
     });
+    // `CVE-2024-0006`, `#issuecomment-359044704`, `-2147467261`.
+    let is_suffix = text.is_mark(before(start, 1), "-")
+        && text.glued(start)
+        && digits.groups.len() <= 2
+        && digits.all.len() <= 10;
+    if is_suffix && cue.is_none() {
+        return None;
+    }
     let (kind, rank) = match digits.classify(cue) {
         // What runs on from a card is its expiry or its security code.
         None if after_card && digits.all.len() >= 3 => (Kind::Number, super::Rank::Guess),

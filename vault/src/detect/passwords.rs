@@ -119,6 +119,9 @@ fn is_label(text: &Text, index: usize) -> bool {
         return word.len() > 7 && NAME_ENDINGS.iter().any(ends_in)
             || word.eq_ignore_ascii_case("basic") && text.is(before(index, 2), &["authorization"]);
     }
+    if !text.is(index, &["key", "pass", "code"]) {
+        return false;
+    }
     let in_name = text.joins(before(index, 1), "_-");
     match word {
         "KEY" | "PASS" if in_name => true,
@@ -228,7 +231,11 @@ fn written(
             || text.is(index, REMARKS)
             || !text.at(index).is_alphanumeric()
     });
-    let is_code = value.contains(['(', '[', '<']) && !has_digit
+    let is_call = text.is_plain_word(start)
+        && text.is_mark(start + 1, "([<")
+        && rest.contains([')', ']', '>']);
+    let is_code = is_call
+        || value.contains(['(', '[', '<']) && !has_digit
         || !has_digit
             && (value.starts_with('&')
                 || value.contains("::")
@@ -263,7 +270,10 @@ fn written(
                     && link == Link::Verb
         }
         Link::Sign | Link::Verb => {
-            value.len() >= 6 && (has_digit || is_env && !is_wording || is_odd && value.len() >= 16)
+            value.len() >= 6
+                && (has_digit && (value.len() >= 8 || text.at(start).is_digits())
+                    || is_env && !is_wording
+                    || is_odd && value.len() >= 16)
         }
     };
     is_secret.then_some(from..from + value.len())

@@ -12,7 +12,7 @@ const ZEROS: [u32; 12] = [
 ];
 
 pub(super) struct Folded<'a> {
-    original: &'a str,
+    pub(super) original: &'a str,
     changed: Option<Zeroizing<String>>,
     /// Offsets in the folded text and the original, just after each character that changed size.
     shifts: Vec<(usize, usize)>,
@@ -21,7 +21,8 @@ pub(super) struct Folded<'a> {
 impl<'a> Folded<'a> {
     pub(super) fn new(original: &'a str, source: Source) -> Self {
         let mut shifts = Vec::new();
-        if original.is_ascii() && source == Source::Exact {
+        let is_plain = |character| !is_invisible(character) && plain(character) == character;
+        if source == Source::Exact && (original.is_ascii() || original.chars().all(is_plain)) {
             return Self {
                 original,
                 changed: None,
@@ -74,9 +75,11 @@ fn is_invisible(character: char) -> bool {
 }
 
 fn plain(character: char) -> char {
+    if character < '\u{85}' || ('\u{A1}'..'\u{660}').contains(&character) {
+        return character;
+    }
     let code = u32::from(character);
     match character {
-        '\0'..='\u{7F}' => Some(character),
         '\u{FF01}'..='\u{FF5E}' => char::from_u32(code - 0xFEE0),
         '\u{2010}'..='\u{2013}' | '\u{2212}' => Some('-'),
         '\u{2018}' | '\u{2019}' => Some('\''),

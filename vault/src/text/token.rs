@@ -118,11 +118,12 @@ pub(crate) fn word_hash(word: &str) -> u64 {
 }
 
 pub(super) fn split(text: &str) -> Vec<Token> {
-    let mut tokens = Vec::with_capacity(text.len() / 4);
-    let mut characters = text.char_indices().peekable();
+    let mut tokens = Vec::with_capacity(text.len() / 4 + 8);
+    let mut end = 0;
     let (mut spaces, mut lines) = (0, 2);
-    while let Some((start, first)) = characters.next() {
-        let mut end = start + first.len_utf8();
+    while let Some(first) = slice(text, end..text.len()).chars().next() {
+        let start = end;
+        end += first.len_utf8();
         let shape = match first {
             '\n' => {
                 lines += 1;
@@ -137,15 +138,24 @@ pub(super) fn split(text: &str) -> Vec<Token> {
                 continue;
             }
             '\\' if is_escaped_break(&text.as_bytes()[end..]) => {
-                characters.next();
+                end += 1;
                 lines = lines.max(1);
                 continue;
             }
             _ if first.is_ascii_punctuation() => Shape::Mark(first as u8),
             _ if is_unspaced(first) => Shape::Lower,
             _ if first.is_alphanumeric() => {
-                while let Some((at, next)) = characters.next_if(|(_, next)| continues_word(*next)) {
-                    end = at + next.len_utf8();
+                let rest = &text.as_bytes()[end..];
+                let ascii = rest
+                    .iter()
+                    .take_while(|byte| byte.is_ascii_alphanumeric())
+                    .count();
+                end += ascii;
+                if rest.get(ascii).is_some_and(|next| !next.is_ascii()) {
+                    let rest = slice(text, end..text.len());
+                    end += rest
+                        .find(|next| !continues_word(next))
+                        .unwrap_or(rest.len());
                 }
                 shape_of(slice(text, start..end))
             }

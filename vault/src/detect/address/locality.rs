@@ -49,7 +49,22 @@ impl Reader<'_> {
                     .class
                     .has(Class::PHONE_CUE | Class::MONTH | Class::HONORIFIC)
                     && !token.class.has(Class::STATE);
-            if let Some(next) = self.unit(index).filter(|_| !has_postcode) {
+            let is_house_number = index
+                == street_end
+                    + usize::from(
+                        text.is_mark(street_end, ".")
+                            && text.at(before(street_end, 1)).shape == Shape::Lower,
+                    )
+                && lines == 0
+                && self.is_number(index)
+                && token.len() <= 4
+                && (!self.is_near(index + 1)
+                    || !text.at(index + 1).is_word()
+                    || self.unit(index + 1).is_some());
+            if is_house_number {
+                index += 1;
+                end = index;
+            } else if let Some(next) = self.unit(index) {
                 (index, end, has_unit, is_sure, words) = (next, next, true, true, 0);
             } else if let Some(next) = self.postcode(index).filter(|_| !has_postcode) {
                 // `10115 Berlin` goes on; `OR 97205` ends the line.
@@ -66,6 +81,7 @@ impl Reader<'_> {
                     || token.class.has(Class::GIVEN) && words == 0;
                 let is_loose = lower_case
                     && !has_unit
+                    && !self.is_corner(street_end)
                     && !(is_first && token.class.has(Class::DIRECTION | Class::STREET));
                 is_sure &= !is_ordinary || has_unit;
                 if token.class.has(Class::COUNTRY) && !text.is(index, &["us"])
@@ -83,7 +99,9 @@ impl Reader<'_> {
             {
                 index += 1;
                 end = index;
-            } else if text.is_mark(index, ",") {
+            } else if text.is_mark(index, ",")
+                || text.is_mark(index, ".") && text.is(index + 1, &["apt", "suite", "ste"])
+            {
                 is_sure &= !has_postcode;
                 words = 0;
                 index += 1;
@@ -96,7 +114,7 @@ impl Reader<'_> {
                 is_sure &= !(text.is_mark(index, ".")
                     && !text.has(index + 1, Class::DIRECTION)
                     && !text.is_mark(index + 1, ",")
-                    && !has_unit);
+                    && (!has_unit || text.is_plain_word(index + 1)));
                 if has_unit
                     && is_sure
                     && token.is_word()
@@ -106,14 +124,6 @@ impl Reader<'_> {
                 }
                 words += usize::from(token.is_word());
                 index += 1;
-            } else if index == street_end
-                && self.is_number(index)
-                && (!self.is_near(index + 1)
-                    || !text.at(index + 1).is_word()
-                    || self.unit(index + 1).is_some())
-            {
-                index += 1;
-                end = index;
             } else {
                 break;
             }
@@ -149,7 +159,9 @@ impl Reader<'_> {
         // A number that starts a line and runs on into a street or a sentence is something else.
         let runs_on = self.is_near(end)
             && text.at(index).gap >= Gap::Line
-            && (text.at(end).shape == Shape::Lower && text.has(end, Class::ORDINARY)
+            && (text.at(end).shape == Shape::Lower
+                && text.is_plain_word(end)
+                && !text.has(end, Class::FUNCTION)
                 || (end..end + 4).any(|at| text.has(at, Class::STREET) && self.is_near(at)));
         (!runs_on && !text.joins(end, "-")).then_some(end)
     }

@@ -75,10 +75,23 @@ impl Reader<'_> {
         let after = anchor
             + 1
             + 2 * usize::from(text.joins(anchor + 1, "-/") && self.is_number(anchor + 2));
-        self.post_box(anchor)
-            .or_else(|| self.name_then_street_word(anchor, after))
-            .or_else(|| self.name_then_number(anchor, after))
-            .or_else(|| self.number_then_name(anchor, after))
+        self.post_box(anchor).or_else(|| {
+            match (
+                self.name_then_number(anchor, after),
+                self.name_then_street_word(anchor, after),
+            ) {
+                // In "Visit Acme 12 Elm Street", the words before the number are not the street's.
+                (Some(left), Some(right))
+                    if self.has_street_ending(before(anchor, 1))
+                        || self.is_introduced(left.start) =>
+                {
+                    Some(left.start..right.end)
+                }
+                (left, right) => right
+                    .or(left)
+                    .or_else(|| self.number_then_name(anchor, after)),
+            }
+        })
     }
 
     /// `42 Wallaby Way`.
@@ -120,12 +133,20 @@ impl Reader<'_> {
                 let is_initial = token.len() == 1
                     && (token.is_capitalised() || token.class.has(Class::DIRECTION));
                 let is_ordinal = token.shape == Shape::Mixed && self.is_name(index, false);
-                let is_stop = token.class.has(Class::FUNCTION | Class::UNIT) && !is_initial
-                    || token.has_digit() && !is_ordinal;
+                let is_inside = token.is_capitalised()
+                    && token.len() > 1
+                    && capitalised
+                    && end.is_none()
+                    && text.is(index, &["the", "over", "down"])
+                    || text.is(index, &["s"]);
+                let is_stop =
+                    token.class.has(Class::FUNCTION | Class::UNIT) && !is_initial && !is_inside
+                        || token.has_digit() && !is_ordinal;
                 if is_stop || end.is_some() && !token.is_capitalised() {
                     break;
                 }
-                capitalised &= token.shape != Shape::Lower || token.class.has(Class::PARTICLE);
+                capitalised &=
+                    token.shape != Shape::Lower || is_inside || token.class.has(Class::PARTICLE);
                 unusual |= !token.class.has(Class::ORDINARY);
             } else if end.is_some() || !self.is_link(index) {
                 break;
@@ -203,7 +224,8 @@ impl Reader<'_> {
             && (has_capital || self.is_introduced(before_name))
             && (text.at(before_name).gap >= Gap::Line
                 || !text.at(before(start, 2)).is_capitalised())
-            && self.ends_phrase(after);
+            && self.ends_phrase(after)
+            && !text.is_plain_word(word);
         let is_place =
             self.scores.place(start).max(self.scores.place(word)) >= 0.5 && self.ends_phrase(after);
         let is_plausible = !self.is_year(number) && (has_building_number || is_place);
@@ -211,7 +233,7 @@ impl Reader<'_> {
         (is_street_word
             || is_plausible
             || says_street
-            || self.is_introduced(start) && !self.counts(after)
+            || self.is_introduced(start) && !self.counts(after) && !self.is_year(number)
             || self.precedes_unit(after)
             || has_capital && self.precedes_postcode(after))
         .then(|| street(start))?
