@@ -1,0 +1,63 @@
+//! Text masking, through the vault's public interface.
+
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod conversation;
+mod finding;
+mod linking;
+mod lists;
+mod names;
+mod properties;
+mod restoring;
+
+use std::sync::Arc;
+
+use hushgate_vault::{Detector, Origin, Settings, Vault};
+
+fn vault_with(settings: Settings) -> Vault {
+    Vault::new(Arc::new(Detector::new(settings).unwrap()))
+}
+
+/// A vault with no name model.
+fn vault() -> Vault {
+    vault_with(Settings::default())
+}
+
+fn mail() -> Origin {
+    Origin::Outside("Mail".to_owned())
+}
+
+fn mask(vault: &mut Vault, text: &str) -> String {
+    vault.mask(text, &Origin::User).unwrap().to_string()
+}
+
+fn restore(vault: &Vault, text: &str) -> String {
+    vault.restore(text).unwrap().text.expose().to_owned()
+}
+
+/// Checks texts whose values are marked as `«KIND value»`: exactly those are masked, as that kind.
+#[track_caller]
+fn check_with(new_vault: impl Fn() -> Vault, cases: &[&str]) {
+    let mut wrong = Vec::new();
+    for case in cases {
+        let mut parts = case.split(['«', '»']);
+        let mut text = parts.next().unwrap().to_owned();
+        while let (Some(value), Some(after)) = (parts.next(), parts.next()) {
+            text.extend([value.split_once(' ').unwrap().1, after]);
+        }
+        let (_, spans) = new_vault().mask_with_spans(&text, &Origin::User).unwrap();
+        for span in spans.iter().rev() {
+            text.insert(span.range.end, '»');
+            text.insert_str(span.range.start, &format!("«{} ", span.kind));
+        }
+        if text != *case {
+            wrong.push(format!("wanted {case:?}\n   got {text:?}"));
+        }
+    }
+    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
+}
+
+#[track_caller]
+fn check(cases: &[&str]) {
+    check_with(vault, cases);
+}

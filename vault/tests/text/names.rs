@@ -1,0 +1,113 @@
+//! The real name model. `make test` downloads it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+
+use hushgate_vault::{Detector, Error, NAME_MODEL, Origin, Settings, Vault};
+
+use crate::{check_with, mail, mask, vault_with};
+
+fn with_model() -> Vault {
+    static DETECTOR: LazyLock<Arc<Detector>> = LazyLock::new(|| {
+        let default = || {
+            std::env::home_dir()
+                .unwrap()
+                .join(".cache/hushgate-build/models")
+        };
+        let models = std::env::var_os("HUSHGATE_MODELS").map_or_else(default, PathBuf::from);
+        let name_model = Some(models.join(NAME_MODEL.replace('/', "--")));
+        Arc::new(
+            Detector::new(Settings {
+                name_model,
+                ..Settings::default()
+            })
+            .unwrap(),
+        )
+    });
+    Vault::new(Arc::clone(&DETECTOR))
+}
+
+#[test]
+fn names_in_any_letter_case() {
+    check_with(
+        with_model,
+        &[
+            "Boarding pass for «PERSON THANDIWE OKONKWO»",
+            "boarding pass for «PERSON marta okonkwo»",
+            "«PERSON Bartholomew Ng» approved it",
+            "Café – «PERSON Søren Kjærgaard»'s notes came from «PERSON J. R. Villalobos-Reyes».",
+            "remind «PERSON bill» to pay the bill",
+            "did «PERSON siobhan» send me an email",
+            "I spoke with «PERSON Will Turner» and he will call.",
+        ],
+    );
+}
+
+#[test]
+fn apps_buttons_and_code_stay_readable() {
+    check_with(
+        with_model,
+        &[
+            "Inbox\nStarred\nMark as read\nSnoozed\nApply coupon\nBookmarks Toolbar\nPreferences…\nSlack\nXcode\nKanban board",
+            "open safari and play some jazz on spotify, then check the weather in Lisbon",
+            "let parser = serde_json::from_reader(stdin.lock())?;\nfor (idx, elem) in nums.iter().enumerate() {",
+            "$ kubectl rollout restart deploy/nginx --namespace prod\nerror[E0382]: borrow of moved value",
+        ],
+    );
+}
+
+#[test]
+fn a_name_deep_in_a_long_line_is_found() {
+    let filler = "and then we went over the whole plan again, ".repeat(150);
+    check_with(
+        with_model,
+        &[&format!(
+            "{filler}until «PERSON Ngozi Adeyemi» said so, {filler}"
+        )],
+    );
+}
+
+#[test]
+fn a_misheard_name_is_linked_to_one_row_of_ten() {
+    let mut vault = with_model();
+    assert_eq!(mask(&mut vault, "reply to pria"), "reply to [PERSON_1]");
+    let rows = [
+        "Maria Rossi",
+        "Tunde Osei",
+        "Ria Sharma",
+        "Wei Chen",
+        "Priya Patel",
+        "Pia Lindqvist",
+        "Keisha Miller",
+        "Brian Pratt",
+        "Lars Moreno",
+        "Anjali Patel",
+    ];
+    let masked = vault.mask_all(&rows, &mail()).unwrap();
+    assert!(
+        masked
+            .iter()
+            .zip(2..)
+            .all(|(row, number)| row.as_str() == format!("[PERSON_{number}]")),
+        "{masked:?}"
+    );
+    assert_eq!(vault.links().as_str(), "[PERSON_1] may be [PERSON_6]");
+}
+
+#[test]
+fn a_broken_model_fails_closed_but_common_words_never_need_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut vault = vault_with(Settings {
+        name_model: Some(folder.path().into()),
+        ..Settings::default()
+    });
+    assert_eq!(
+        mask(&mut vault, "open Notes and scroll down"),
+        "open Notes and scroll down"
+    );
+    let outcome = vault.mask("ask Ngozi", &Origin::User);
+    assert!(
+        matches!(&outcome, Err(Error::NameModel(cause)) if cause.contains("config.json")),
+        "{outcome:?}"
+    );
+}
