@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use hushgate_policy::{Key, Role};
 use image::RgbaImage;
 
-use crate::platform::{Input, Node, Platform, Process};
+use crate::platform::{Input, Node, Platform, Process, Reach};
 use crate::{Area, Point, Result, Window, WindowId};
 
 pub(crate) struct Fake {
@@ -103,7 +103,7 @@ impl Platform for Fake {
     fn root(&self, _: &Window) -> Result<Option<usize>> {
         Ok((!self.nodes.borrow().is_empty()).then_some(0))
     }
-    fn describe(&self, handles: &[usize]) -> Result<Vec<Option<Node<usize>>>> {
+    fn describe(&self, handles: &[usize], _: Reach) -> Result<Vec<Option<Node<usize>>>> {
         let nodes = self.nodes.borrow();
         Ok(handles.iter().map(|i| nodes.get(*i).cloned()).collect())
     }

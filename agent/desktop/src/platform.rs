@@ -35,8 +35,13 @@ pub(crate) trait Platform {
 
     /// The element for a window, or `None` if its app has no tree.
     fn root(&self, window: &Window) -> Result<Option<Self::Handle>>;
-    /// Reads elements, all at once. `None` stands for one that has gone.
-    fn describe(&self, handles: &[Self::Handle]) -> Result<Vec<Option<Node<Self::Handle>>>>;
+    /// Reads elements, all at once. `None` stands for one that has gone, or that `reach` lets the
+    /// platform leave out.
+    fn describe(
+        &self,
+        handles: &[Self::Handle],
+        reach: Reach,
+    ) -> Result<Vec<Option<Node<Self::Handle>>>>;
     /// The fields, dialogs, documents and focused elements under `root` in document order, those
     /// scrolled out of view included, if the app can list them without a walk.
     fn landmarks(&self, root: &Self::Handle) -> Result<Option<Vec<Self::Handle>>>;
@@ -59,6 +64,13 @@ pub(crate) trait Platform {
     /// Starts the installed app of this name.
     fn open_app(&self, name: &str) -> Result<()>;
     fn open_url(&self, url: &str) -> Result<()>;
+}
+
+/// Which elements a reader wants. Most of a long page is out of view.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reach {
+    All,
+    InView,
 }
 
 /// One input event. A key goes down and up within one event, so none is ever left held.

@@ -57,6 +57,15 @@ pub(crate) fn at(platform: &impl Platform, point: Point) -> Result<Option<Window
         .find(|window| Some(window.id) == top))
 }
 
+/// For a menu or a sheet, the window that it belongs to: its app's frontmost ordinary one.
+pub(crate) fn owner(platform: &impl Platform, window: &Window) -> Result<Option<Window>> {
+    if !window.popup && !window.chrome {
+        return Ok(None);
+    }
+    let mut windows = platform.windows()?.into_iter();
+    Ok(windows.find(|other| !other.popup && !other.chrome && other.same_app(window)))
+}
+
 /// Brings a window to the front, and waits until it is there.
 pub(crate) fn raise(platform: &impl Platform, window: &Window) -> Result<()> {
     let in_front = || Ok(platform.active()? == Some(window.id));

@@ -4,7 +4,7 @@ use hushgate_policy::{Context, Field, Focused, Role};
 
 use super::tree::{EMBEDDED, Entry, Tree, tidy};
 use crate::platform::{Node, Platform};
-use crate::{Error, Result, Window};
+use crate::{Error, Result, Window, window};
 
 /// Terminal apps, by a word of their name. Many have no tree, or call their screen a text area.
 const TERMINALS: &[&str] = &[
@@ -41,16 +41,10 @@ const TERMINALS: &[&str] = &[
 
 pub(crate) fn context<P: Platform>(platform: &P, window: &Window) -> Result<Context> {
     // A command in a menu acts on the window behind it, with that window's recipients and site.
-    let windows = if window.popup || window.chrome {
-        platform.windows()?
-    } else {
-        Vec::new()
-    };
-    let mut ordinary = windows.iter().filter(|other| !other.popup && !other.chrome);
-    let Some(owner) = ordinary.find(|other| other.same_app(window)) else {
+    let Some(owner) = window::owner(platform, window)? else {
         return of_window(platform, window);
     };
-    let mut context = of_window(platform, owner)?;
+    let mut context = of_window(platform, &owner)?;
     if window.popup && context.dialog.is_none() {
         context.dialog = of_window(platform, window)?.dialog;
     }
@@ -96,17 +90,17 @@ impl<'a, P: Platform> Landmarks<'a, P> {
     fn find(platform: &'a P, window: &'a Window, root: P::Handle) -> Result<Self> {
         let listed = platform.landmarks(&root)?;
         let flat = listed.is_some();
-        let roots: Vec<_> = std::iter::once(root)
+        let roots: Vec<_> = std::iter::once(root.clone())
             .chain(listed.into_iter().flatten())
             .collect();
         // Rows are the bulk of a window, and those out of view hold nothing that is needed.
-        let mut tree = Tree::walk(platform, roots.clone(), window.area, |entry| {
+        let mut tree = Tree::walk(platform, roots, window.area, |entry| {
             let role = entry.node.role;
             !flat && !role.takes_text() && (role != Role::Row || entry.shown.is_some())
         })?;
         let all_fields = tree.complete;
         if !tree.complete && !flat {
-            tree = Tree::walk(platform, roots, window.area, Entry::may_show_children)?;
+            tree = Tree::in_view(platform, root, window.area)?;
         }
         if !tree.complete {
             return Err(Error::Unresponsive);
@@ -133,7 +127,9 @@ impl<'a, P: Platform> Landmarks<'a, P> {
             self.matching(|node| self.all_fields && node.role.takes_text() && !node.name.is_empty())
         {
             let (label, value) = self.label_and_value(entry)?;
-            context.fields.push(Field::new(label, value));
+            context
+                .fields
+                .push(Field::new(label.trim_end_matches(':'), value));
         }
 
         // A page claims the focus along with the element in it, so the most specific claim wins.

@@ -6,8 +6,8 @@ use hushgate_policy::Role;
 
 use super::tree::{Entry, Tree};
 use super::{Element, is_control};
-use crate::platform::{Node, Platform};
-use crate::{Point, Result, Window};
+use crate::platform::{Node, Platform, Reach};
+use crate::{Point, Result, Window, window};
 
 /// Chromium answers a hit test with a guess, and has the real answer a moment later.
 const SECOND_OPINION: Duration = Duration::from_millis(25);
@@ -20,14 +20,51 @@ pub(crate) fn at<P: Platform>(
     window: &Window,
     point: Point,
 ) -> Result<Option<Element>> {
+    match in_own_tree(platform, window, point)? {
+        None if window.popup => in_owners_tree(platform, window, point),
+        found => Ok(found),
+    }
+}
+
+/// GTK keeps the items of a menu bar's menus under the bar, where no hit test looks for them.
+fn in_owners_tree<P: Platform>(
+    platform: &P,
+    menu: &Window,
+    point: Point,
+) -> Result<Option<Element>> {
+    let owner = window::owner(platform, menu)?;
+    let Some(root) = owner
+        .map(|owner| platform.root(&owner))
+        .transpose()?
+        .flatten()
+    else {
+        return Ok(None);
+    };
+    let tree = Tree::walk(platform, vec![root], menu.area, |entry| {
+        !entry.node.out_of_view && !matches!(entry.node.role, Role::Document | Role::List)
+    })?;
+    let mut items = (0..tree.entries.len()).filter_map(|index| tree.element(index));
+    Ok(items.rfind(|item| {
+        matches!(item.role, Role::MenuItem | Role::Menu) && item.area.contains(point)
+    }))
+}
+
+fn in_own_tree<P: Platform>(
+    platform: &P,
+    window: &Window,
+    point: Point,
+) -> Result<Option<Element>> {
     let Some(root) = platform.root(window)? else {
         return Ok(None);
     };
     let Some(handles) = settled_hit(platform, &root, point)? else {
         return Ok(None);
     };
-    let nodes: Option<Vec<_>> = platform.describe(&handles)?.into_iter().collect();
-    let Some(nodes) = nodes.filter(|nodes| !nodes.is_empty()) else {
+    let nodes: Option<Vec<_>> = platform
+        .describe(&handles, Reach::All)?
+        .into_iter()
+        .collect();
+    let Some(nodes) = nodes else {
         return Ok(None);
     };
     let Some(chosen) = choose(platform, &handles, &nodes) else {

@@ -2,7 +2,7 @@
 
 use hushgate_policy::{Context, Role};
 
-use super::tree::{EMBEDDED, Entry, Tree, tidy};
+use super::tree::{EMBEDDED, Tree, tidy};
 use super::{Element, Reading, TextLine, context, is_control};
 use crate::platform::Platform;
 use crate::{Area, Result, Window};
@@ -35,7 +35,7 @@ fn contents<P: Platform>(platform: &P, window: &Window) -> Result<Reading> {
     let Some(root) = platform.root(window)? else {
         return Ok(Reading::default());
     };
-    let tree = Tree::walk(platform, vec![root], window.area, Entry::may_show_children)?;
+    let tree = Tree::in_view(platform, root, window.area)?;
     let order = tree.in_order(0, |_| false);
     Ok(Reading {
         context: Context::default(),

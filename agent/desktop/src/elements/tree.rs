@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use hushgate_policy::Role;
 
 use super::{Element, is_control};
-use crate::platform::{Node, Platform};
+use crate::platform::{Node, Platform, Reach};
 use crate::{Area, Result};
 
 const MAX_NODES: usize = 6000;
@@ -38,7 +38,7 @@ pub(super) struct Entry<H> {
 
 impl<H> Entry<H> {
     /// A wrapper with no size of its own may still hold things that are in view.
-    pub(super) fn may_show_children(&self) -> bool {
+    fn may_show_children(&self) -> bool {
         let sized = self
             .node
             .area
@@ -55,6 +55,31 @@ impl<H: Clone> Tree<H> {
         window: Area,
         descend: impl Fn(&Entry<H>) -> bool,
     ) -> Result<Self> {
+        Self::read(platform, roots, window, Reach::All, descend)
+    }
+
+    /// Reads what is in view under `root`.
+    pub(super) fn in_view<P: Platform<Handle = H>>(
+        platform: &P,
+        root: H,
+        window: Area,
+    ) -> Result<Self> {
+        Self::read(
+            platform,
+            vec![root],
+            window,
+            Reach::InView,
+            Entry::may_show_children,
+        )
+    }
+
+    fn read<P: Platform<Handle = H>>(
+        platform: &P,
+        roots: Vec<H>,
+        window: Area,
+        reach: Reach,
+        descend: impl Fn(&Entry<H>) -> bool,
+    ) -> Result<Self> {
         let deadline = Instant::now() + TIME_LIMIT;
         let mut tree = Self {
             entries: Vec::new(),
@@ -69,7 +94,9 @@ impl<H: Clone> Tree<H> {
                     return Ok(tree);
                 }
                 let handles: Vec<H> = batch.iter().map(|(_, handle)| handle.clone()).collect();
-                for ((parent, handle), node) in batch.iter().zip(platform.describe(&handles)?) {
+                for ((parent, handle), node) in
+                    batch.iter().zip(platform.describe(&handles, reach)?)
+                {
                     if let Some(node) = node {
                         tree.push(*parent, handle.clone(), node, window);
                     }

@@ -1,7 +1,7 @@
 //! A safe face on `AXUIElement`. Every value that AX copies out is owned here and released once.
 
 use std::ptr::{self, NonNull};
-use std::sync::Once;
+use std::time::{Duration, Instant};
 
 use objc2_application_services::{
     AXCopyMultipleAttributeOptions, AXError, AXUIElement, AXValue, AXValueType,
@@ -14,7 +14,7 @@ use objc2_core_foundation::{
 use super::windows::area_of;
 use crate::{Area, Error, Point, Result};
 
-const TIMEOUT_SECONDS: f32 = 3.0;
+const TIME_LIMIT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Element(CFRetained<AXUIElement>);
@@ -29,14 +29,28 @@ impl Element {
         Self(unsafe { AXUIElement::new_system_wide() })
     }
 
-    pub(super) fn app(pid: u32) -> Self {
-        static TIMEOUT: Once = Once::new();
+    /// Limits how long any call waits for a busy app.
+    pub(super) fn set_time_limit() {
         // SAFETY: the element is valid. On the system-wide one, the limit is the whole process's.
-        TIMEOUT.call_once(|| unsafe {
-            Self::system().0.set_messaging_timeout(TIMEOUT_SECONDS);
-        });
+        unsafe {
+            Self::system()
+                .0
+                .set_messaging_timeout(TIME_LIMIT.as_secs_f32())
+        };
+    }
+
+    pub(super) fn app(pid: u32) -> Self {
         // SAFETY: any number is allowed. One that is no app's gives an element that fails.
         Self(unsafe { AXUIElement::new_application(pid as libc::pid_t) })
+    }
+
+    /// A process with no AX server fails as a busy one does, but at once.
+    pub(super) fn has_tree(&self) -> Result<bool> {
+        let start = Instant::now();
+        match self.get("AXRole") {
+            Err(_) if start.elapsed() < TIME_LIMIT / 2 => Ok(false),
+            role => role.map(|role| role.0.is_some()),
+        }
     }
 
     pub(super) fn pid(&self) -> Option<u32> {

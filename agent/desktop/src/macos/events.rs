@@ -24,9 +24,21 @@ const FUNCTION_KEYS: [u16; 20] = [
 
 type Event = Option<CFRetained<CGEvent>>;
 
+thread_local! {
+    /// One for all events, so that a release belongs to its press.
+    static SOURCE: Option<CFRetained<CGEventSource>> = new_source();
+}
+
+/// A private source keeps its own record of what is held, apart from the user's keyboard.
+fn new_source() -> Option<CFRetained<CGEventSource>> {
+    let source = CGEventSource::new(CGEventSourceStateID::Private)?;
+    // The user's own keys, the stop key above all, must get through while events are being posted.
+    CGEventSource::set_local_events_suppression_interval(Some(&source), 0.0);
+    Some(source)
+}
+
 pub(super) fn post(input: Input, main: MainThreadMarker) -> Result<()> {
-    // A private source keeps its own record of what is held, apart from the user's keyboard.
-    let source = CGEventSource::new(CGEventSourceStateID::Private);
+    let source = SOURCE.with(Clone::clone);
     let source = source.as_deref();
     let mouse = |kind, at: Point, button| {
         CGEvent::new_mouse_event(source, kind, CGPoint::new(at.x, at.y), button)

@@ -5,10 +5,12 @@ use std::sync::mpsc::{Sender, channel};
 
 use dispatch2::DispatchQueue;
 use objc2::MainThreadMarker;
+use objc2::rc::autoreleasepool;
 use objc2_app_kit::{
-    NSApplication, NSApplicationActivationPolicy, NSEvent, NSEventModifierFlags, NSEventType,
+    NSApplication, NSApplicationActivationPolicy, NSEvent, NSEventMask, NSEventModifierFlags,
+    NSEventType,
 };
-use objc2_foundation::NSPoint;
+use objc2_foundation::{NSDate, NSDefaultRunLoopMode, NSPoint};
 
 use crate::{Error, Result};
 
@@ -35,14 +37,37 @@ pub(crate) fn run_main<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         });
         let worker = worker.map_err(|cause| Box::new(cause) as _)?;
         if let Ok(Wake::Serve) = woken.recv() {
-            let app = NSApplication::sharedApplication(main);
-            // No Dock icon and no menu bar, but windows are allowed: the border is one.
-            app.setActivationPolicy(NSApplicationActivationPolicy::Accessory);
-            app.run();
+            run_loop(main, || {
+                woken.try_iter().any(|wake| matches!(wake, Wake::Finished))
+            });
         }
         worker.join()
     });
     outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+/// Serves events and the main queue. `NSApplication::run` would miss a stop that came before it.
+fn run_loop(main: MainThreadMarker, finished: impl Fn() -> bool) {
+    let app = NSApplication::sharedApplication(main);
+    // No Dock icon and no menu bar, but windows are allowed: the border is one.
+    app.setActivationPolicy(NSApplicationActivationPolicy::Accessory);
+    app.finishLaunching();
+    // SAFETY: this is a constant of the framework.
+    let mode = unsafe { NSDefaultRunLoopMode };
+    while !finished() {
+        autoreleasepool(|_| {
+            let never = NSDate::distantFuture();
+            let event = app.nextEventMatchingMask_untilDate_inMode_dequeue(
+                NSEventMask::Any,
+                Some(&never),
+                mode,
+                true,
+            );
+            if let Some(event) = event {
+                app.sendEvent(&event);
+            }
+        });
+    }
 }
 
 /// Has the main thread run AppKit's loop. Until it does, a call sent there would wait for ever.
@@ -59,15 +84,14 @@ impl Drop for Finish {
         let _ = self.0.send(Wake::Finished);
         DispatchQueue::main().exec_async(|| {
             if let Some(main) = MainThreadMarker::new() {
-                stop(&NSApplication::sharedApplication(main));
+                wake_up(&NSApplication::sharedApplication(main));
             }
         });
     }
 }
 
-/// `stop` takes effect only after the next event, so one is made up.
-fn stop(app: &NSApplication) {
-    app.stop(None);
+/// The loop looks for the end only between events, so one is made up.
+fn wake_up(app: &NSApplication) {
     let event = NSEvent::otherEventWithType_location_modifierFlags_timestamp_windowNumber_context_subtype_data1_data2(
         NSEventType::ApplicationDefined, NSPoint::ZERO, NSEventModifierFlags::empty(), 0.0, 0, None, 0, 0, 0,
     );

@@ -37,9 +37,8 @@ impl Handle {
         let Some(app) = window.pid.map(Element::app) else {
             return Ok(None);
         };
-        // Chrome builds its tree once its role has been asked for. A process with no AX server,
-        // such as the window server, fails here at once.
-        if app.get("AXRole").is_err() && (window.chrome || window.bundle_id.is_none()) {
+        // Chrome builds its tree once it has been asked this.
+        if !app.has_tree()? {
             return Ok(None);
         }
         // Electron builds its tree on this. `AXEnhancedUserInterface` would also upset window moves.
@@ -132,17 +131,29 @@ impl Handle {
     }
 
     fn add_details(&self, node: &mut Node<Self>) -> Result<()> {
-        let Some([label, placeholder, help, kind, id, classes]) = self.element.get_all([
-            "AXTitleUIElement",
-            "AXPlaceholderValue",
-            "AXHelp",
-            "AXRoleDescription",
-            "AXIdentifier",
-            "AXDOMClassList",
-        ])?
+        let Some([parent, label, placeholder, help, kind, id, classes]) =
+            self.element.get_all([
+                "AXParent",
+                "AXTitleUIElement",
+                "AXPlaceholderValue",
+                "AXHelp",
+                "AXRoleDescription",
+                "AXIdentifier",
+                "AXDOMClassList",
+            ])?
         else {
             return Ok(());
         };
+        // A file's name in Finder is a text field, but a double click on it opens the file.
+        if node.role == Role::TextField
+            && !node.focused
+            && let Some(parent) = parent.element()
+            && matches!(&*parent.get("AXRole")?.text(), "AXCell" | "AXRow")
+            && !node.value.is_empty()
+        {
+            (node.role, node.name) = (Role::Text, std::mem::take(&mut node.value));
+            return Ok(());
+        }
         if id.text() == "WEB_BROWSER_ADDRESS_AND_SEARCH_FIELD"
             || classes
                 .items()

@@ -18,6 +18,7 @@ pub(super) const MENU_BAR_TITLE: &str = "Menubar";
 const MENU_BAR_LAYER: i64 = 24;
 const STATUS_LAYER: i64 = 25;
 const MENU_LAYER: i64 = 101;
+const SCREEN_SAVER_LAYER: i64 = 1000;
 /// How alike two frames are when they are one window's.
 pub(super) const SAME_FRAME: f64 = 0.9;
 
@@ -30,8 +31,8 @@ struct Listed {
     title: String,
     layer: i64,
     area: Area,
-    /// It is invisible, or floats over a whole display and is mostly clear, as the border and
-    /// Notification Centre are. Such a window is neither listed nor captured.
+    /// It is invisible, or the pointer, or floats over a whole display and is mostly clear, as the
+    /// border and Notification Centre do. Such a window is neither listed nor captured.
     overlay: bool,
 }
 
@@ -71,10 +72,19 @@ impl Listed {
             owner: get("kCGWindowOwnerName").text(),
             title: get("kCGWindowName").text(),
             overlay: get("kCGWindowAlpha").number() == Some(0.0)
+                || layer > SCREEN_SAVER_LAYER
                 || (layer > DOCK_LAYER && fills_display),
             layer,
             area,
         })
+    }
+
+    /// In an app that is not in front, a sheet is known by being untitled and on a titled window.
+    fn sits_on(&self, behind: &Self) -> bool {
+        self.pid == behind.pid
+            && self.title.is_empty()
+            && !behind.title.is_empty()
+            && behind.area.contains(self.area.center())
     }
 
     fn is_chrome(&self) -> bool {
@@ -87,22 +97,27 @@ pub(super) fn list() -> Result<Vec<Window>> {
     listed.retain(|window| !window.overlay && window.area.width > 1.0 && window.area.height > 1.0);
     let front = front_app();
     let active = front.and_then(|pid| active_among(&listed, pid));
-    let windows = listed.into_iter().enumerate().map(|(index, window)| {
+    let windows = listed.iter().enumerate().map(|(index, window)| {
         // The window server draws the menu bar, but the menus in it are the front app's.
         let menu_bar = window.layer == MENU_BAR_LAYER;
         let pid = front.filter(|_| menu_bar).unwrap_or(window.pid);
         let (name, bundle_id) = identity(pid);
         // Sheets, popovers and suggestion lists are windows of their own, over the active one.
-        let attached = Some(pid) == front && active.is_some_and(|active| index < active);
+        let attached = match Some(pid) == front {
+            true => active.is_some_and(|active| index < active),
+            false => listed
+                .get(index + 1)
+                .is_some_and(|behind| window.sits_on(behind)),
+        };
         let chrome = window.is_chrome();
         Window {
             id: WindowId(window.number.into()),
-            app: name.unwrap_or(window.owner),
+            app: name.unwrap_or_else(|| window.owner.clone()),
             bundle_id,
             title: if menu_bar {
                 MENU_BAR_TITLE.into()
             } else {
-                window.title
+                window.title.clone()
             },
             pid: Some(pid),
             area: window.area,

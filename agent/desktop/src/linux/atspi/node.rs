@@ -8,7 +8,7 @@ use hushgate_policy::Role;
 use super::{ACCESSIBLE, Handle};
 use crate::Result;
 use crate::native::bus::Address;
-use crate::platform::Node;
+use crate::platform::{Node, Reach};
 
 /// The roles that a context is made from.
 pub(super) const LANDMARK_ROLES: &[Native] = &[
@@ -23,6 +23,9 @@ pub(super) const LANDMARK_ROLES: &[Native] = &[
     Native::Text,
 ];
 
+/// Past this, one call that picks the children in view is cheaper than asking each.
+const MANY_CHILDREN: usize = 24;
+
 /// Kept as bits, because the library's own set refuses a state that is newer than it is.
 #[derive(Clone, Copy)]
 pub(super) struct States(u64);
@@ -34,7 +37,7 @@ impl States {
 }
 
 impl Handle {
-    pub(super) async fn node(&self) -> Result<Option<Node<Self>>> {
+    pub(super) async fn node(&self, reach: Reach) -> Result<Option<Node<Self>>> {
         let (native, states) = futures::try_join!(self.role(), self.states())?;
         let Some(native) = native.filter(|_| !states.has(State::Defunct)) else {
             return Ok(None);
@@ -51,7 +54,7 @@ impl Handle {
             ),
             ..Node::new(role(native, states))
         };
-        if !states.has(State::Visible) && node.out_of_view {
+        if node.out_of_view && (reach == Reach::InView || !states.has(State::Visible)) {
             return Ok(None);
         }
 
@@ -64,10 +67,7 @@ impl Handle {
         let children = async {
             match is_leaf {
                 true => Ok(None),
-                false => {
-                    this.call::<Vec<Address>>((ACCESSIBLE, "GetChildren"), &())
-                        .await
-                }
+                false => this.children(reach).await,
             }
         };
         let (name, area, children) = futures::try_join!(this.name(), this.area(), children)?;
@@ -78,6 +78,14 @@ impl Handle {
         (node.name, node.area) = (name, area);
         this.add_details(&mut node, native, states).await?;
         Ok(Some(node))
+    }
+
+    async fn children(&self, reach: Reach) -> Result<Option<Vec<Address>>> {
+        let all: Option<Vec<Address>> = self.call((ACCESSIBLE, "GetChildren"), &()).await?;
+        if reach == Reach::InView && all.as_ref().is_some_and(|all| all.len() > MANY_CHILDREN) {
+            return Ok(self.matches(&[State::Showing], &[], false).await?.or(all));
+        }
+        Ok(all)
     }
 
     async fn add_details(
