@@ -5,6 +5,8 @@ use std::io;
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+use hushgate_audit::KeyStore;
+
 const ADMIN_RULES: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/Hushgate/rules.toml"
 } else {
@@ -73,6 +75,15 @@ impl Home {
     /// Whether the owner's key is a file in the folder, and not in the system's keychain.
     pub fn keeps_key_in_file(&self) -> bool {
         self.chosen || !cfg!(target_os = "macos")
+    }
+
+    /// Where the owner's key is kept.
+    pub fn key_store(&self) -> KeyStore {
+        if self.keeps_key_in_file() {
+            KeyStore::File
+        } else {
+            KeyStore::System
+        }
     }
 
     /// The user's settings. The file need not exist.

@@ -1,0 +1,89 @@
+//! What a task has seen and been allowed so far, as facts for the gate.
+
+use std::collections::{BTreeSet, HashMap};
+
+use hushgate_policy::{Action, Effect, Facts, Key, Keys, ValueUse, Verdict};
+use hushgate_vault::{Origin, Used};
+
+use super::Observation;
+use crate::WindowId;
+
+/// Heads a terminal's line once a key such as Up has changed it unseen. No program has this name,
+/// so the line can no longer pass as a read-only command.
+const UNKNOWN_LINE: &str = "\u{fffd}";
+
+#[derive(Default)]
+pub(super) struct Memory {
+    pub(super) request: String,
+    pub(super) read_outside: bool,
+    pub(super) shown_links: BTreeSet<String>,
+    unknown_allowed_in: Vec<String>,
+    /// The app and effects of the previous action, if its yes covers the app's own dialog.
+    covered: Option<(Option<String>, Vec<Effect>)>,
+    typed: HashMap<WindowId, String>,
+}
+
+/// How an action came to be permitted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Consent {
+    NotNeeded,
+    Once,
+    ForTask,
+}
+
+impl Memory {
+    pub(super) fn facts(&self, seen: &Observation, values: &[Used]) -> Facts {
+        let covered = self.covered.as_ref();
+        let covered = covered.filter(|(app, _)| *app == seen.context.app);
+        let typed = seen.aim.window.and_then(|window| self.typed.get(&window));
+        Facts {
+            own_window: seen.own_window,
+            clipboard: seen.clipboard.clone(),
+            typed: typed.cloned().unwrap_or_default(),
+            values: values.iter().map(value_use).collect(),
+            request: self.request.clone(),
+            read_outside: self.read_outside,
+            shown_links: self.shown_links.iter().cloned().collect(),
+            unknown_allowed_in: self.unknown_allowed_in.clone(),
+            covered: covered
+                .map(|(_, effects)| effects.clone())
+                .unwrap_or_default(),
+            ..Facts::default()
+        }
+    }
+
+    pub(super) fn permitted(&mut self, seen: &Observation, verdict: &Verdict, consent: Consent) {
+        let app = &seen.context.app;
+        self.covered = (verdict.covers_dialog && consent != Consent::NotNeeded)
+            .then(|| (app.clone(), verdict.effects.clone()));
+        if verdict.offers_allow_unknown && consent == Consent::ForTask {
+            self.unknown_allowed_in.extend(app.clone());
+        }
+        let Some(window) = seen.aim.window else {
+            return;
+        };
+        let line = self.typed.entry(window).or_default();
+        match &seen.action {
+            Action::TypeText { text } => match text.rsplit_once(['\n', '\r']) {
+                Some((_, rest)) => *line = rest.to_owned(),
+                None => line.push_str(text),
+            },
+            Action::Key { keys } if *keys == Keys::plain(Key::Return) => line.clear(),
+            Action::Key { .. } => line.insert_str(0, UNKNOWN_LINE),
+            _ => {}
+        }
+    }
+}
+
+fn value_use(used: &Used) -> ValueUse {
+    let seen_in = used.origins.iter().filter_map(|origin| match origin {
+        Origin::User => None,
+        Origin::Outside(place) => Some(place.clone()),
+    });
+    ValueUse {
+        kind: used.kind.to_string(),
+        sensitive: used.kind.is_sensitive(),
+        from_user: used.origins.contains(&Origin::User),
+        seen_in: seen_in.collect(),
+    }
+}

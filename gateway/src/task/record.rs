@@ -1,0 +1,229 @@
+//! What a task writes to the log.
+
+use std::time::Instant;
+
+use hushgate_audit::{self as audit, Entry, Event};
+use hushgate_policy::{Decision, Verdict};
+use hushgate_vault::{Masked, Origin, Used};
+use serde_json::{Value, json};
+use zeroize::Zeroizing;
+
+use super::{Observation, Task};
+use crate::hub::{Answer, Channel};
+use crate::{Gated, Halt, blocking};
+
+/// Where a value that was masked for the log counts as seen. No app or site has this name, so
+/// logging an action never makes one of its values look at home in the app that it is going to.
+pub(super) const LOG_ORIGIN: &str = "(the log)";
+
+/// A window's text beyond this adds nothing to a review, and masking it would hold up the action.
+const LONGEST_CONTEXT_TEXT: usize = 1000;
+
+/// The path that a request takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Route {
+    /// Carried out or answered here, with no model.
+    Direct,
+    /// A model picks a tool or answers.
+    Router,
+    /// A model works from the screen.
+    Vision,
+}
+
+impl Task<'_> {
+    /// Records which path the request takes, and why.
+    pub fn route(&mut self, route: Route, why: &'static str) -> Result<(), Halt> {
+        let mut entry = self.entry(Event::Route).with_text("reason", why);
+        let name = match route {
+            Route::Direct => "direct",
+            Route::Router => "router",
+            Route::Vision => "vision",
+        };
+        entry.route = Some(name.into());
+        self.gateway.record(vec![entry])
+    }
+
+    /// Records what came of the latest permit. `Err` holds the cause of a failure.
+    pub fn outcome(&mut self, result: Result<(), &str>) -> Result<(), Halt> {
+        let Some((intent, since)) = self.intent.take() else {
+            return Ok(());
+        };
+        let mut entry = following(&intent, Event::Outcome);
+        entry.millis = millis(since);
+        entry.outcome = Some(match result {
+            Ok(()) => "done".into(),
+            Err(_) if self.stop.is_cancelled() => "stopped".into(),
+            Err(cause) => {
+                entry
+                    .text
+                    .insert("detail".into(), self.mask_for_log(cause)?);
+                "failed".into()
+            }
+        });
+        self.gateway.record(vec![entry])
+    }
+
+    /// Ends a task that did what was asked, with what the user was told.
+    pub fn finish(mut self, reply: &Masked) -> Result<(), Halt> {
+        let entry = self.last_entry("done".into());
+        let reply = self.vault.remask(reply);
+        self.gateway
+            .record(vec![entry.with_text("reply", reply.as_str())])
+    }
+
+    /// Ends a task that did not. `halt` is given where the gateway was what stopped it.
+    pub fn fail(mut self, halt: Option<&Halt>, message: &str) -> Result<(), Halt> {
+        let entry = self.last_entry(halt.map_or("failed".into(), outcome_of));
+        // If masking is what failed, the record goes without its detail.
+        let detail = self.mask_for_log(message).unwrap_or_default();
+        self.gateway.record(vec![entry.with_text("detail", detail)])
+    }
+
+    pub(crate) fn entry(&self, event: Event) -> Entry {
+        let mut entry = Entry::new(&self.id, event);
+        entry.rules_hash = Some(self.policy.hash().to_owned());
+        entry
+    }
+
+    /// The task's last record. It keeps the values, sealed, for the owner to reveal.
+    pub(crate) fn last_entry(&mut self, outcome: String) -> Entry {
+        self.ended = true;
+        self.vault.hide_names_again();
+        let mut entry = self.entry(Event::TaskEnd);
+        entry.outcome = Some(outcome);
+        entry.millis = millis(self.started);
+        let values = self.vault.entries();
+        entry.values = values
+            .map(|(name, _, value)| (name.to_owned(), Zeroizing::new(value.expose().to_owned())))
+            .collect();
+        entry
+    }
+
+    pub(super) fn verdict_entry(
+        &mut self,
+        seen: &Observation,
+        verdict: &Verdict,
+        values: &[Used],
+    ) -> Result<Entry, Halt> {
+        let mut context = json!(seen.context);
+        shorten(&mut context);
+        let real = json!([seen.action, context]);
+        let origin = Origin::Outside(LOG_ORIGIN.into());
+        let masked = blocking(|| self.vault.mask_json(&real, &origin))?;
+        let (action, context) = (&masked.as_value()[0], &masked.as_value()[1]);
+
+        let mut entry = self.entry(Event::Verdict);
+        describe_verdict(&mut entry, verdict);
+        entry.action = Some(seen.action.name().to_owned());
+        entry.app.clone_from(&seen.context.app);
+        for value in values {
+            *entry.masked.entry(value.kind.to_string()).or_default() += 1;
+        }
+        Ok(entry
+            .with_text("action", action.to_string())
+            .with_text("context", context.to_string()))
+    }
+
+    pub(crate) fn mask_for_log(&mut self, real: &str) -> Result<String, Halt> {
+        let origin = Origin::Outside(LOG_ORIGIN.into());
+        Ok(blocking(|| self.vault.mask(real, &origin))?.to_string())
+    }
+}
+
+impl Drop for Task<'_> {
+    /// A task that is dropped half way, as when an API client hangs up, still gets its last record.
+    fn drop(&mut self) {
+        if !self.ended && self.on_record {
+            let entry = self.last_entry("abandoned".into());
+            if let Err(error) = self.gateway.record(vec![entry]) {
+                tracing::warn!(%error, "the end of an abandoned task was not recorded");
+            }
+        }
+    }
+}
+
+fn shorten(value: &mut Value) {
+    match value {
+        Value::String(text) if text.len() > LONGEST_CONTEXT_TEXT => {
+            // Whole lines only: half a value would not be recognised, and would stay readable.
+            text.truncate(text.floor_char_boundary(LONGEST_CONTEXT_TEXT));
+            text.truncate(text.rfind('\n').unwrap_or_default());
+            text.push('…');
+        }
+        Value::Array(items) => items.iter_mut().for_each(shorten),
+        Value::Object(fields) => fields.values_mut().for_each(shorten),
+        _ => {}
+    }
+}
+
+pub(super) fn describe_verdict(entry: &mut Entry, verdict: &Verdict) {
+    entry.decision = Some(match verdict.decision {
+        Decision::Allow => audit::Decision::Allow,
+        Decision::Confirm => audit::Decision::Confirm,
+        Decision::Deny => audit::Decision::Deny,
+    });
+    entry.effects = verdict.effects.iter().map(ToString::to_string).collect();
+    entry.rules.clone_from(&verdict.rules);
+    if let Some(reason) = &verdict.reason {
+        entry.text.insert("reason".into(), reason.clone());
+    }
+}
+
+/// A later record about the same action, so that a filter by app, effect or rule finds it too.
+pub(super) fn following(earlier: &Entry, event: Event) -> Entry {
+    let mut entry = Entry::new(&earlier.task, event);
+    entry.action.clone_from(&earlier.action);
+    entry.app.clone_from(&earlier.app);
+    entry.effects.clone_from(&earlier.effects);
+    entry.rules.clone_from(&earlier.rules);
+    entry.rules_hash.clone_from(&earlier.rules_hash);
+    if let (Event::Intent, Some(action)) = (event, earlier.text.get("action")) {
+        entry.text.insert("action".into(), action.clone());
+    }
+    entry
+}
+
+/// The record of an action that was judged and then not done.
+pub(super) fn changed(judged: &Entry) -> Entry {
+    let mut entry = following(judged, Event::Outcome);
+    entry.outcome = Some(outcome_of(&Halt::Changed));
+    entry
+}
+
+pub(crate) fn outcome_of(halt: &Halt) -> String {
+    match halt {
+        Halt::Gated(Gated::Denied { .. }) => "policy_denied",
+        Halt::Gated(Gated::Refused) => "user_refused",
+        Halt::Gated(Gated::Expired) => "expired",
+        Halt::Gated(Gated::Unattended) => "unattended",
+        Halt::Stopped => "stopped",
+        Halt::Changed => "changed",
+        _ => "failed",
+    }
+    .into()
+}
+
+/// Words in reply to an open question approve nothing, and refuse nothing either.
+pub(super) fn answer(answer: &Answer, is_open: bool) -> Option<audit::Answer> {
+    Some(match answer {
+        Answer::Words(_) if is_open => return None,
+        Answer::Approved | Answer::ApprovedForTask => audit::Answer::Approved,
+        Answer::Refused | Answer::Words(_) => audit::Answer::UserRefused,
+        Answer::Expired => audit::Answer::Expired,
+        Answer::Unattended => audit::Answer::Unattended,
+        Answer::Stopped => audit::Answer::Stopped,
+    })
+}
+
+pub(super) fn channel(channel: Channel) -> audit::Channel {
+    match channel {
+        Channel::Terminal => audit::Channel::Terminal,
+        Channel::Voice => audit::Channel::Voice,
+        Channel::Console => audit::Channel::Console,
+    }
+}
+
+pub(crate) fn millis(since: Instant) -> Option<u64> {
+    since.elapsed().as_millis().try_into().ok()
+}
