@@ -12,11 +12,15 @@ use crate::exit::Exit;
 #[command(name = "hushgate", version)]
 pub(crate) struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    /// Carry out one request
+    Do(commands::request::Args),
+    /// Show exactly what a model would be sent of the screen
+    Preview(commands::preview::Args),
     /// Mask personal data in standard input
     Mask(commands::mask::Args),
     /// Paint over personal data in images
@@ -41,7 +45,12 @@ enum Command {
 
 impl Cli {
     pub(crate) fn run(self) -> anyhow::Result<Exit> {
-        match self.command {
+        let Some(command) = self.command else {
+            return commands::listen::run();
+        };
+        match command {
+            Command::Do(args) => commands::request::run(args),
+            Command::Preview(args) => commands::preview::run(args),
             Command::Mask(args) => commands::mask::run(args),
             Command::Redact(args) => commands::redact::run(args),
             Command::Policy(args) => commands::policy::run(args),

@@ -3,6 +3,9 @@
 use std::fmt;
 use std::process::ExitCode;
 
+use hushgate_gateway::Halt;
+use hushgate_gateway::model::ModelError;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Exit {
     Done = 0,
@@ -12,6 +15,24 @@ pub(crate) enum Exit {
     Misuse = 2,
     /// Denied, refused or unanswered.
     Gated = 3,
+}
+
+impl Exit {
+    pub(crate) fn of(halt: &Halt) -> Self {
+        match halt {
+            Halt::Gated(_) | Halt::Changed => Self::Gated,
+            Halt::Rules(_) | Halt::TooLong | Halt::Model(ModelError::Config(_)) => Self::Misuse,
+            _ => Self::Failed,
+        }
+    }
+
+    pub(crate) fn of_error(error: &anyhow::Error) -> Self {
+        match error.downcast_ref() {
+            Some(halt) => Self::of(halt),
+            None if error.is::<Misuse>() => Self::Misuse,
+            None => Self::Failed,
+        }
+    }
 }
 
 impl From<Exit> for ExitCode {

@@ -1,11 +1,30 @@
 //! The `hushgate` binary: router, vision loop, tools and commands.
 
+/// A regular expression that is compiled on first use.
+macro_rules! pattern {
+    ($source:literal) => {
+        std::sync::LazyLock::new(|| {
+            #[expect(
+                clippy::expect_used,
+                reason = "a literal, which the unit tests compile"
+            )]
+            regex::Regex::new($source).expect("a valid pattern")
+        })
+    };
+}
+
+mod assistant;
 mod cli;
 mod commands;
+mod config;
 mod download;
 mod exit;
+mod interrupt;
+mod screen;
 mod shell;
 mod speech;
+mod startup;
+mod terminal;
 mod tools;
 mod trace;
 
@@ -14,23 +33,23 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::exit::{Exit, Misuse};
+use crate::exit::Exit;
 
 fn main() -> ExitCode {
     let cli = cli::Cli::parse();
     trace::start();
     // Fails only when a provider is installed already.
+    #[expect(
+        deprecated,
+        reason = "ring is the one cryptography library in the build"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    match cli.run() {
+    match hushgate_desktop::run_main(|| cli.run()) {
         Ok(exit) => exit,
         Err(error) if is_closed_pipe(&error) => Exit::Done,
         Err(error) => {
             eprintln!("hushgate: {error:#}");
-            if error.is::<Misuse>() {
-                Exit::Misuse
-            } else {
-                Exit::Failed
-            }
+            Exit::of_error(&error)
         }
     }
     .into()

@@ -1,0 +1,76 @@
+//! `hushgate` with no command: takes requests by voice, keyboard and console until it is told to quit.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use hushgate_gateway::hub::{Hub, Request, State};
+use hushgate_gateway::model::HOW_TO_CONNECT;
+use hushgate_gateway::{Home, Names};
+use tokio::sync::mpsc::Receiver;
+use tokio_util::sync::CancellationToken;
+
+use crate::assistant::Assistant;
+use crate::config::Config;
+use crate::exit::Exit;
+use crate::interrupt::{Interrupt, Interrupts};
+use crate::startup;
+use crate::terminal::{Terminal, Typing, note};
+
+pub(crate) fn run() -> anyhow::Result<Exit> {
+    let config = Config::load(&Home::locate()?)?;
+    startup::runtime()?.block_on(async {
+        let gateway = startup::gateway(&config).await?;
+        let hub = gateway.hub();
+        let (assistant, toolbox) = startup::assistant(&gateway, &config)?;
+        gateway.detector()?.warm_up()?;
+        let requests = hub.take_requests();
+        let terminal = Terminal::attach(hub, Typing::Requests);
+
+        let quit = CancellationToken::new();
+        tokio::spawn(watch_interrupts(
+            Interrupts::catch()?,
+            Arc::clone(hub),
+            quit.clone(),
+        ));
+        tokio::spawn(async move { toolbox.keep_time().await });
+        if !gateway.has_model().await? {
+            note(&format!("Only direct commands will work. {HOW_TO_CONNECT}"));
+        }
+        note(
+            "Ready. Type a request, or run `hushgate console`. Ctrl-C stops a task, or else quits.",
+        );
+
+        take_requests(assistant, requests, &quit).await;
+        terminal.close().await;
+        Ok(Exit::Done)
+    })
+}
+
+async fn take_requests(
+    mut assistant: Assistant,
+    mut requests: Receiver<Request>,
+    quit: &CancellationToken,
+) {
+    loop {
+        tokio::select! {
+            biased;
+            () = quit.cancelled() => return,
+            Some(request) = requests.recv() => {
+                if !request.stopped() {
+                    assistant.handle(request, Names::Masked).await;
+                }
+            }
+            () = tokio::time::sleep(Duration::from_secs(10)) => assistant.forget_if_idle(),
+        }
+    }
+}
+
+async fn watch_interrupts(mut interrupts: Interrupts, hub: Arc<Hub>, quit: CancellationToken) {
+    loop {
+        let interrupt = interrupts.next().await;
+        if interrupt == Interrupt::Quit || hub.snapshot().state == State::Idle {
+            quit.cancel();
+        }
+        hub.stop();
+    }
+}

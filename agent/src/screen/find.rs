@@ -1,0 +1,153 @@
+//! Finds a control by the name that a person gave it.
+
+use anyhow::bail;
+use hushgate_desktop::{Area, Element, Window};
+use hushgate_policy::Role;
+
+use super::view::from_rect;
+use super::{Screen, Spot};
+use hushgate_vault::pixels::Frame;
+
+impl Screen {
+    /// The one thing in the window that has this name: a control, or else any text.
+    pub(crate) fn find(&mut self, window: &Window, name: &str) -> anyhow::Result<Spot> {
+        let window = self.bring_forward(window)?;
+        let reading = self.desktop.read(&window)?;
+        let controls: Vec<_> = reading.elements.iter().filter(|e| e.is_control()).collect();
+        let named = controls
+            .iter()
+            .map(|control| (control.role, control.label.as_str()));
+        if let Some(index) = best_match(name, named)? {
+            return Ok(Spot::on(controls[index]));
+        }
+        let mut texts: Vec<_> = reading
+            .texts
+            .into_iter()
+            .map(|line| (line.text, line.area))
+            .collect();
+        if texts.is_empty() || !reading.complete {
+            texts = self.read_pixels(&window)?;
+        }
+        match best_match(
+            name,
+            texts.iter().map(|(text, _)| (Role::Text, text.as_str())),
+        )? {
+            Some(index) => Ok(Spot::on(&Element::text(texts[index].1))),
+            None => bail!("nothing in the front window is called \"{name}\""),
+        }
+    }
+
+    /// The window's lines of text by OCR. They are real, and stay on this machine.
+    pub(super) fn read_pixels(&mut self, window: &Window) -> anyhow::Result<Vec<(String, Area)>> {
+        let capture = self.desktop.capture(Some(window))?;
+        let mut frame = Frame::new(capture.image.clone());
+        frame.scale = capture.scale;
+        let lines = self.ocr.read(&frame)?.into_iter();
+        let lines = lines.map(|line| {
+            (
+                line.text.expose().to_owned(),
+                capture.area_of(from_rect(line.rect)),
+            )
+        });
+        Ok(lines
+            .filter(|(_, area)| window.area.contains(area.center()))
+            .collect())
+    }
+}
+
+/// The index of the only best match. "The Send button" fits a button called Send.
+fn best_match<'a>(
+    name: &str,
+    candidates: impl Iterator<Item = (Role, &'a str)>,
+) -> anyhow::Result<Option<usize>> {
+    let said = words(name);
+    let bare = said.strip_prefix(" the").unwrap_or(&said);
+    let scored: Vec<_> = candidates
+        .map(|(role, label)| {
+            let label = words(label);
+            let short = nouns(role).iter().find_map(|noun| bare.strip_suffix(noun));
+            let names = [Some(said.as_str()), Some(bare), short];
+            let names = || {
+                names
+                    .into_iter()
+                    .flatten()
+                    .filter(|name| !name.trim().is_empty())
+            };
+            if names().any(|name| name == label) {
+                // A role that the person named settles a tie.
+                3 + u8::from(short.is_some())
+            } else if names().any(|name| label.starts_with(name)) {
+                2
+            } else {
+                u8::from(names().any(|name| label.contains(name)))
+            }
+        })
+        .collect();
+    let Some(best) = scored.iter().copied().max().filter(|best| *best > 0) else {
+        return Ok(None);
+    };
+    match scored.iter().filter(|score| **score == best).count() {
+        1 => Ok(scored.iter().position(|score| *score == best)),
+        several => bail!("{several} things in the front window are called \"{name}\""),
+    }
+}
+
+/// Lower-case words with a space on either side of each, so that matches are by whole words.
+fn words(text: &str) -> String {
+    let text = text.to_lowercase();
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
+    words.fold(" ".to_owned(), |all, word| all + word + " ")
+}
+
+fn nouns(role: Role) -> &'static [&'static str] {
+    match role {
+        Role::Button => &["button ", "icon "],
+        Role::Link => &["link "],
+        Role::Tab => &["tab "],
+        Role::Row => &["row ", "item "],
+        Role::Menu | Role::MenuItem | Role::ComboBox => &["menu ", "menu item "],
+        Role::Switch | Role::Checkbox | Role::Radio => &["switch ", "checkbox ", "box ", "option "],
+        Role::Text => &["button ", "link ", "tab "],
+        _ => &["field ", "box "],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn find(name: &str) -> anyhow::Result<Option<usize>> {
+        let controls = [
+            (Role::Button, "Reply"),
+            (Role::Button, "Reply all"),
+            (Role::Link, "Search"),
+            (Role::SearchField, "Search"),
+            (Role::Row, "Lease renewal – Tuesday"),
+            (Role::Button, "Resend…"),
+        ];
+        best_match(name, controls.into_iter())
+    }
+
+    #[test]
+    fn takes_the_closest_name_by_whole_words() {
+        assert_eq!(find("reply").unwrap(), Some(0));
+        assert_eq!(find("the Reply All button").unwrap(), Some(1));
+        assert_eq!(find("the search box").unwrap(), Some(3));
+        assert_eq!(find("lease renewal").unwrap(), Some(4));
+        assert_eq!(find("resend").unwrap(), Some(5));
+        assert_eq!(find("send").unwrap(), None);
+        assert_eq!(find("the button").unwrap(), None);
+    }
+
+    #[test]
+    fn never_guesses_between_equals() {
+        assert!(
+            find("search")
+                .unwrap_err()
+                .to_string()
+                .starts_with("2 things")
+        );
+    }
+}
