@@ -10,6 +10,8 @@
 pub mod audio;
 pub mod bedrock;
 pub mod desktop;
+pub mod leaks;
+pub mod pilot;
 pub mod product;
 pub mod services;
 pub mod suite;
