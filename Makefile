@@ -1,0 +1,37 @@
+# Build output, models and test tools live outside the checkout, so a fresh clone starts warm.
+export HUSHGATE_BUILD_CACHE ?= $(HOME)/.cache/hushgate-build
+export CARGO_TARGET_DIR ?= $(HUSHGATE_BUILD_CACHE)/target
+export AWS_EC2_METADATA_DISABLED = true
+
+BINARY = $(CARGO_TARGET_DIR)/debug/hushgate
+TEST_MODELS = HUSHGATE_MODELS="$${HUSHGATE_MODELS:-$(HUSHGATE_BUILD_CACHE)/models}"
+
+# The end-to-end tests need an X desktop. On a Mac, `hushgate doctor --desktop` takes their place.
+ifeq ($(shell uname),Darwin)
+PACKAGES = --workspace --exclude hushgate-tests
+else
+PACKAGES = --workspace
+endif
+
+.PHONY: run test lint
+
+## Starts the assistant. With no display, shows it at work on a practice inbox.
+run:
+	.make/install run
+	cargo build --locked $(PACKAGES)
+	.make/run "$(BINARY)"
+
+## Runs every test.
+test:
+	.make/install test
+	cargo build --locked $(PACKAGES) --bins --tests
+	$(TEST_MODELS) HUSHGATE_HOME="$(HUSHGATE_BUILD_CACHE)/no-home" "$(BINARY)" mask </dev/null
+	$(TEST_MODELS) HUSHGATE_BIN="$(BINARY)" cargo test --locked $(PACKAGES) --no-fail-fast
+
+## Checks formatting and lints in Rust, shell and Python.
+lint:
+	.make/install lint
+	cargo fmt --all --check
+	cargo clippy --locked $(PACKAGES) --all-targets -- -D warnings
+	git grep -lE '^#!(/usr/bin/env bash|/bin/sh)$$' -- ':!*.rs' ':!*.md' | xargs shellcheck
+	"$(HUSHGATE_BUILD_CACHE)/venv/bin/ruff" check --no-cache .
