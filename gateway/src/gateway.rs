@@ -27,7 +27,7 @@ pub struct Gateway {
     _upkeep: Upkeep,
     rulebook: Rulebook,
     hub: Arc<Hub>,
-    model_config: ModelConfig,
+    pub(crate) model_config: ModelConfig,
     pub(crate) masking: MaskingConfig,
     pub(crate) limits: Limits,
     name_model: OnceLock<PathBuf>,
@@ -165,7 +165,7 @@ impl Gateway {
         if let Some((_, models)) = kept.as_ref().filter(|(under, _)| *under == pins) {
             return Ok(models.clone());
         }
-        let models = Models::connect(&self.model_config, &pins)
+        let models = Models::connect(&self.model_config, &pins, self.stored_model_key())
             .await?
             .map(Arc::new);
         *kept = Some((pins, models.clone()));

@@ -148,6 +148,15 @@ impl Identity {
         if let Some(key) = environment.get(key_variable) {
             return Ok(Some(Self::ApiKey(Zeroizing::new(key.to_owned()))));
         }
+        let named_in_variables = ["AWS_ACCESS_KEY_ID", "AWS_PROFILE"]
+            .iter()
+            .any(|name| environment.get(name).is_some());
+        if let Some(key) = &environment.stored_key
+            && config.provider == Provider::Bedrock
+            && !named_in_variables
+        {
+            return Ok(Some(Self::ApiKey(key.clone())));
+        }
         let provider = match (
             environment.get("AWS_ACCESS_KEY_ID"),
             environment.get("AWS_SECRET_ACCESS_KEY"),

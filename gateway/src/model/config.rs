@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU16;
 
 use serde::Deserialize;
+use zeroize::Zeroizing;
 
 /// Which model service to use, and how. Every key is optional.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -56,6 +57,20 @@ pub enum Provider {
     Openai,
 }
 
+impl Provider {
+    /// As the config spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bedrock => "bedrock",
+            Self::Nova => "nova",
+            Self::Nebius => "nebius",
+            Self::Ollama => "ollama",
+            Self::LlamaCpp => "llama-cpp",
+            Self::Openai => "openai",
+        }
+    }
+}
+
 /// US dollars for a million tokens.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(deny_unknown_fields)]
@@ -83,16 +98,19 @@ pub(super) type AwsFiles = aws_config::profile::profile_file::ProfileFiles;
 pub(super) struct Environment {
     pub(super) variables: HashMap<String, String>,
     pub(super) aws_files: AwsFiles,
+    /// The configured provider's key from `hushgate setup`.
+    pub(super) stored_key: Option<Zeroizing<String>>,
 }
 
 impl Environment {
-    pub(super) fn of_process() -> Self {
+    pub(super) fn of_process(stored_key: Option<Zeroizing<String>>) -> Self {
         let variables = std::env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
             .collect();
         Self {
             variables,
             aws_files: AwsFiles::default(),
+            stored_key,
         }
     }
 

@@ -55,21 +55,22 @@ impl OpenAi {
                 "the admin's rules keep requests in {region}, which rules out {endpoint}"
             )));
         }
-        let key = (config.key_variable.as_deref().or(usual_variable))
-            .map(|variable| {
-                // The name stays out of the message if it looks like a key pasted in its place.
-                let is_name = !variable.contains(|c: char| c.is_lowercase() || c == '-');
-                let name = if is_name {
-                    variable
-                } else {
-                    "the variable that `key_variable` names"
-                };
-                (environment
-                    .get(variable)
-                    .map(|key| Zeroizing::new(key.to_owned())))
-                .ok_or_else(|| ModelError::Config(format!("set {name} to the provider's API key")))
-            })
-            .transpose()?;
+        let variable = config.key_variable.as_deref().or(usual_variable);
+        let key = (variable.and_then(|variable| environment.get(variable)))
+            .map(|key| Zeroizing::new(key.to_owned()))
+            .or_else(|| environment.stored_key.clone());
+        if let (Some(variable), None) = (variable, &key) {
+            // The name stays out of the message if it looks like a key pasted in its place.
+            let is_name = !variable.contains(|c: char| c.is_lowercase() || c == '-');
+            let name = if is_name {
+                variable
+            } else {
+                "the variable that `key_variable` names"
+            };
+            return Err(ModelError::Config(format!(
+                "set {name} to the provider's API key, or run `hushgate setup`"
+            )));
+        }
         Ok(Self {
             transport: Transport::new(endpoint),
             key,

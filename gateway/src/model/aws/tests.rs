@@ -29,6 +29,7 @@ struct Machine {
     pins: Pins,
     variables: Vec<(&'static str, &'static str)>,
     aws_config: &'static str,
+    stored_key: Option<&'static str>,
     http: InMemory,
 }
 
@@ -40,6 +41,7 @@ impl Machine {
     async fn account(&self) -> Result<Option<Account>, ModelError> {
         use aws_config::profile::profile_file::{ProfileFileKind, ProfileFiles};
         let environment = Environment {
+            stored_key: self.stored_key.map(|key| key.to_owned().into()),
             variables: (self.variables.iter())
                 .map(|&(name, value)| (name.into(), value.into()))
                 .collect(),
@@ -191,6 +193,22 @@ async fn the_admin_outranks_the_config_which_outranks_the_variables() {
         machine.place().await,
         place("eu-central-1", "https://admin.example")
     );
+}
+
+#[tokio::test]
+async fn a_stored_key_serves_when_no_variable_gives_credentials() {
+    let mut machine = Machine {
+        stored_key: Some("stored"),
+        ..Machine::default()
+    };
+    let identity = machine.account().await.unwrap().unwrap().identity;
+    assert!(matches!(identity, Identity::ApiKey(key) if *key == "stored"));
+
+    machine.config = "provider = 'nova'";
+    assert!(machine.account().await.unwrap().is_none());
+
+    (machine.config, machine.variables) = ("", KEYS.into());
+    assert_eq!(machine.credentials().await.unwrap().access_key_id(), "id");
 }
 
 #[tokio::test]
