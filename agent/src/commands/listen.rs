@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use hushgate_gateway::hub::{Hub, Request, State};
 use hushgate_gateway::model::HOW_TO_CONNECT;
+use hushgate_gateway::server::Server;
 use hushgate_gateway::{Home, Names};
 use tokio::sync::mpsc::Receiver;
 use tokio_util::sync::CancellationToken;
@@ -23,6 +24,7 @@ pub(crate) fn run() -> anyhow::Result<Exit> {
         let hub = gateway.hub();
         let (assistant, toolbox) = startup::assistant(&gateway, &config)?;
         gateway.detector()?.warm_up()?;
+        let server = Server::bind(Arc::clone(&gateway), config.console.port).await?;
         let requests = hub.take_requests();
         let terminal = Terminal::attach(hub, Typing::Requests);
 
@@ -33,6 +35,7 @@ pub(crate) fn run() -> anyhow::Result<Exit> {
             quit.clone(),
         ));
         tokio::spawn(async move { toolbox.keep_time().await });
+        let serving = tokio::spawn(server.run(quit.clone().cancelled_owned()));
         if !gateway.has_model().await? {
             note(&format!("Only direct commands will work. {HOW_TO_CONNECT}"));
         }
@@ -41,6 +44,7 @@ pub(crate) fn run() -> anyhow::Result<Exit> {
         );
 
         take_requests(assistant, requests, &quit).await;
+        serving.await?;
         terminal.close().await;
         Ok(Exit::Done)
     })

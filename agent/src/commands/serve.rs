@@ -1,10 +1,62 @@
-//! `hushgate serve`.
+//! `hushgate serve`: the console and the API for other programs, without the assistant.
 
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use hushgate_gateway::Home;
+use hushgate_gateway::model::HOW_TO_CONNECT;
+use hushgate_gateway::server::Server;
+
+use crate::config::Config;
 use crate::exit::Exit;
+use crate::interrupt::Interrupts;
+use crate::startup;
+use crate::terminal::{Terminal, Typing};
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// The port on 127.0.0.1, or 0 for any free one [default: `port` under [console] in config.toml]
+    #[arg(long)]
+    port: Option<u16>,
+}
 
-pub(crate) fn run(_args: Args) -> anyhow::Result<Exit> {
-    anyhow::bail!("`hushgate serve` is not built yet")
+pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
+    serve_until_stopped(args.port, |port| {
+        // Nobody may be reading, and that is no reason to stop serving.
+        let _ = writeln!(io::stdout(), "Serving on http://127.0.0.1:{port}");
+        let _ = writeln!(
+            io::stderr(),
+            "Run `hushgate console` to open the console. Ctrl-C stops the server."
+        );
+    })
+}
+
+/// Serves until Ctrl-C. `ready` is told the port once requests can be made.
+pub(crate) fn serve_until_stopped(
+    port: Option<u16>,
+    ready: impl FnOnce(u16),
+) -> anyhow::Result<Exit> {
+    let home = Home::locate()?;
+    let config = Config::load(&home)?;
+    startup::runtime()?.block_on(async {
+        let gateway = startup::gateway(&config).await?;
+        // A broken name model or contacts file should stop the server now, not fail each request.
+        gateway.detector()?.warm_up()?;
+        if !gateway.has_model().await? {
+            let _ = writeln!(io::stderr(), "{HOW_TO_CONNECT}");
+        }
+        let mut interrupts = Interrupts::catch()?;
+        let server =
+            Server::bind(Arc::clone(&gateway), port.unwrap_or(config.console.port)).await?;
+        let terminal = Terminal::attach(gateway.hub(), Typing::AnswersOnly);
+        let _ = writeln!(
+            io::stderr(),
+            "The API's token is in {}",
+            home.folder().join("api-token").display()
+        );
+        ready(server.port());
+        server.run(async { _ = interrupts.next().await }).await;
+        terminal.close().await;
+        Ok(Exit::Done)
+    })
 }

@@ -1,0 +1,211 @@
+//! Chat completion chunks, as server-sent events. Words pass as they come; tool calls wait.
+
+use hushgate_vault::Vault;
+use serde_json::{Map, Value, json};
+
+use super::{TOKENS, WORDS, allows_calls, finish_reason, gap, write_call};
+use crate::model::{Dialect, parse_arguments};
+use crate::proxy::fault::{Fault, malformed};
+use crate::proxy::reply::{Broken, Heard, Restorer, Ruling, ToolCall, Words, list, string, usage};
+
+pub(in crate::proxy) struct Stream {
+    /// The start of a line whose end has not come.
+    line: Vec<u8>,
+    /// The fields that every chunk repeats. They are known from the first chunk with a choice.
+    envelope: Option<Map<String, Value>>,
+    text: String,
+    /// One for each of [`WORDS`].
+    words: [Words; 4],
+    calls: Vec<PartialCall>,
+    reason: Value,
+    usage: Value,
+}
+
+#[derive(Default)]
+struct PartialCall {
+    index: Option<u64>,
+    id: String,
+    name: String,
+    arguments: String,
+}
+
+impl Restorer for Stream {
+    fn feed(&mut self, bytes: &[u8], vault: &Vault, ready: &mut Vec<u8>) -> Result<(), Broken> {
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            self.line.extend_from_slice(piece);
+            if !piece.ends_with(b"\n") {
+                break;
+            }
+            let line = std::mem::take(&mut self.line);
+            let Some(payload) = line.strip_prefix(b"data:").map(<[u8]>::trim_ascii) else {
+                continue;
+            };
+            if payload.is_empty() || payload == b"[DONE]" {
+                continue;
+            }
+            let chunk: Value =
+                serde_json::from_slice(payload).map_err(|_| malformed("a chunk is not JSON"))?;
+            if !chunk["error"].is_null() {
+                ready.extend(self.rest_of_words(vault));
+                return Err(Broken::Upstream(data(&json!({ "error": chunk["error"] }))));
+            }
+            self.take(&chunk, vault, ready);
+        }
+        Ok(())
+    }
+
+    fn heard(&mut self) -> Result<Heard, Fault> {
+        if self.reason.is_null() {
+            return Err(malformed("its stream ended early"));
+        }
+        let calls = self.calls.drain(..).map(|call| ToolCall {
+            id: call.id,
+            name: call.name,
+            arguments: parse_arguments(call.arguments.into()),
+        });
+        Ok(Heard {
+            text: self.text.clone(),
+            calls: calls.collect(),
+            calls_are_whole: allows_calls(&self.reason),
+            usage: usage(&self.usage, TOKENS),
+        })
+    }
+
+    fn close(&mut self, ruling: Ruling, vault: &Vault) -> Vec<u8> {
+        let mut ready = self.rest_of_words(vault);
+        let reason = finish_reason(&self.reason, &ruling);
+        match ruling {
+            Ruling::Release(calls) => {
+                for (index, call) in calls.iter().enumerate() {
+                    let mut call = write_call(call);
+                    call["index"] = index.into();
+                    ready.extend(self.delta(json!({ "tool_calls": [call] }), Value::Null));
+                }
+            }
+            Ruling::Withhold(note) => {
+                let note = format!("{}{note}", gap(!self.text.is_empty()));
+                ready.extend(self.delta(json!({ "content": note }), Value::Null));
+            }
+        }
+        ready.extend(self.delta(json!({}), reason));
+        if !self.usage.is_null() {
+            ready.extend(self.chunk([("choices", json!([])), ("usage", self.usage.clone())]));
+        }
+        ready.extend(b"data: [DONE]\n\n");
+        ready
+    }
+}
+
+impl Stream {
+    pub(in crate::proxy) fn new(wants_json: bool) -> Self {
+        Self {
+            line: Vec::new(),
+            envelope: None,
+            text: String::new(),
+            words: WORDS.map(|key| Words::new(wants_json && key == "content")),
+            calls: Vec::new(),
+            reason: Value::Null,
+            usage: Value::Null,
+        }
+    }
+
+    fn take(&mut self, chunk: &Value, vault: &Vault, ready: &mut Vec<u8>) {
+        if chunk["usage"].is_object() {
+            self.usage = chunk["usage"].clone();
+        }
+        let Some(choice) = list(&chunk["choices"]).first() else {
+            return;
+        };
+        if self.envelope.is_none() {
+            let keys = ["id", "object", "created", "model", "system_fingerprint"].into_iter();
+            self.envelope = Some(
+                keys.filter_map(|key| Some((key.into(), chunk.get(key)?.clone())))
+                    .collect(),
+            );
+            ready.extend(self.delta(json!({ "role": "assistant", "content": "" }), Value::Null));
+        }
+        let delta = &choice["delta"];
+        self.text.push_str(string(&delta["content"]));
+        ready.extend(self.send_words(|key, words| {
+            // Reasoning is over once the answer starts, and its last word must not trail the answer.
+            let is_over = key != "content" && !string(&delta["content"]).is_empty();
+            let text = words.push(string(&delta[key]), vault);
+            if is_over {
+                text + &words.finish(vault)
+            } else {
+                text
+            }
+        }));
+        list(&delta["tool_calls"])
+            .iter()
+            .for_each(|part| self.add_to_call(part));
+        if !choice["finish_reason"].is_null() {
+            self.reason = choice["finish_reason"].clone();
+        }
+    }
+
+    /// Some servers give every call the same index, or none, so a new id starts a new call too.
+    fn add_to_call(&mut self, part: &Value) {
+        let (index, id) = (part["index"].as_u64(), string(&part["id"]));
+        let continues =
+            |call: &PartialCall| call.index == index && (id.is_empty() || call.id == id);
+        let position = self.calls.iter().rposition(continues).unwrap_or_else(|| {
+            self.calls.push(PartialCall {
+                index,
+                id: id.into(),
+                ..PartialCall::default()
+            });
+            self.calls.len() - 1
+        });
+        let call = &mut self.calls[position];
+        let name = string(&part["function"]["name"]);
+        if call.name != name {
+            call.name.push_str(name);
+        }
+        match &part["function"]["arguments"] {
+            Value::Null => {}
+            Value::String(piece) => call.arguments.push_str(piece),
+            parsed => call.arguments.push_str(&parsed.to_string()),
+        }
+    }
+
+    fn rest_of_words(&mut self, vault: &Vault) -> Vec<u8> {
+        self.send_words(|_, words| words.finish(vault))
+    }
+
+    /// A chunk of what `next` gives for each kind of words, or nothing if it gives none.
+    fn send_words(&mut self, mut next: impl FnMut(&str, &mut Words) -> String) -> Vec<u8> {
+        let delta: Map<_, _> = (WORDS.iter().zip(&mut self.words))
+            .map(|(key, words)| (key, next(key, words)))
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(key, text)| ((*key).to_owned(), text.into()))
+            .collect();
+        if delta.is_empty() {
+            Vec::new()
+        } else {
+            self.delta(delta.into(), Value::Null)
+        }
+    }
+
+    fn delta(&self, delta: Value, reason: Value) -> Vec<u8> {
+        self.chunk([(
+            "choices",
+            json!([{ "index": 0, "delta": delta, "finish_reason": reason }]),
+        )])
+    }
+
+    fn chunk<const N: usize>(&self, fields: [(&str, Value); N]) -> Vec<u8> {
+        let mut chunk = self.envelope.clone().unwrap_or_default();
+        chunk.extend(fields.map(|(key, value)| (key.to_owned(), value)));
+        data(&chunk.into())
+    }
+}
+
+/// Ends a stream that has begun, where a status can no longer be sent.
+pub(in crate::proxy) fn error_event(fault: &Fault) -> Vec<u8> {
+    data(&fault.body(Dialect::Chat))
+}
+
+fn data(payload: &Value) -> Vec<u8> {
+    format!("data: {payload}\n\n").into_bytes()
+}
