@@ -13,6 +13,7 @@ pub mod desktop;
 pub mod leaks;
 pub mod pilot;
 pub mod product;
+pub mod served;
 pub mod services;
 pub mod suite;
 

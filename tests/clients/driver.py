@@ -1,0 +1,129 @@
+"""Calls the gateway through the real boto3 or openai client, set up as docs/api.md says.
+
+Usage: driver.py boto3|openai. Each input line is {"request", "stream", "hang_up"}, where the
+request holds the client's own keyword arguments. Each output line is what the client made of
+the reply, in one shape for both libraries. The tests do all the judging.
+"""
+
+import base64
+import json
+import sys
+
+
+def with_bytes(node):
+    """boto3 wants an image's bytes, which JSON can't carry."""
+    if isinstance(node, list):
+        return [with_bytes(item) for item in node]
+    if isinstance(node, dict):
+        return {
+            key: base64.b64decode(value) if key == "bytes" else with_bytes(value)
+            for key, value in node.items()
+        }
+    return node
+
+
+def gather_converse_stream(stream, hang_up):
+    blocks, reply = [], {}
+    for event in stream:
+        ((kind, body),) = event.items()
+        if kind == "contentBlockStart":
+            assert body["contentBlockIndex"] == len(blocks)
+            blocks.append({"toolUse": {**body["start"]["toolUse"], "input": ""}})
+        elif kind == "contentBlockDelta":
+            index, delta = body["contentBlockIndex"], body["delta"]
+            if index == len(blocks):
+                blocks.append({"text": ""})
+            if "text" in delta:
+                blocks[index]["text"] += delta["text"]
+            else:
+                blocks[index]["toolUse"]["input"] += delta["toolUse"]["input"]
+            if hang_up:
+                stream.close()
+                return {"output": {"message": {"content": blocks}}}
+        elif kind == "contentBlockStop":
+            if call := blocks[body["contentBlockIndex"]].get("toolUse"):
+                call["input"] = json.loads(call["input"])
+        elif kind in ("messageStop", "metadata"):
+            reply.update(body)
+    return {**reply, "output": {"message": {"role": "assistant", "content": blocks}}}
+
+
+def boto3_caller():
+    import boto3
+    from botocore.config import Config
+    from botocore.exceptions import ClientError
+
+    retries = {"mode": "standard", "total_max_attempts": 2}
+    client = boto3.client("bedrock-runtime", config=Config(retries=retries, read_timeout=180))
+
+    def call(request, stream, hang_up):
+        try:
+            if stream:
+                events = client.converse_stream(**with_bytes(request))["stream"]
+                reply = gather_converse_stream(events, hang_up)
+            else:
+                reply = client.converse(**with_bytes(request))
+        except ClientError as error:
+            return {
+                "error": type(error).__name__,
+                "status": error.response.get("ResponseMetadata", {}).get("HTTPStatusCode"),
+                "detail": str(error),
+            }
+        message = reply["output"]["message"]
+        calls = [block["toolUse"] for block in message["content"] if "toolUse" in block]
+        return {
+            "message": message,
+            "text": "".join(block.get("text", "") for block in message["content"]),
+            "calls": [[call["name"], call["input"]] for call in calls],
+            "ids": [call["toolUseId"] for call in calls],
+            "stop": reply.get("stopReason"),
+            "tokens": reply.get("usage", {}).get("totalTokens"),
+        }
+
+    return call
+
+
+def openai_caller():
+    import openai
+
+    client = openai.OpenAI(max_retries=1)
+
+    def call(request, stream, hang_up):
+        try:
+            if stream:
+                options = {"stream_options": {"include_usage": True}}
+                with client.chat.completions.stream(**request, **options) as events:
+                    for event in events:
+                        if hang_up and event.type == "content.delta" and event.delta:
+                            return {"text": event.snapshot}
+                    reply = events.get_final_completion()
+            else:
+                reply = client.chat.completions.create(**request)
+        except openai.APIError as error:
+            return {
+                "error": type(error).__name__,
+                "status": getattr(error, "status_code", None),
+                "detail": str(error),
+            }
+        (choice,) = reply.choices
+        calls = choice.message.tool_calls or []
+        return {
+            "message": choice.message.model_dump(),
+            "text": choice.message.content or "",
+            "calls": [[call.function.name, json.loads(call.function.arguments)] for call in calls],
+            "ids": [call.id for call in calls],
+            "stop": choice.finish_reason,
+            "tokens": reply.usage.total_tokens,
+        }
+
+    return call
+
+
+def main():
+    call = {"boto3": boto3_caller, "openai": openai_caller}[sys.argv[1]]()
+    for line in sys.stdin:
+        print(json.dumps(call(**json.loads(line))), flush=True)
+
+
+if __name__ == "__main__":
+    main()
