@@ -39,6 +39,7 @@ pub use action::{Action, Button, Direction, ToolCall};
 pub use context::{Context, Field, Focused, Role, Target};
 pub use effect::Effect;
 pub use facts::{Facts, PathFacts, PathQuery, ResolvedPath, ValueUse};
+pub use hushgate_rules::EXAMPLES;
 pub use keys::{Key, Keys, KeysError, Modifiers};
 pub use policy::Policy;
 pub use reply::{challenge_word, read_reply};

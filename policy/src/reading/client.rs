@@ -149,8 +149,7 @@ fn command_line(command: &Value) -> Option<String> {
             "-c" | "-lc",
             script,
         ] => script.to_owned(),
-        // Some clients run a list as that many commands, and others as one command's words.
-        [first, ..] if first.contains(' ') => words.join("\n"),
+
         _ => words
             .iter()
             .map(|word| format!("'{}'", word.replace('\'', r"'\''")))

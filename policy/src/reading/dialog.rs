@@ -77,7 +77,7 @@ impl Proposal {
 }
 
 /// The text without what is in quotation marks: a file called "Send later" sends nothing.
-fn without_names(text: &str) -> String {
+pub(super) fn without_names(text: &str) -> String {
     let mut kept = String::new();
     let mut rest = text;
     while let Some((before, after)) = rest.split_once(['“', '„', '«', '「', '"'])
@@ -123,7 +123,11 @@ impl Reader<'_> {
             .words()
             .first()
             .is_some_and(|verb| words(dialog).contains(verb));
-        let inherits = !proposal.effects.is_empty() && (echoes || !label.is_harmless());
+        let inherits = if proposal.effects.is_empty() {
+            proposal.unclear && echoes && !label.is_harmless()
+        } else {
+            echoes || !label.is_harmless()
+        };
         let agrees = inherits || label.is(List::Affirms) || label.is(List::Advances);
         if agrees {
             self.agree_to(dialog);

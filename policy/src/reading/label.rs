@@ -99,18 +99,23 @@ impl Label {
         self.effects_where(|_, _| true)
     }
 
-    /// The effects of a link, whose label is a command only if it is short and led by a sure verb.
+    /// The effects of a link, whose label is a command only if it is short and led by a verb.
     pub(super) fn as_link(&self) -> Vec<Effect> {
-        let is_article = self.is_question || VOCABULARY.list(List::Articles).occurs_in(&self.words);
-        if is_article || self.clauses().map(length).sum::<usize>() > LONGEST_COMMAND {
+        if self.is_question || VOCABULARY.list(List::Articles).occurs_in(&self.words) {
             return Vec::new();
         }
+        let is_short = self.clauses().map(length).sum::<usize>() <= LONGEST_COMMAND;
         self.effects_where(|act, clause| {
-            // "Order", "Post" and "Report" are as likely to be nouns.
-            let is_sure = !act.at_start || act.spelt.len() > 1;
             let after = &clause[act.span.end..];
-            let is_last = after.is_empty() || after.concat() == "する";
-            is_sure && (act.span.start == 0 || (act.meaning.verb_last && is_last))
+            let is_first = act.span.start == 0;
+            let is_last = act.meaning.verb_last && (after.is_empty() || after.concat() == "する");
+            // "Post Office" and "Book reviews" lead somewhere; "Post this" and "Book now" act.
+            let is_noun = VOCABULARY
+                .list(List::Nouns)
+                .is_whole(&clause[act.span.clone()]);
+            let has_object = VOCABULARY.list(List::Objects).strip_from(after).is_some();
+            (is_first && has_object && length(&self.words) <= 2 * LONGEST_COMMAND)
+                || (is_short && !is_noun && (is_first || is_last))
         })
     }
 

@@ -53,6 +53,43 @@ pub(crate) fn decoded(text: &str) -> String {
         .into_owned()
 }
 
+/// Some sites act on a plain visit: "/unsubscribe", "/posts/delete/7", "?action=delete".
+fn acts_of(url: &Url) -> Vec<Effect> {
+    let named = |names: &'static [&str]| {
+        url.query_pairs()
+            .filter(move |(name, _)| names.contains(&name.as_ref()))
+    };
+    let verbs = named(&["action", "do", "op", "cmd"]);
+    let mut effects: Vec<_> = verbs
+        .flat_map(|(_, verb)| Label::new(&verb).as_command())
+        .collect();
+    let commits = named(&["confirm", "confirmed", "amount"]).next().is_some();
+    let steps: Vec<_> = url
+        .path()
+        .split('/')
+        .filter(|step| !step.is_empty())
+        .collect();
+    for (at, step) in steps.iter().enumerate().rev().take(2) {
+        let (label, next) = (Label::new(step), steps.get(at + 1));
+        let has_object = next.map_or(url.query().is_some(), |next| {
+            next.starts_with(|c: char| c.is_ascii_digit())
+        });
+        let counts = |effect: &Effect| {
+            commits || has_object || (next.is_none() && *effect == Effect::Account)
+        };
+        effects.extend(
+            if commits {
+                label.as_command()
+            } else {
+                label.as_row()
+            }
+            .into_iter()
+            .filter(counts),
+        );
+    }
+    effects
+}
+
 impl Reader<'_> {
     /// Opens or fetches an address.
     pub(crate) fn visit(&mut self, address: &str) {
@@ -157,21 +194,8 @@ impl Reader<'_> {
                 format!("download an installer from {host}"),
             ));
         }
-        // Some sites act on a plain visit: "/unsubscribe?id=7", "?action=delete".
-        let commands = url
-            .query_pairs()
-            .filter(|(name, _)| ["action", "do", "op", "cmd"].contains(&name.as_ref()));
-        let mut effects: Vec<_> = commands
-            .flat_map(|(_, verb)| Label::new(&verb).as_command())
-            .collect();
-        effects.extend(
-            Label::new(last)
-                .as_row()
-                .into_iter()
-                .filter(|effect| url.query().is_some() || *effect == Effect::Account),
-        );
         parts.extend(
-            effects
+            acts_of(url)
                 .into_iter()
                 .map(|effect| part(Some(effect), general_deed(effect).to_owned())),
         );

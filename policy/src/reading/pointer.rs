@@ -1,6 +1,6 @@
 //! Clicks and drags, by the role and label of what they land on.
 
-use super::dialog::Proposal;
+use super::dialog::{Proposal, without_names};
 use super::label::Label;
 use super::window::price_in;
 use super::{Fact, Reader};
@@ -119,6 +119,12 @@ impl Reader<'_> {
         if label.is(List::Paste) {
             return self.paste();
         }
+        if label.is(List::Clears)
+            && self.dialog().is_none()
+            && (self.is_in(&[Kind::Viewer]) || self.is_searching())
+        {
+            return;
+        }
         let mut effects = label.as_command();
         if price_in(text).is_some() && !label.is_harmless() {
             effects.push(Effect::Pay);
@@ -159,7 +165,7 @@ impl Reader<'_> {
         } else if label.words().is_empty() {
             (!is_harmless_symbol(text)).then_some(Effect::Unknown)
         } else {
-            let is_known = label.is_familiar()
+            let is_known = Label::new(&without_names(text)).is_familiar()
                 || [List::Declines, List::Negative, List::Advances]
                     .into_iter()
                     .any(|list| label.is(list));

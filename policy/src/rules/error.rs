@@ -16,6 +16,7 @@ pub struct RulesError {
     /// The line's number and text.
     line: Option<(usize, String)>,
     message: String,
+    is_failed_example: bool,
 }
 
 impl RulesError {
@@ -25,6 +26,19 @@ impl RulesError {
             file: file.to_string(),
             line: None,
             message: message.to_string(),
+            is_failed_example: false,
+        }
+    }
+
+    /// Whether the file is well formed, and one of its rules disagrees with its own example.
+    pub fn is_failed_example(&self) -> bool {
+        self.is_failed_example
+    }
+
+    pub(super) fn of_example(self) -> Self {
+        Self {
+            is_failed_example: true,
+            ..self
         }
     }
 

@@ -186,6 +186,18 @@ impl Rule {
             .collect()
     }
 
+    /// The effects that it is limited to. Empty if it is not.
+    pub fn effects(&self) -> &[Effect] {
+        self.when.effect.as_ref().map_or(&[], |effects| &effects.0)
+    }
+
+    /// The names of its conditions, those under `unless` included.
+    pub fn looks_at(&self) -> impl Iterator<Item = &'static str> {
+        self.all_conditions()
+            .flat_map(ConditionsEntry::given)
+            .map(|(name, _)| name)
+    }
+
     fn all_conditions(&self) -> impl Iterator<Item = &ConditionsEntry> {
         [&self.when].into_iter().chain(&self.unless)
     }

@@ -14,6 +14,7 @@ use crate::{Facts, path};
 const LONGEST_COMMAND: usize = 64 << 10;
 const DEEPEST: usize = 128;
 const MOST_COMMANDS: usize = 500;
+const MOST_WORDS: usize = 2000;
 /// The parser reports progress every hundred steps. Counting bounds its work without a clock.
 const MOST_PROGRESS_REPORTS: u32 = 2000;
 const MOST_FOLDERS: usize = 4;
@@ -100,7 +101,13 @@ pub(super) fn parse(source: &str, folders: &Folders, facts: &Facts) -> Result<Sc
         }
     };
     let options = ParseOptions::new().progress_callback(&mut progress);
-    let mut input = |at: usize, _| source.as_bytes().get(at..).unwrap_or_default();
+    // The grammar's scanner passes code points to C's `isdigit`, which reads out of bounds on large
+    // ones. It only has to find the structure, so it gets a plain character for each such byte.
+    let ascii: Vec<_> = source
+        .bytes()
+        .map(|byte| if byte.is_ascii() { byte } else { b':' })
+        .collect();
+    let mut input = |at: usize, _| ascii.get(at..).unwrap_or_default();
     let tree = parser
         .parse_with_options(&mut input, None, Some(options))
         .ok_or(TooLarge)?;
@@ -126,7 +133,17 @@ pub(super) fn parse(source: &str, folders: &Folders, facts: &Facts) -> Result<Sc
     walker.check_gap(0, root.start_byte());
     walker.check_gap(root.end_byte(), source.len());
     walker.statement(root, folders)?;
-    Ok(walker.script)
+    let words: usize = walker
+        .script
+        .commands
+        .iter()
+        .map(|command| command.words.len())
+        .sum();
+    if words > MOST_WORDS {
+        Err(TooLarge)
+    } else {
+        Ok(walker.script)
+    }
 }
 
 pub(super) fn children(node: Node<'_>) -> Vec<Node<'_>> {
