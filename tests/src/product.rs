@@ -159,6 +159,7 @@ impl Product {
     /// The binary in a session of its own, so that it never finds the developer's terminal.
     /// The child's id is the binary's.
     pub fn command(&self, args: &[&str]) -> Command {
+        self.keep_microphone_shut(args);
         let mut command = self.program("setsid");
         command.arg(Self::binary()).args(args).stdin(Stdio::null());
         command
@@ -193,6 +194,7 @@ impl Product {
 
     /// Starts the binary on a controlling terminal that the test types at.
     pub fn at_terminal(&self, args: &[&str]) -> Terminal {
+        self.keep_microphone_shut(args);
         let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
         let keyboard = File::from(pty::openpt(flags).unwrap());
         pty::unlockpt(&keyboard).unwrap();
@@ -221,6 +223,14 @@ impl Product {
             shown,
             read_to: 0,
             reader: Some(reader),
+        }
+    }
+
+    /// The listener would open the developer's real microphone, unless a test has set up its own.
+    fn keep_microphone_shut(&self, args: &[&str]) {
+        let config = fs::read_to_string(self.home().join("config.toml")).unwrap_or_default();
+        if args.is_empty() && !config.contains("[voice]") {
+            self.write("config.toml", &format!("{config}\n[voice]\nenabled = false\n"));
         }
     }
 

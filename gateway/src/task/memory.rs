@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use hushgate_policy::{Action, Effect, Facts, Key, Keys, ValueUse, Verdict};
+use hushgate_policy::{Effect, Facts, ValueUse, Verdict};
 use hushgate_vault::{Origin, Used};
 
 use super::Observation;
 use crate::WindowId;
 
-/// Heads a terminal's line once a key such as Up has changed it unseen. No program has this name,
-/// so the line can no longer pass as a read-only command.
+/// Heads a window's line until this task has pressed Return there: an earlier task or the user may
+/// have left the start of a command. The gate never reads such a line as harmless.
 const UNKNOWN_LINE: &str = "\u{fffd}";
 
 #[derive(Default)]
@@ -36,10 +36,16 @@ impl Memory {
         let covered = self.covered.as_ref();
         let covered = covered.filter(|(app, _)| *app == seen.context.app);
         let typed = seen.aim.window.and_then(|window| self.typed.get(&window));
+        let mut typed = typed.map_or(UNKNOWN_LINE, String::as_str);
+        let focused = seen.context.focused.as_ref();
+        if focused.is_some_and(|focused| !focused.value.trim().is_empty()) {
+            // The screen shows how the line starts.
+            typed = typed.strip_prefix(UNKNOWN_LINE).unwrap_or(typed);
+        }
         Facts {
             own_window: seen.own_window,
             clipboard: seen.clipboard.clone(),
-            typed: typed.cloned().unwrap_or_default(),
+            typed: typed.to_owned(),
             values: values.iter().map(value_use).collect(),
             request: self.request.clone(),
             read_outside: self.read_outside,
@@ -59,18 +65,9 @@ impl Memory {
         if verdict.offers_allow_unknown && consent == Consent::ForTask {
             self.unknown_allowed_in.extend(app.clone());
         }
-        let Some(window) = seen.aim.window else {
-            return;
-        };
-        let line = self.typed.entry(window).or_default();
-        match &seen.action {
-            Action::TypeText { text } => match text.rsplit_once(['\n', '\r']) {
-                Some((_, rest)) => *line = rest.to_owned(),
-                None => line.push_str(text),
-            },
-            Action::Key { keys } if *keys == Keys::plain(Key::Return) => line.clear(),
-            Action::Key { .. } => line.insert_str(0, UNKNOWN_LINE),
-            _ => {}
+        if let Some(window) = seen.aim.window {
+            let line = self.typed.entry(window).or_insert_with(|| UNKNOWN_LINE.to_owned());
+            *line = Facts::typed_after(line, &seen.action);
         }
     }
 }
