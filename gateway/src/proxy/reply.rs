@@ -116,3 +116,35 @@ pub(super) fn string(value: &Value) -> &str {
 pub(super) fn list(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
+
+#[cfg(test)]
+pub(super) mod tests {
+    use std::sync::Arc;
+
+    use hushgate_vault::{Detector, Origin, Settings};
+
+    use super::*;
+
+    pub(in crate::proxy) const ANA: &str = "ana@northwind.example";
+
+    /// What the client gets before the gate releases the calls, and after. It must be the same
+    /// however the upstream's bytes are cut.
+    pub(in crate::proxy) fn fed_in_pieces<R: Restorer>(
+        new: impl Fn() -> R,
+        upstream: &[u8],
+    ) -> [Vec<u8>; 2] {
+        let mut vault = Vault::new(Arc::new(Detector::new(Settings::default()).unwrap()));
+        vault.mask(ANA, &Origin::User).unwrap();
+        let restore = |length| {
+            let (mut restorer, mut early) = (new(), Vec::new());
+            for piece in upstream.chunks(length) {
+                assert!(restorer.feed(piece, &vault, &mut early).is_ok());
+            }
+            let calls = restorer.heard().unwrap().calls;
+            [early, restorer.close(Ruling::Release(calls), &vault)]
+        };
+        let whole = restore(upstream.len());
+        assert!((1..upstream.len()).all(|length| restore(length) == whole));
+        whole
+    }
+}

@@ -40,6 +40,10 @@ impl Restorer for Stream {
             let Some(payload) = line.strip_prefix(b"data:").map(<[u8]>::trim_ascii) else {
                 continue;
             };
+            // Some servers give no reason, and only say that they are done.
+            if payload == b"[DONE]" && self.reason.is_null() {
+                self.reason = "stop".into();
+            }
             if payload.is_empty() || payload == b"[DONE]" {
                 continue;
             }
@@ -208,4 +212,56 @@ pub(in crate::proxy) fn error_event(fault: &Fault) -> Vec<u8> {
 
 fn data(payload: &Value) -> Vec<u8> {
     format!("data: {payload}\n\n").into_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::proxy::reply::tests::{ANA, fed_in_pieces};
+
+    #[test]
+    fn servers_habits_give_the_same_reply_at_any_split() {
+        let call = |id: &str, arguments: Value| json!({ "tool_calls": [{ "index": 0, "id": id, "function": { "name": "look", "arguments": arguments } }] });
+        let deltas = [
+            json!({ "reasoning_content": "About [EMAIL_1]" }),
+            json!({ "content": "Café [EMA" }),
+            json!({ "content": "IL_1]" }),
+            call("a", r#"{"n":"#.into()),
+            call("a", "1}".into()),
+            call("b", json!({ "n": 2 })),
+        ];
+        let chunks = deltas.map(|delta| {
+            format!(
+                "data:{}\r\n\r\n",
+                json!({ "choices": [{ "delta": delta }] })
+            )
+        });
+        let upstream = format!(
+            ": keep-alive\r\n\r\n{}data: [DONE]\r\n\r\n",
+            chunks.concat()
+        );
+
+        let [early, last] =
+            fed_in_pieces(|| Stream::new(false), upstream.as_bytes()).map(|bytes| {
+                let text = String::from_utf8(bytes).unwrap();
+                let chunks = text
+                    .lines()
+                    .filter_map(|line| serde_json::from_str(line.strip_prefix("data: ")?).ok());
+                chunks
+                    .map(|chunk: Value| chunk["choices"][0]["delta"].clone())
+                    .collect::<Vec<_>>()
+            });
+        assert_eq!(
+            early[1..],
+            [
+                json!({ "reasoning_content": "About " }),
+                json!({ "content": "Café ", "reasoning_content": ANA }),
+            ]
+        );
+        assert_eq!(last[0], json!({ "content": ANA }));
+        let arguments = last[1..3]
+            .iter()
+            .map(|delta| &delta["tool_calls"][0]["function"]["arguments"]);
+        assert_eq!(arguments.collect::<Vec<_>>(), [r#"{"n":1}"#, r#"{"n":2}"#]);
+    }
 }

@@ -232,3 +232,56 @@ fn encode(message: &Message) -> Vec<u8> {
     // Writing fails only past 4 GB, and then the client misses its stop event.
     write_message_to(message, &mut bytes).map_or_else(|_| Vec::new(), |()| bytes)
 }
+
+#[cfg(test)]
+mod tests {
+    use aws_smithy_eventstream::frame::read_message_from;
+
+    use super::*;
+    use crate::proxy::reply::tests::{ANA, fed_in_pieces};
+
+    fn payloads(bytes: Vec<u8>) -> Vec<Value> {
+        let mut rest = bytes.as_slice();
+        let messages = std::iter::from_fn(|| read_message_from(&mut rest).ok());
+        messages
+            .map(|message| serde_json::from_slice(message.payload()).unwrap())
+            .collect()
+    }
+
+    #[test]
+    fn words_overtake_a_held_call_and_blocks_stay_in_order() {
+        let delta =
+            |index: u64, delta: Value| json!({ "contentBlockIndex": index, "delta": delta });
+        let stop = |index: u64| json!({ "contentBlockIndex": index });
+        let start = |index: u64| json!({ "contentBlockIndex": index, "start": { "toolUse": { "toolUseId": "a", "name": "look" } } });
+        let upstream = [
+            event("contentBlockStart", &start(0)),
+            event("contentBlockStop", &stop(0)),
+            event("anEventOfTomorrow", &start(1)),
+            event(
+                "contentBlockDelta",
+                &delta(2, json!({ "text": "Café [EMA" })),
+            ),
+            event("contentBlockDelta", &delta(2, json!({ "text": "IL_1]" }))),
+            event("contentBlockStop", &stop(2)),
+            event("messageStop", &json!({ "stopReason": "tool_use" })),
+        ];
+        let [early, last] = fed_in_pieces(Stream::default, &upstream.concat()).map(payloads);
+        assert_eq!(
+            early,
+            [
+                delta(0, json!({ "text": "Café " })),
+                delta(0, json!({ "text": ANA })),
+                stop(0)
+            ]
+        );
+        assert_eq!(
+            last[..3],
+            [
+                start(1),
+                delta(1, json!({ "toolUse": { "input": "{}" } })),
+                stop(1)
+            ]
+        );
+    }
+}
