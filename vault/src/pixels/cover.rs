@@ -6,8 +6,17 @@ use super::{Hidden, Line, PaintedBox, PixelRect, Word};
 use crate::text::slice;
 use crate::{Masked, Span};
 
-/// The boxes for a line, and its text as it reads with them on. `spans` are in the line's bytes.
-pub(super) fn line(line: &Line, spans: &[Span]) -> (Vec<PaintedBox>, Masked) {
+/// The values in one line.
+#[derive(Clone, Default)]
+pub(super) struct Found {
+    /// In the line's own bytes.
+    pub(super) spans: Vec<Span>,
+    /// Whether the first began in an earlier line.
+    pub(super) continues: bool,
+}
+
+/// The boxes for a line, and its text as it reads with them on.
+pub(super) fn line(line: &Line, Found { spans, continues }: &Found) -> (Vec<PaintedBox>, Masked) {
     let text = line.text.expose();
     let mut parts = Vec::<(Range<usize>, PaintedBox)>::new();
     for (bytes, word) in line.placed_words() {
@@ -61,13 +70,15 @@ pub(super) fn line(line: &Line, spans: &[Span]) -> (Vec<PaintedBox>, Masked) {
     let (mut masked, mut done) = (String::new(), 0);
     for (bytes, painted) in &parts {
         masked.push_str(slice(text, done..bytes.start));
-        masked.push_str(&painted.placeholder);
+        if !(*continues && bytes.start == 0) {
+            masked.push_str(&painted.placeholder);
+        }
         done = bytes.end;
     }
     masked.push_str(slice(text, done..text.len()));
     (
         parts.into_iter().map(|(_, painted)| painted).collect(),
-        Masked(masked),
+        Masked(masked.trim_start().to_owned()),
     )
 }
 

@@ -90,7 +90,36 @@ pub(super) fn for_viewing(image: &RgbaImage, scale: f32) -> RgbaImage {
     if side <= AMPLE_SIDE || scale <= 1.0 {
         return image.clone();
     }
+    if scale == 2.0 && image.width().min(image.height()) >= 2 {
+        return halved(image);
+    }
     shrunk(&image.clone().into(), 1.0 / scale).into_rgba8()
+}
+
+/// Every Retina frame takes this path, which is several times quicker than general scaling.
+fn halved(image: &RgbaImage) -> RgbaImage {
+    let mut half = RgbaImage::new(image.width() / 2, image.height() / 2);
+    let (width, half_width) = (image.width() as usize, half.width() as usize);
+    let row_pairs = image.as_chunks::<4>().0.chunks_exact(2 * width);
+    for (row, pair) in half
+        .as_chunks_mut::<4>()
+        .0
+        .chunks_exact_mut(half_width)
+        .zip(row_pairs)
+    {
+        let (upper, lower) = pair.split_at(width);
+        for (pixel, ([a, b], [c, d])) in row
+            .iter_mut()
+            .zip(upper.as_chunks().0.iter().zip(lower.as_chunks().0))
+        {
+            let mean = |at: usize| {
+                ((u16::from(a[at]) + u16::from(b[at]) + u16::from(c[at]) + u16::from(d[at])) / 4)
+                    as u8
+            };
+            *pixel = [mean(0), mean(1), mean(2), 255];
+        }
+    }
+    half
 }
 
 pub(super) fn within_limits(image: RgbaImage) -> Result<MaskedImage> {

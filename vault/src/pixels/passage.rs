@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use zeroize::Zeroizing;
 
+use super::token::{is_random, splits_email};
 use super::{Line, PixelRect};
 use crate::vault::Input;
 
@@ -152,30 +153,12 @@ fn may_continue(above: &str, below: &str) -> bool {
 fn line_break(above: &str, below: &str) -> &'static str {
     let tail = above.rsplit(' ').next().unwrap_or_default();
     let head = below.split(' ').next().unwrap_or_default();
-    let lacks_domain = tail.split_once('@').is_some_and(|(user, domain)| {
-        let named = domain.trim_end_matches('.');
-        !user.is_empty() && !named.contains('.') && !domain.ends_with("..") && !head.contains('@')
-    });
-    let is_split_address = (lacks_domain && (head.contains('.') || tail.ends_with('.')))
-        || (head.starts_with('@') && head.contains('.'))
-        || (tail.ends_with('-') && tail.len() > 1 && head.contains('@'));
+    let is_split_user = tail.ends_with('-') && tail.len() > 1 && head.contains('@');
     let is_split_key =
-        tail.len() >= 12 && is_random(tail) && is_random(head) && !head.contains(['=', ':', '@']);
-    if is_split_address || is_split_key {
+        tail.len() >= 12 && is_random(tail) && is_random(head) && !head.contains(['=', ':']);
+    if splits_email(tail, head) || is_split_user || is_split_key {
         ""
     } else {
         "\n"
     }
-}
-
-/// Whether a word changes between capitals, small letters and digits as no word does.
-fn is_random(word: &str) -> bool {
-    let class = |letter: char| (letter.is_ascii_digit(), letter.is_uppercase());
-    let classes: Vec<_> = word
-        .chars()
-        .filter(|letter| letter.is_alphanumeric())
-        .map(class)
-        .collect();
-    let changes = classes.windows(2).filter(|pair| pair[0] != pair[1]).count();
-    changes >= 2 && changes * 4 >= classes.len()
 }

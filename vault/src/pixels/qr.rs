@@ -72,23 +72,50 @@ fn corners(grey: &GrayImage) -> Vec<Corner> {
             if found.iter().any(is_this) {
                 continue;
             }
-            let reach = (7.0 * module) as u32;
-            let rows = y.saturating_sub(reach)..(y + reach).min(grey.height());
-            changes(rows.clone().map(|y| row(grey, y)[x as usize]), &mut down);
-            let crossing = down
-                .windows(6)
-                .filter_map(middle_and_module)
-                .map(|(at, size)| (rows.start as f32 + at, size));
-            let mut crossing = crossing.filter(|&(at, size)| {
-                (at - y as f32).abs() <= 2.0 * module && is_near(size, module, 0.25)
-            });
-            found.extend(crossing.next().map(|(y, _)| Corner { x, y, module }));
+            let rough = Corner {
+                x,
+                y: y as f32,
+                module,
+            };
+            let Some((offset, size)) = crossing(grey, rough, 0, &mut down) else {
+                continue;
+            };
+            let corner = Corner {
+                y: rough.y + offset,
+                ..rough
+            };
+            // Letters and textures often have the rhythm across and down, but not slantwise too.
+            let mut is_ringed = |slant| crossing(grey, corner, slant, &mut down).is_some();
+            if is_near(size, module, 0.25) && (is_ringed(1) || is_ringed(-1)) {
+                found.push(corner);
+            }
             if found.len() >= MAX_CORNERS {
                 return found;
             }
         }
     }
     found
+}
+
+/// Looks for a corner's rhythm on a line down through `corner`, which moves `slant` pixels to the
+/// right in each row. Returns how far below `corner` its middle is, and the size of its modules.
+fn crossing(
+    grey: &GrayImage,
+    corner: Corner,
+    slant: i32,
+    scratch: &mut Vec<u32>,
+) -> Option<(f32, f32)> {
+    let reach = (7.0 * corner.module) as i32;
+    let pixel = |step: i32| {
+        let x = (corner.x as i32 + step * slant).clamp(0, grey.width() as i32 - 1);
+        let y = (corner.y as i32 + step).clamp(0, grey.height() as i32 - 1);
+        row(grey, y as u32)[x as usize]
+    };
+    changes((-reach..=reach).map(pixel), scratch);
+    let found = scratch.windows(6).filter_map(middle_and_module);
+    found
+        .map(|(at, size)| (at - reach as f32, size))
+        .find(|(offset, _)| offset.abs() <= 2.0 * corner.module)
 }
 
 /// Where a line of pixels turns from light to dark or back. Both of its ends count.

@@ -2,6 +2,7 @@
 
 use image::{GrayImage, RgbaImage};
 
+use super::cover::Found;
 use super::encode::{self, MaskedImage};
 use super::error::Result;
 use super::frame::row;
@@ -36,11 +37,11 @@ impl Vault {
                 .any(|area| area.rect.shared_area(line.rect) == line.rect.area())
         });
         let joined = join::correct(&mut lines, frame);
-        let (spans, unplaced) = self.scan_frame(&lines, &joined, origin)?;
+        let (found, unplaced) = self.scan_frame(&lines, &joined, origin)?;
 
         let (mut boxes, mut masked) = (Vec::new(), Vec::new());
-        for (line, spans) in lines.iter().zip(spans) {
-            let (painted, text) = cover::line(line, &spans);
+        for (line, found) in lines.iter().zip(found) {
+            let (painted, text) = cover::line(line, &found);
             boxes.extend(painted);
             masked.push((text, line.rect));
         }
@@ -62,6 +63,7 @@ impl Vault {
             .iter_mut()
             .for_each(|pixel| pixel[3] = 255);
         boxes::paint(&mut image, &boxes, scale);
+        ocr.prepare()?;
         Ok(Redacted {
             image,
             boxes,
@@ -77,7 +79,7 @@ impl Vault {
         lines: &[Line],
         joined: &Joined,
         origin: &Origin,
-    ) -> Result<(Vec<Vec<Span>>, Vec<PaintedBox>)> {
+    ) -> Result<(Vec<Found>, Vec<PaintedBox>)> {
         let mut labels = label::of_lines(lines);
         for text in &joined.texts {
             if let (Some(line), Some(label)) = (text.line, &text.shown.label) {
@@ -111,7 +113,7 @@ impl Vault {
                     .map(|span| PaintedBox::of_span(text.shown.rect, span)),
             );
         }
-        let mut by_line = vec![Vec::new(); lines.len()];
+        let mut by_line = vec![Found::default(); lines.len()];
         for (passage, spans) in passages.iter().zip(found) {
             for (line, bytes) in &passage.lines {
                 let within = |offset: usize| offset.clamp(bytes.start, bytes.end) - bytes.start;
@@ -122,7 +124,10 @@ impl Vault {
                     range: within(span.range.start)..within(span.range.end),
                     ..span.clone()
                 };
-                by_line[*line].extend(inside.map(moved));
+                by_line[*line] = Found {
+                    continues: inside.clone().any(|span| span.range.start < bytes.start),
+                    spans: inside.map(moved).collect(),
+                };
             }
         }
         Ok((by_line, unplaced))
@@ -231,7 +236,8 @@ impl Redacted {
         &self.boxes
     }
 
-    /// The masked text of each line, from the top, and where the line is.
+    /// The masked text of each line, from the top, and where the line is. A value that wraps
+    /// shows in its first line only.
     pub fn lines(&self) -> &[(Masked, PixelRect)] {
         &self.lines
     }

@@ -1,9 +1,10 @@
 //! Values that are found from pixels alone.
 
 use hushgate_vault::Origin;
-use hushgate_vault::pixels::Ocr;
+use hushgate_vault::pixels::{Frame, Hidden, Ocr};
+use image::ImageFormat;
 
-use crate::canvas::{BLACK, Canvas, WHITE, lines, screen, vault};
+use crate::canvas::{BLACK, Canvas, WHITE, lines, redact, screen, vault};
 
 #[test]
 fn a_value_of_several_words_is_covered_and_its_neighbours_are_not() {
@@ -100,6 +101,10 @@ fn a_value_that_wraps_is_one_value() {
     }
     canvas.assert_spared(&redacted, rest);
     assert_eq!(
+        lines(&redacted)[..2],
+        ["Please put the trip on card [CARD_1]", "before Friday."]
+    );
+    assert_eq!(
         vault.restore("[EMAIL_1]").unwrap().text.expose(),
         "accounts.team@example.com"
     );
@@ -179,6 +184,33 @@ fn the_name_of_a_variable_stays_readable() {
 }
 
 #[test]
+fn keys_in_a_terminal_are_covered_from_end_to_end() {
+    let variables = [
+        (
+            "STRIPE_KEY=",
+            concat!("sk_test_", "9jQ2fIw7xLr1kVb4JzTq8mHc"),
+        ),
+        ("DEPLOY_TOKEN=", "Dj1fJ8wfqzWWjkW1lBVr04SPj"),
+        ("Author: ", "<j.fielding@mail.example.com>"),
+    ];
+    for scale in [1, 2] {
+        let mut canvas = Canvas::scaled(500, 90, scale, BLACK);
+        (canvas.ink, canvas.size, canvas.font) =
+            ([80, 240, 80], 12.0, dejavu::sans_mono::regular());
+        let draw = |(row, (name, value)): (u32, _)| canvas.parts(20, 16 * row, [name, value])[1];
+        let values: Vec<_> = (1..).zip(variables).map(draw).collect();
+        let redacted = canvas.redact();
+        for (value, placeholder) in
+            values
+                .into_iter()
+                .zip(["[SECRET_1]", "[SECRET_2]", "[EMAIL_1]"])
+        {
+            canvas.assert_covered(&redacted, value, placeholder);
+        }
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn text_that_ocr_cannot_read_is_painted_over() {
     let mut canvas = Canvas::new(400, 100);
@@ -188,6 +220,52 @@ fn text_that_ocr_cannot_read_is_painted_over() {
     canvas.assert_covered(&redacted, georgian, "[UNREADABLE]");
     canvas.assert_spared(&redacted, label);
     assert_eq!(lines(&redacted), ["[UNREADABLE]", "Settings"]);
+}
+
+#[test]
+fn text_in_a_grainy_photograph_or_a_rough_jpeg_is_found() {
+    let mut canvas = Canvas::new(520, 200);
+    let mut state = 7_u32;
+    for pixel in canvas.image.pixels_mut() {
+        state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        pixel.0[..3].fill(190 + (state >> 24) as u8 % 45);
+    }
+    canvas.size = 24.0;
+    let card = canvas.text(60, 80, "4242 4242 4242 4242");
+    let kinds = |frame: &Frame, at| {
+        let redacted = redact(frame);
+        println!("{:?} {:?}", redacted.lines(), redacted.boxes());
+        redacted
+            .boxes()
+            .iter()
+            .filter(|painted| painted.rect.contains(at))
+            .map(|painted| painted.kind.clone())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        kinds(&canvas.frame(), card.center()),
+        [Hidden::Value(hushgate_vault::Kind::Card)]
+    );
+
+    let mut canvas = Canvas::new(420, 100);
+    canvas.text(20, 20, "Thanks for your help yesterday.");
+    let [_, email] = canvas.parts(20, 38, ["Reply to ", "dana.roth@example.org"]);
+    canvas.text(20, 56, "See you at the meeting.");
+    let mut jpeg = std::io::Cursor::new(Vec::new());
+    image::DynamicImage::from(canvas.image)
+        .write_to(&mut jpeg, ImageFormat::Jpeg)
+        .unwrap();
+    let frame = Frame::decode(jpeg.get_ref()).unwrap();
+    assert_eq!(
+        kinds(&frame, email.center()),
+        [Hidden::Value(hushgate_vault::Kind::Email)]
+    );
+    let expected = [
+        "Thanks for your help yesterday.",
+        "Reply to [EMAIL_1]",
+        "See you at the meeting.",
+    ];
+    assert_eq!(lines(&redact(&frame)), expected);
 }
 
 #[test]

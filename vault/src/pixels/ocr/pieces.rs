@@ -203,8 +203,16 @@ fn is_boundary(grey: &GrayImage, piece: PixelRect) -> bool {
         ];
         let is_flat = |side: &[u8]| side.iter().all(|pixel| pixel.abs_diff(side[0]) < EDGE);
         let step = sides[0][0].abs_diff(sides[1][sides[1].len() - 1]);
+        let inside = row[piece.x as usize - 1..piece.right() as usize].windows(2);
+        let travel: u32 = inside
+            .map(|pair| u32::from(pair[0].abs_diff(pair[1])))
+            .sum();
+        let is_one_step = travel <= u32::from(step) + u32::from(EDGE);
         // The end of a dash parts two areas too, but is low and strong.
-        sides.into_iter().all(is_flat) && step >= EDGE && (piece.height >= 5 || step < 2 * EDGE)
+        sides.into_iter().all(is_flat)
+            && is_one_step
+            && step >= EDGE
+            && (piece.height >= 5 || step < 2 * EDGE)
     };
     piece.width <= 2 + piece.height * 3 / 2 && (1..4).filter(parts_areas).count() >= 2
 }

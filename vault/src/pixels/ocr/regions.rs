@@ -9,6 +9,8 @@ use crate::pixels::frame::row;
 
 /// A 6K display full of spreadsheet cells has about half as many.
 const MAX_LINES: usize = 10_000;
+/// More than this are read as one.
+const MAX_PICTURES: usize = 200;
 /// Lower than the small letters of the smallest legible font.
 const LOWEST_TEXT: u32 = 5;
 
@@ -46,7 +48,7 @@ pub(super) fn find(grey: &GrayImage) -> Result<Regions> {
     let bounds = PixelRect::of_size(grey.dimensions());
     let pictures = merge_nearby(busy)
         .into_iter()
-        .filter(|picture| picture.width >= 48);
+        .filter(|picture| picture.width >= 24);
     let pictures = pictures
         .filter_map(|picture| picture.grown(8, 8).intersection(bounds))
         .collect();
@@ -129,7 +131,7 @@ fn is_punctuation(left: PixelRect, right: PixelRect) -> bool {
         low.height * 2 <= tall.height && (low.width <= tall.height || low.height < LOWEST_TEXT);
     let is_fragment = low.shared_area(tall) * 10 >= low.area() * 7
         && low.height * 2 >= tall.height.min(12)
-        && tall.height <= 4 * low.height;
+        && tall.height <= 5 * low.height;
     // Something no wider than it is tall may be an icon, with a line of small text beside it.
     let reach = if tall.width * 2 > tall.height * 3 {
         tall.height
@@ -147,9 +149,14 @@ fn split_stacked(joined: Group) -> Vec<Group> {
         rows.iter_mut().for_each(|width| *width += piece.width);
     }
     let lowest = LOWEST_TEXT as usize;
-    let peak = |rows: &[u32]| rows.iter().copied().max().unwrap_or(0);
+    let peak = |peak: &mut u32, &width: &u32| {
+        *peak = width.max(*peak);
+        Some(*peak)
+    };
+    let above: Vec<_> = widths.iter().scan(0, peak).collect();
+    let below: Vec<_> = widths.iter().rev().scan(0, peak).collect();
     let valley = (lowest..widths.len().saturating_sub(lowest))
-        .filter(|&y| widths[y] * 2 < peak(&widths[..y]).min(peak(&widths[y..])))
+        .filter(|&y| widths[y] * 2 < above[y].min(below[widths.len() - 1 - y]))
         .min_by_key(|&y| widths[y]);
     let Some(valley) = valley.map(|y| joined.rect.y + y as u32) else {
         return vec![joined];
@@ -264,6 +271,9 @@ fn merge_nearby(rects: Vec<PixelRect>) -> Vec<PixelRect> {
             rect = rect.union(merged.swap_remove(near));
         }
         merged.push(rect);
+        if merged.len() > MAX_PICTURES {
+            merged = Vec::from_iter(merged.into_iter().reduce(PixelRect::union));
+        }
     }
     merged
 }

@@ -7,6 +7,7 @@ use image::{DynamicImage, GrayImage, Luma};
 
 use super::Reading;
 use crate::pixels::frame::row;
+use crate::pixels::token::{is_random, splits_email};
 use crate::pixels::{PixelRect, Word};
 
 /// The height that a line is scaled to.
@@ -129,23 +130,16 @@ impl Strip {
             return Vec::from_iter((!self.is_toolbar(whole, &gaps)).then_some(unread));
         }
         readings.sort_by_key(|reading| reading.rect.x);
-        let column = |x: u32| (x.saturating_sub(MARGIN) as f32 / self.stretch()) as u32;
         let (mut words, mut left) = (Vec::new(), 0);
         let mut readings = readings.into_iter().peekable();
         while let Some(reading) = readings.next() {
             let gap = readings.peek().map_or(self.width..self.width, |next| {
-                let start = column(next.rect.x).clamp(left, self.width);
-                let end = column(reading.rect.right()).clamp(left, start);
-                let near = end.saturating_sub(self.height / 3)..start + self.height / 3;
-                let nearby = gaps.iter().filter(|gap| {
-                    gap.start > left && gap.end >= near.start && gap.start <= near.end
-                });
-                nearby
-                    .max_by_key(|gap| gap.len())
-                    .cloned()
-                    .unwrap_or(start..start)
+                let start = self.column(next.rect.x).clamp(left, self.width);
+                let end = self.column(reading.rect.right()).clamp(left, start);
+                self.best_gap(gaps.iter().filter(|gap| gap.start > left), end..start)
             });
             let rect = whole.with_columns(left, gap.start);
+            left = gap.end;
             // Far more ink than these letters need means that the engine skipped some.
             let is_whole =
                 rect.width <= (reading.text.chars().count() as u32 + 2) * self.height * 3 / 2;
@@ -156,11 +150,30 @@ impl Strip {
                     .contains(|letter: char| letter.is_ascii_digit())
                 || !self.is_toolbar(rect, &gaps)
             {
-                words.push(Word::new(reading.text, rect, sure));
+                push_word(&mut words, Word::new(reading.text, rect, sure));
             }
-            left = gap.end;
         }
         words
+    }
+
+    /// The strip's column for one of its page's.
+    fn column(&self, x: u32) -> u32 {
+        (x.saturating_sub(MARGIN) as f32 / self.stretch()) as u32
+    }
+
+    /// The gap that is widest and closest to the columns that the engine took for a space.
+    fn best_gap<'a>(
+        &self,
+        gaps: impl Iterator<Item = &'a Range<u32>>,
+        space: Range<u32>,
+    ) -> Range<u32> {
+        // Negative when the two are apart.
+        let overlap = |gap: &Range<u32>| {
+            i64::from(gap.end.min(space.end)) - i64::from(gap.start.max(space.start))
+        };
+        let near = gaps.filter(|gap| -overlap(gap) * 3 <= i64::from(self.height));
+        let best = near.max_by_key(|gap| gap.len() as i64 + 2 * overlap(gap));
+        best.cloned().unwrap_or(space.end..space.end)
     }
 
     /// Whether `part` is a row of icons: square things that stand further apart than letters do.
@@ -174,6 +187,31 @@ impl Strip {
             && starts
                 .zip(ends)
                 .all(|(start, end)| (end - start) * 2 <= self.height * 3)
+    }
+}
+
+/// Engines see spaces after narrow letters, most of all in text that has no words. Where the ink
+/// leaves room for doubt and the text is clearly one address or key, the two parts are joined.
+fn push_word(words: &mut Vec<Word>, word: Word) {
+    let Some(last) = words.last_mut() else {
+        return words.push(word);
+    };
+    let (tail, head) = (last.text.expose(), word.text.expose());
+    let value = tail.rsplit('=').next().unwrap_or(tail);
+    let tenths = last.rect.gap_across(word.rect) * 10 / word.rect.height;
+    let is_long_key = |part: &str| part.len() >= 8 && is_random(part);
+    let is_one_key = value.ends_with(char::is_alphanumeric)
+        && head.starts_with(char::is_alphanumeric)
+        && ((is_random(head) && (is_random(value) || value.len() < tail.len()))
+            || (tenths < 2 && (is_long_key(value) || is_long_key(head))));
+    if tenths < 6 && (is_one_key || splits_email(tail, head)) {
+        *last = Word::new(
+            format!("{tail}{head}"),
+            last.rect.union(word.rect),
+            last.sure && word.sure,
+        );
+    } else {
+        words.push(word);
     }
 }
 

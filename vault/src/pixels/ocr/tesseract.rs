@@ -59,7 +59,10 @@ impl Engine {
             true => self.start(SINGLE_LINE),
             false => Ok(self.ready.remove(0)),
         })?;
-        self.warm_up()?;
+        // After a small change one is left, and starting another now would only slow the detectors.
+        if self.ready.is_empty() {
+            self.warm_up()?;
+        }
         Ok(read
             .into_iter()
             .map(|page| page.into_iter().flatten().collect())
