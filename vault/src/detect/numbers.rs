@@ -153,7 +153,7 @@ fn next_piece(scan: &Scan, pieces: &[Range<usize>], cue: Option<Cue>) -> Option<
     let text = scan.text;
     let last = pieces.last()?;
     let marks = (last.end..last.end + 3)
-        .take_while(|at| text.is_mark(*at, "()-,.") && text.at(*at).gap <= Gap::Space)
+        .take_while(|at| text.is_mark(*at, "()-,./") && text.at(*at).gap <= Gap::Space)
         .count();
     let start = last.end + marks;
     if !is_group(text, start) || !scan.is_free(start) {
@@ -190,6 +190,9 @@ fn next_piece(scan: &Scan, pieces: &[Range<usize>], cue: Option<Cue>) -> Option<
                 cue,
                 Some(Cue::Card | Cue::Ssn | Cue::Phone | Cue::Code | Cue::Id)
             ) || is_like && !counts_up)
+    } else if (last.end..start).any(|at| text.is_mark(at, "/")) {
+        // A slash sets off an area code, or parts two whole numbers.
+        pieces.len() < 4 && digits_of(text, pieces).all.len() <= 6
     } else {
         true
     };
@@ -225,7 +228,8 @@ fn whole_value(text: &Text, pieces: &[Range<usize>]) -> usize {
     };
     let has_prefix = |count: usize| {
         let head = digits_of(text, &pieces[..count]);
-        head.all.len() <= 4 && (head.has_plus || head.all.starts_with('0') || *head.all == "1")
+        head.has_plus && head.all.len() <= 6
+            || head.all.len() <= 4 && (head.all.starts_with('0') || *head.all == "1")
     };
     for count in (1..pieces.len().min(6)).rev() {
         let head = digits_of(text, &pieces[..count]);
@@ -235,7 +239,7 @@ fn whole_value(text: &Text, pieces: &[Range<usize>]) -> usize {
         }
     }
     match pieces.iter().position(stands_alone) {
-        Some(position) if position == 0 || position == 1 && has_prefix(1) => position + 1,
+        Some(position) if position == 0 || position <= 3 && has_prefix(position) => position + 1,
         Some(position) => position,
         None => pieces.len(),
     }

@@ -52,6 +52,14 @@ const REMARKS: &[&str] = &[
     "sensitive",
     "mandatory",
     "unchanged",
+    "required",
+    "optional",
+    "string",
+    "hidden",
+    "incorrect",
+    "invalid",
+    "changed",
+    "undefined",
 ];
 const SYMBOLS: &[(&str, char)] = &[
     ("exclamation", '!'),
@@ -83,6 +91,9 @@ enum Link {
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
     for label in 0..text.len() {
+        if let Some(range) = in_command(text, label) {
+            scan.push(Finding::new(range, Kind::Secret, Rank::Form));
+        }
         if !text.at(label).is_alphanumeric() || !is_label(text, label) || !scan.is_free(label) {
             continue;
         }
@@ -102,6 +113,34 @@ pub(super) fn find(scan: &mut Scan) {
             scan.push(Finding::new(range, Kind::Secret, Rank::Form));
         }
     }
+}
+
+/// `curl -u user:password` and `mysql -ppassword`, where `flag` is the token after the dash.
+fn in_command(text: &Text, flag: usize) -> Option<Range<usize>> {
+    if !text.is_mark(before(flag, 1), "-") || !text.glued(flag) || text.joins(before(flag, 1), "-")
+    {
+        return None;
+    }
+    let follows = |programs| (2..24).any(|back| text.is(before(flag, back), programs));
+    let start = if text.is(flag, &["u", "user"]) && follows(&["curl"]) {
+        let colon = (flag + 2..flag + 10)
+            .take_while(|at| text.glued(*at))
+            .find(|at| text.is_mark(*at, ":"))?;
+        text.at(colon).range().end
+    } else if text.word(flag).starts_with('p')
+        && !text.is_mark(before(flag, 2), "-")
+        && follows(&["mysql", "mysqldump", "mariadb"])
+    {
+        text.at(flag).range().start + 1
+    } else {
+        return None;
+    };
+    let all = text.as_str();
+    let value = slice(all, start..all.floor_char_boundary(start + MAX_VALUE_BYTES))
+        .split(char::is_whitespace)
+        .next()?;
+    let value = value.trim_end_matches(['"', '\'']);
+    (!value.is_empty() && !value.starts_with('$')).then_some(start..start + value.len())
 }
 
 fn is_label(text: &Text, index: usize) -> bool {
@@ -152,23 +191,29 @@ fn value_start(text: &Text, label: usize) -> Option<(usize, Link)> {
             .find(|at| text.is(*at, &["is"]) || text.is_mark(*at, ":"))
             .unwrap_or(index);
     }
-    let (mut start, link) = if text.is_mark(index, ":=") {
-        if text.is_mark(index + 1, ":") || text.is_mark(index, "=") && text.is_mark(index + 1, "=")
-        {
-            return None;
-        }
-        (
-            index + 1 + usize::from(text.is_mark(index + 1, "=>") && text.glued(index + 1)),
-            Link::Sign,
-        )
-    } else if text.is(index, &["is", "was", "to"]) {
-        (
-            index + 1 + usize::from(text.is(index + 1, &[":", "now", "still", "just"])),
-            Link::Verb,
-        )
-    } else {
-        (index, Link::Bare)
-    };
+    let is_tag =
+        text.is_mark(index, ">") && text.is_mark(before(label, 1), "<") && text.glued(index + 1);
+    let (mut start, link) =
+        if text.is_mark(index, "-") && !text.glued(index) && !text.glued(index + 1) {
+            (index + 1, Link::Bare)
+        } else if text.is_mark(index, ":=") || is_tag {
+            if text.is_mark(index + 1, ":")
+                || text.is_mark(index, "=") && text.is_mark(index + 1, "=")
+            {
+                return None;
+            }
+            (
+                index + 1 + usize::from(text.is_mark(index + 1, "=>") && text.glued(index + 1)),
+                Link::Sign,
+            )
+        } else if text.is(index, &["is", "was", "to"]) {
+            (
+                index + 1 + usize::from(text.is(index + 1, &[":", "now", "still", "just"])),
+                Link::Verb,
+            )
+        } else {
+            (index, Link::Bare)
+        };
     if text.is_mark(start, "*") && text.is_mark(start + 1, "*") && !text.is_mark(start + 2, "*") {
         start += 2;
     }
@@ -220,6 +265,11 @@ fn written(
         // OCR breaks a long random string at any point.
         value = rest.trim_end();
     }
+    if text.is_mark(before(start, 1), ">") {
+        value = value.split("</").next()?;
+    } else if link == Link::Sign && text.is(label, &["passphrase"]) && !rest.contains(['(', ',']) {
+        value = rest.trim_end();
+    }
     if is_setting && text.is_mark(before(label, 1), "?&;") {
         value = value.split(['&', ';']).next()?;
     }
@@ -248,6 +298,16 @@ fn written(
     let is_secret = match link {
         _ if is_template(value) || is_code => false,
         _ if is_password && is_env => true,
+        // Weak passwords are ordinary words.
+        Link::Sign
+            if is_password
+                && value == rest.trim_end()
+                && text.at(start).shape == Shape::Lower
+                && value.len() >= 6
+                && text.is_mark(before(start, 1), ":") =>
+        {
+            !text.is(start, REMARKS)
+        }
         // Digits alone after "PIN" are read with the other numbers, which may be spaced.
         _ if !is_password && text.has(label, Class::CODE_CUE) || is_code_label(text, label) => {
             has_digit

@@ -92,14 +92,18 @@ impl Reader<'_> {
                 }
                 words += 1;
                 index += 1;
-            } else if index == street_end
+            } else if lines == 0
                 && token.shape == Shape::Mixed
                 && token.len() <= 5
                 && self.scan.is_free(index)
             {
+                // A room or a door: `b201`.
+                end = if index == street_end { index + 1 } else { end };
                 index += 1;
-                end = index;
             } else if text.is_mark(index, ",")
+                || text.is_mark(index, "-")
+                    && !text.glued(index)
+                    && text.is_mark(before(street_end, 2), ",")
                 || text.is_mark(index, ".") && text.is(index + 1, &["apt", "suite", "ste"])
             {
                 is_sure &= !has_postcode;

@@ -75,6 +75,13 @@ impl Reader<'_> {
         let after = anchor
             + 1
             + 2 * usize::from(text.joins(anchor + 1, "-/") && self.is_number(anchor + 2));
+        if text.is(after, &["highway", "hwy", "route"])
+            && self.is_near(after)
+            && self.is_near(after + 1)
+            && self.is_number(after + 1)
+        {
+            return Some(anchor..after + 2);
+        }
         self.post_box(anchor).or_else(|| {
             match (
                 self.name_then_number(anchor, after),
@@ -228,7 +235,8 @@ impl Reader<'_> {
             && !text.is_plain_word(word);
         let is_place =
             self.scores.place(start).max(self.scores.place(word)) >= 0.5 && self.ends_phrase(after);
-        let is_plausible = !self.is_year(number) && (has_building_number || is_place);
+        let is_plausible =
+            !self.is_year(number) && !text.is(after, MEASURES) && (has_building_number || is_place);
         let says_street = text.is(after, &["street", "st"]);
         (is_street_word
             || is_plausible
