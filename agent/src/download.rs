@@ -209,6 +209,7 @@ mod tests {
         partial: &str,
         answers: &[(u16, usize, &str)],
     ) -> (Result<String, String>, Vec<String>) {
+        #[expect(deprecated, reason = "it is the provider that `main` installs")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join("weights.part"), partial).unwrap();

@@ -19,6 +19,25 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str =
     "usage: cargo bench -p hushgate-vault --bench text -- [--model FOLDER] [--mistakes] FILE...";
+/// Repeated, each of these keeps one detector as busy as it can be.
+const WORST_CASES: [&str; 16] = [
+    "1 ",
+    "4242 ",
+    "1, ",
+    "1-",
+    "a@",
+    "a.",
+    "a at ",
+    "A_",
+    "[EMAIL_1]",
+    "one ",
+    "pw=",
+    "Maria ",
+    "12 Elm Street, ",
+    "ab:",
+    "aB3",
+    "-----BEGIN PRIVATE KEY-----",
+];
 const STRUCTURED: [&str; 5] = ["EMAIL", "CARD", "IBAN", "SSN", "PHONE"];
 
 #[derive(serde::Deserialize)]
@@ -92,6 +111,7 @@ fn main() -> Result<()> {
         score(&samples, &found, mistakes);
         time_patterns(&patterns, &texts)?;
     }
+    time_worst_cases(&patterns)?;
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     if let Some(peak) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
         println!("peak memory: {}", peak.trim());
@@ -200,10 +220,33 @@ fn time_patterns(detector: &Arc<Detector>, texts: &[&str]) -> Result<()> {
     Ok(())
 }
 
-/// The quickest of the runs that fit in half a second, which is the one least disturbed.
+/// Time is linear if ten times the text takes about ten times as long.
+fn time_worst_cases(detector: &Arc<Detector>) -> Result<()> {
+    let mut worst = (0.0, "", Duration::ZERO);
+    for part in WORST_CASES {
+        let text = part.repeat(20_000 / part.len());
+        let (short, long) = (
+            best_time(detector, &[&text])?,
+            best_time(detector, &[&text.repeat(10)])?,
+        );
+        let growth = long.div_duration_f64(short);
+        worst = if growth > worst.0 {
+            (growth, part, long)
+        } else {
+            worst
+        };
+    }
+    let (growth, part, time) = worst;
+    println!(
+        "worst growth from 20 kB to 200 kB: {growth:.1} times, to {time:.0?}, for {part:?} repeated"
+    );
+    Ok(())
+}
+
+/// The quickest of the runs that fit in a fifth of a second, which is the one least disturbed.
 fn best_time(detector: &Arc<Detector>, texts: &[&str]) -> Result<Duration> {
     let (began, mut best) = (Instant::now(), Duration::MAX);
-    while began.elapsed() < Duration::from_millis(500) {
+    while began.elapsed() < Duration::from_millis(200) {
         let start = Instant::now();
         black_box(mask_each(detector, texts)?);
         best = best.min(start.elapsed());

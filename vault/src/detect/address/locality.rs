@@ -79,10 +79,9 @@ impl Reader<'_> {
                 let is_ordinary = token.class.has(Class::ORDINARY)
                     && !text.is(index, &["new", "city"])
                     || token.class.has(Class::GIVEN) && words == 0;
-                let is_loose = lower_case
-                    && !has_unit
-                    && !self.is_corner(street_end)
-                    && !(is_first && token.class.has(Class::DIRECTION | Class::STREET));
+                let is_of_street = is_first && token.class.has(Class::DIRECTION | Class::STREET)
+                    || self.is_corner(street_end);
+                let is_loose = lower_case && !has_unit && !is_of_street;
                 is_sure &= !is_ordinary || has_unit;
                 if token.class.has(Class::COUNTRY) && !text.is(index, &["us"])
                     || is_sure && !is_loose
