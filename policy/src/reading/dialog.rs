@@ -32,7 +32,7 @@ impl Proposal {
             proposal.read_sentence(sentence);
         }
         let all = words(&text);
-        proposal.unclear |= VOCABULARY.strange_words(&all) * 2 > all.len();
+        proposal.unclear |= VOCABULARY.strange_words(&all) * 2 >= all.len();
         if proposal.offers_to_save {
             // "Your changes will be lost if you don't save them" warns of the other button.
             proposal.effects.retain(|effect| *effect != Effect::Discard);
@@ -72,7 +72,8 @@ impl Proposal {
             && self.effects[before..]
                 .iter()
                 .all(|effect| *effect == Effect::Discard);
-        self.unclear |= is_question && !offers_to_save && !commands.iter().any(Label::is_harmless);
+        let is_vague = is_open && self.effects.len() == before && !offers_to_save;
+        self.unclear |= is_vague && !commands.iter().any(Label::is_harmless);
     }
 }
 
@@ -115,7 +116,11 @@ impl Reader<'_> {
             self.effect(Effect::Discard, None);
             return true;
         }
-        if label.is(List::Declines) || label.is(List::Negative) {
+        // "Close" backs out, unless the dialog is about closing.
+        let stem = label.words().first().map(|verb| verb.trim_end_matches('e'));
+        let is_proposed = label.is(List::Closes)
+            && stem.is_some_and(|stem| words(dialog).iter().any(|word| word.starts_with(stem)));
+        if (label.is(List::Declines) && !is_proposed) || label.is(List::Negative) {
             return true;
         }
         // "Open" is harmless, but not in reply to "Are you sure you want to open it?".

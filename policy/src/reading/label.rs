@@ -80,6 +80,9 @@ impl Label {
 
     fn effects_where(&self, counts: impl Fn(&Found<Act>, &[String]) -> bool) -> Vec<Effect> {
         let mut effects = Vec::new();
+        if self.is(List::Titles) {
+            return effects;
+        }
         for clause in self.clauses() {
             let acts = VOCABULARY.acts_in(clause);
             effects.extend(
@@ -124,10 +127,12 @@ impl Label {
         self.effects_where(|act, _| !act.at_start && act.spelt.len() == self.words.len())
     }
 
-    /// Whether every word is one that a shipped language uses in harmless labels.
+    /// Whether its verb, or else every word, is one that a shipped language uses harmlessly.
     pub(super) fn is_familiar(&self) -> bool {
-        self.clauses()
-            .all(|clause| VOCABULARY.strange_words(clause) == 0)
+        let leads = VOCABULARY.list(List::Leads);
+        self.clauses().all(|clause| {
+            leads.strip_from(clause).is_some() || VOCABULARY.strange_words(clause) == 0
+        })
     }
 
     /// Whether a harmless phrase opens it.

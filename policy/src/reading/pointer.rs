@@ -166,7 +166,7 @@ impl Reader<'_> {
             (!is_harmless_symbol(text)).then_some(Effect::Unknown)
         } else {
             let is_known = Label::new(&without_names(text)).is_familiar()
-                || [List::Declines, List::Negative, List::Advances]
+                || [List::Declines, List::Negative, List::Advances, List::Titles]
                     .into_iter()
                     .any(|list| label.is(list));
             (affirms || !(is_known || self.is_in(&[Kind::Viewer]))).then_some(Effect::Unknown)
