@@ -9,6 +9,7 @@ use hushgate_audit::{Duties, Entry, Event, Keys, Log, Upkeep};
 use hushgate_policy::{Masking, Policy};
 use hushgate_vault::Detector;
 
+use crate::console::Invitation;
 use crate::hub::{self, Hub, Utterance};
 use crate::model::{ModelConfig, Models, Pins};
 use crate::rulebook::Rulebook;
@@ -187,6 +188,9 @@ impl Gateway {
     }
 
     pub(crate) fn console_ports(&self) -> Vec<u16> {
-        locked(&self.console_ports).iter().copied().collect()
+        // `hushgate do` has no console, but another process of this user's may.
+        let mut ports = Invitation::running_ports(&self.home).unwrap_or_default();
+        ports.extend(locked(&self.console_ports).iter());
+        ports
     }
 }

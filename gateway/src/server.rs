@@ -59,6 +59,7 @@ impl Server {
         let proxy = Proxy::new(Arc::clone(&gateway), token, port);
         let routes = (proxy.router())
             .route("/healthz", get(Json(serde_json::json!({ "status": "ok" }))))
+            .merge(crate::console::router(gateway, port)?)
             .layer(map_request_with_state(port, admit));
         Ok(Self {
             listener,

@@ -183,8 +183,11 @@ pub fn number(number: u64) -> String {
 
 /// US dollars, with enough digits to show the cost of one call.
 pub fn dollars(amount: f64) -> String {
-    let digits = if amount > 0.0 && amount < 0.1 { 4 } else { 2 };
-    format!("${amount:.digits$}")
+    match amount {
+        0.0 | 0.1.. => format!("${amount:.2}"),
+        0.0001.. => format!("${amount:.4}"),
+        _ => "<$0.0001".to_owned(),
+    }
 }
 
 /// A time taken.
