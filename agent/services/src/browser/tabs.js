@@ -1,0 +1,46 @@
+// Lists, shows or closes the tabs of running browsers. Arguments: list | show TAB | close TAB,
+// where TAB is an app, a window's id, an index and the address that the tab must still have.
+function run([verb, appName, windowId, index, url]) {
+  const browsers = ["Safari", "Google Chrome", "Brave Browser", "Microsoft Edge", "Chromium"];
+  const isRunning = (name) => {
+    try {
+      return Application(name).running();
+    } catch (notInstalled) {
+      return false;
+    }
+  };
+  if (verb === "list") {
+    const found = [];
+    for (const app of browsers.filter(isRunning)) {
+      for (const window of Application(app).windows()) {
+        try {
+          if (app !== "Safari" && window.mode() === "incognito") continue;
+          const titles = app === "Safari" ? window.tabs.name() : window.tabs.title();
+          window.tabs.url().forEach((url, index) => {
+            found.push({ app, window: String(window.id()), index, title: titles[index] || "", url: url || "" });
+          });
+        } catch (error) {
+          // A settings window has no tabs, but a refusal must not look like none.
+          if (error.errorNumber === -1743) throw error;
+        }
+      }
+    }
+    return JSON.stringify(found);
+  }
+  if (!isRunning(appName)) return "false";
+  const app = Application(appName);
+  const window = app.windows().find((window) => String(window.id()) === windowId);
+  const urls = window ? window.tabs.url() : [];
+  // Closing a tab renumbers those after it.
+  const at = urls[Number(index)] === url ? Number(index) : urls.indexOf(url);
+  if (at < 0) return "false";
+  if (verb === "close") {
+    window.tabs[at].close();
+    return "true";
+  }
+  if (appName === "Safari") window.currentTab = window.tabs[at];
+  else window.activeTabIndex = at + 1;
+  window.index = 1;
+  app.activate();
+  return "true";
+}

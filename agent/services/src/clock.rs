@@ -1,0 +1,191 @@
+//! Times as a model writes them and as a person reads them.
+
+use chrono::{
+    DateTime, Datelike, Days, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, TimeZone, Utc,
+};
+use chrono_tz::Tz;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Result, invalid};
+use crate::{Error, Services};
+
+pub(crate) type Instant = DateTime<Utc>;
+
+/// A time zone with a name, so that a repeating event follows its summer time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub(crate) struct Zone(pub(crate) Tz);
+
+/// A whole day, or an instant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum Moment {
+    Day(NaiveDate),
+    At(Instant),
+}
+
+impl Services {
+    /// Looked up each time, since a laptop travels while the listener runs.
+    pub(crate) fn zone(&self) -> Zone {
+        let named = |name: String| Zone::try_from(name).ok();
+        (self.settings.time_zone)
+            .or_else(|| named(std::env::var("TZ").ok()?))
+            .or_else(|| named(iana_time_zone::get_timezone().ok()?))
+            .unwrap_or(Zone(Tz::UTC))
+    }
+}
+
+impl Zone {
+    pub(crate) fn name(self) -> &'static str {
+        self.0.name()
+    }
+
+    pub(crate) fn today(self) -> NaiveDate {
+        self.wall(Utc::now()).date()
+    }
+
+    /// What a clock on the wall shows at an instant.
+    pub(crate) fn wall(self, instant: Instant) -> NaiveDateTime {
+        instant.with_timezone(&self.0).naive_local()
+    }
+
+    pub(crate) fn instant(self, wall: NaiveDateTime) -> Instant {
+        instant_in(&self.0, wall)
+    }
+
+    pub(crate) fn midnight(self, day: NaiveDate) -> Instant {
+        self.instant(day.and_time(NaiveTime::MIN))
+    }
+
+    pub(crate) fn start_of(self, moment: Moment) -> Instant {
+        match moment {
+            Moment::Day(day) => self.midnight(day),
+            Moment::At(instant) => instant,
+        }
+    }
+
+    /// Reads `2026-03-09`, `2026-03-09T14:00` on this zone's clock, or a time with an offset.
+    pub(crate) fn parse(self, text: &str) -> Result<Moment> {
+        let spelt = text.trim().replacen(' ', "T", 1);
+        let with_offset = ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M%#z"]
+            .iter()
+            .find_map(|format| DateTime::parse_from_str(&spelt, format).ok());
+        let wall = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M"]
+            .iter()
+            .find_map(|format| NaiveDateTime::parse_from_str(&spelt, format).ok());
+        let in_range = |year: i32| (1900..=2200).contains(&year);
+        match (with_offset, wall, spelt.parse::<NaiveDate>()) {
+            (Some(time), ..) if in_range(time.year()) => Ok(Moment::At(time.to_utc())),
+            (_, Some(wall), _) if in_range(wall.year()) => {
+                let instant = self.instant(wall);
+                if self.wall(instant) != wall {
+                    return Err(invalid(format!(
+                        "the clocks skip {text} in {}",
+                        self.name()
+                    )));
+                }
+                Ok(Moment::At(instant))
+            }
+            (.., Ok(day)) if in_range(day.year()) => Ok(Moment::Day(day)),
+            _ => Err(invalid(format!(
+                "`{text}` is not a date like 2026-03-09 or a time like 2026-03-09T14:00"
+            ))),
+        }
+    }
+
+    pub(crate) fn parse_day(self, text: &str) -> Result<NaiveDate> {
+        Ok(self.wall(self.start_of(self.parse(text)?)).date())
+    }
+
+    pub(crate) fn in_words(self, instant: Instant) -> String {
+        let wall = self.wall(instant);
+        format!("{} at {}", day_in_words(wall.date()), wall.format("%H:%M"))
+    }
+
+    pub(crate) fn now_in_words(self) -> String {
+        format!("{}, time zone {}", self.in_words(Utc::now()), self.name())
+    }
+}
+
+impl TryFrom<String> for Zone {
+    type Error = Error;
+
+    fn try_from(name: String) -> Result<Self> {
+        let unknown = |_| invalid(format!("`{name}` is not a time zone like Australia/Sydney"));
+        name.trim().parse().map(Self).map_err(unknown)
+    }
+}
+
+impl From<Zone> for String {
+    fn from(zone: Zone) -> Self {
+        zone.name().to_owned()
+    }
+}
+
+/// As RFC 5545 has it: a time that occurs twice is the first, and one that the clocks skip takes
+/// the offset from before the gap.
+pub(crate) fn instant_in(zone: &impl TimeZone, wall: NaiveDateTime) -> Instant {
+    match zone.from_local_datetime(&wall).earliest() {
+        Some(time) => time.to_utc(),
+        None => {
+            let before = zone.offset_from_utc_datetime(&(wall - Days::new(1)));
+            (wall - before.fix()).and_utc()
+        }
+    }
+}
+
+/// With the month as a word, which reads the same in every country.
+pub(crate) fn day_in_words(day: NaiveDate) -> String {
+    day.format("%a %-d %b %Y").to_string()
+}
+
+pub(crate) fn duration_in_words(duration: TimeDelta) -> String {
+    let seconds = duration.num_seconds().max(1);
+    let units = [
+        (seconds / 3600, "hour"),
+        (seconds / 60 % 60, "minute"),
+        (seconds % 60, "second"),
+    ];
+    let spoken = units.iter().filter(|(count, _)| *count > 0);
+    let spoken: Vec<_> = spoken
+        .map(|(count, unit)| format!("{count} {unit}{}", if *count == 1 { "" } else { "s" }))
+        .collect();
+    spoken.join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BERLIN: Zone = Zone(Tz::Europe__Berlin);
+
+    #[test]
+    fn times_are_read_on_the_zones_clock() {
+        for (text, utc) in [
+            ("2027-01-15T14:00", "2027-01-15T13:00:00Z"),
+            ("2027-07-15 14:00:00", "2027-07-15T12:00:00Z"),
+            ("2027-07-15T14:00:00Z", "2027-07-15T14:00:00Z"),
+            ("2027-07-15T14:00-04:00", "2027-07-15T18:00:00Z"),
+            ("2027-10-31T02:30", "2027-10-31T00:30:00Z"),
+        ] {
+            assert_eq!(
+                BERLIN.parse(text).unwrap(),
+                Moment::At(utc.parse().unwrap())
+            );
+        }
+    }
+
+    #[test]
+    fn a_time_that_is_unclear_or_does_not_exist_is_refused() {
+        for text in [
+            "01/02/2027",
+            "tomorrow",
+            "27-01-02",
+            "2027-02-30",
+            "2027-03-28T02:30",
+        ] {
+            let error = BERLIN.parse(text).unwrap_err().to_string();
+            assert!(error.contains(text), "{error}");
+        }
+    }
+}

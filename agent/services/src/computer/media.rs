@@ -1,0 +1,211 @@
+//! Music and volume. On Linux they are `playerctl` and `pactl`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Result, failed, invalid};
+use crate::programs::{Programs, needs_a_mac};
+use crate::text::one_line;
+use crate::tool::{Area, Call, Entry, Tool};
+use crate::{Output, Services};
+
+const PLAYER: &str = include_str!("player.js");
+const GET_VOLUME: &str = "output volume of (get volume settings)";
+const SET_VOLUME: &str = "on run {theLevel}
+    set volume output volume (theLevel as integer)
+end run";
+const SET_MUTED: &str = r#"on run {theFlag}
+    set volume output muted (theFlag is "1")
+end run"#;
+const SINK: &str = "@DEFAULT_SINK@";
+const STEP: u8 = 10;
+
+pub(crate) const AREA: Area = Area {
+    name: "media",
+    cues: "music, song, track, play, pause, album, spotify, skip, volume, loud, quiet, mute, \
+           unmute, sound, turn it, listening to",
+    lacks: |_| None,
+    tools: &[
+        Entry::of::<MediaKey>(),
+        Entry::of::<Play>(),
+        Entry::of::<Volume>(),
+    ],
+};
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct MediaKey {
+    action: Key,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Key {
+    Play,
+    Pause,
+    Next,
+    Previous,
+    Status,
+}
+
+impl Tool for MediaKey {
+    const NAME: &'static str = "media";
+    const ABOUT: &'static str = "Play, pause or skip the music, or say what is playing (status).";
+    type Plan = Self;
+
+    fn lacks(services: &Services) -> Option<&'static str> {
+        (!services.programs.mac_or("playerctl")).then_some("install playerctl")
+    }
+
+    async fn prepare(self, _: &Services) -> Result<Call<Self>> {
+        Ok(Call::new("control the music", self))
+    }
+
+    async fn run(plan: Self, services: &Services) -> Result<Output> {
+        let (verb, done) = match plan.action {
+            Key::Play => ("play", "Playing."),
+            Key::Pause => ("pause", "Paused."),
+            Key::Next => ("next", "Skipped."),
+            Key::Previous => ("previous", "Went back."),
+            Key::Status => ("status", "Nothing is playing."),
+        };
+        let programs = &services.programs;
+        let playing = match plan.action {
+            _ if programs.is_mac() => programs.jxa(PLAYER, &[verb]).await?,
+            Key::Status => {
+                let format = ["metadata", "--format", "{{title}} by {{artist}}"];
+                programs.run("playerctl", &format).await?
+            }
+            _ => programs.run("playerctl", &[verb]).await?,
+        };
+        Ok(match one_line(&playing) {
+            nothing if nothing.is_empty() => Output::own(done),
+            playing => Output::outside(format!("{playing}.")),
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Play {
+    /// A playlist, song, album or artist.
+    what: String,
+}
+
+impl Tool for Play {
+    const NAME: &'static str = "music_play";
+    const ABOUT: &'static str = "Play something from the Music app's library.";
+    type Plan = Self;
+
+    fn lacks(services: &Services) -> Option<&'static str> {
+        needs_a_mac(services)
+    }
+
+    async fn prepare(self, _: &Services) -> Result<Call<Self>> {
+        Ok(Call::new("play music", self))
+    }
+
+    async fn run(plan: Self, services: &Services) -> Result<Output> {
+        match services
+            .programs
+            .jxa::<String>(PLAYER, &["find", &plan.what])
+            .await?
+        {
+            nothing if nothing.is_empty() => Err(failed("the library has nothing by that name")),
+            name => Ok(Output::outside(format!("Playing {}.", one_line(&name)))),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Volume {
+    action: Dial,
+    /// 0 to 100: the level for `set`, or the step for `up` and `down`.
+    percent: Option<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Dial {
+    Set,
+    Up,
+    Down,
+    Mute,
+    Unmute,
+    Status,
+}
+
+impl Tool for Volume {
+    const NAME: &'static str = "volume";
+    const ABOUT: &'static str = "Change the sound's volume, or say what it is (status).";
+    type Plan = Self;
+
+    fn lacks(services: &Services) -> Option<&'static str> {
+        (!services.programs.mac_or("pactl")).then_some("install pactl, from pulseaudio-utils")
+    }
+
+    async fn prepare(self, _: &Services) -> Result<Call<Self>> {
+        match (self.action, self.percent) {
+            (Dial::Set, None) | (_, Some(101..)) => Err(invalid("the volume goes from 0 to 100")),
+            _ => Ok(Call::new("change the volume", self)),
+        }
+    }
+
+    async fn run(plan: Self, services: &Services) -> Result<Output> {
+        let (programs, amount) = (&services.programs, plan.percent.unwrap_or(STEP));
+        let level = match plan.action {
+            Dial::Mute | Dial::Unmute => {
+                let muted = plan.action == Dial::Mute;
+                adjust(programs, SET_MUTED, "set-sink-mute", muted.into(), "").await?;
+                return Ok(Output::own(if muted {
+                    "Muted."
+                } else {
+                    "The sound is on."
+                }));
+            }
+            Dial::Set => amount,
+            Dial::Up => level(programs).await?.saturating_add(amount).min(100),
+            Dial::Down => level(programs).await?.saturating_sub(amount),
+            Dial::Status => level(programs).await?,
+        };
+        if plan.action != Dial::Status {
+            adjust(programs, SET_VOLUME, "set-sink-volume", level, "%").await?;
+        }
+        Ok(Output::own(format!("The volume is {level} percent.")))
+    }
+}
+
+async fn adjust(
+    programs: &Programs,
+    script: &'static str,
+    pactl_command: &str,
+    value: u8,
+    pactl_unit: &str,
+) -> Result<()> {
+    let done = if programs.is_mac() {
+        programs.applescript(script, &[&value.to_string()]).await
+    } else {
+        programs
+            .run(
+                "pactl",
+                &[pactl_command, SINK, &format!("{value}{pactl_unit}")],
+            )
+            .await
+    };
+    done.map(drop)
+}
+
+async fn level(programs: &Programs) -> Result<u8> {
+    let printed = if programs.is_mac() {
+        programs.applescript(GET_VOLUME, &[]).await?
+    } else {
+        programs.run("pactl", &["get-sink-volume", SINK]).await?
+    };
+    // `pactl` prints "Volume: front-left: 42598 /  65% / -11.23 dB, …".
+    let before_percent = printed.split('%').next().unwrap_or_default();
+    let number = before_percent
+        .split_whitespace()
+        .next_back()
+        .unwrap_or_default();
+    number
+        .parse()
+        .map_err(|_| failed("this sound output has no volume that can be read"))
+}

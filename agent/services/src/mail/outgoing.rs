@@ -1,0 +1,121 @@
+//! A mail that is ready to go: exactly what the user is asked about.
+
+use lettre::message::header::ContentType;
+use lettre::message::{Mailbox, Mailboxes};
+use lettre::{Address, Message};
+use serde::{Deserialize, Serialize};
+
+use super::account::Account;
+use super::incoming::Incoming;
+use crate::connect::random_token;
+use crate::error::{Attempt, Result, invalid};
+use crate::tool::Call;
+
+const MOST_RECIPIENTS: usize = 50;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Outgoing {
+    from: String,
+    to: Vec<String>,
+    cc: Vec<String>,
+    subject: String,
+    body: String,
+    /// The ids of the mails that this one answers, the latest last.
+    thread: Vec<String>,
+}
+
+impl Outgoing {
+    pub(super) fn new(
+        account: &Account,
+        to: &[String],
+        cc: &[String],
+        subject: String,
+        body: String,
+    ) -> Result<Self> {
+        if subject.contains(char::is_control) {
+            return Err(invalid("a subject must be one line"));
+        }
+        let (to, cc) = (bare_addresses(to)?, bare_addresses(cc)?);
+        if to.is_empty() || to.len() + cc.len() > MOST_RECIPIENTS {
+            return Err(invalid(format!(
+                "a mail needs 1 to {MOST_RECIPIENTS} recipients"
+            )));
+        }
+        Ok(Self {
+            from: account.address.clone(),
+            to,
+            cc,
+            subject,
+            body,
+            thread: Vec::new(),
+        })
+    }
+
+    pub(super) fn reply(account: &Account, to: &Incoming, all: bool, body: String) -> Result<Self> {
+        let (recipients, cc) = to.reply_recipients(&account.address, all);
+        let subject = match to.subject() {
+            subject if subject.to_lowercase().starts_with("re:") => subject,
+            subject => format!("Re: {subject}"),
+        };
+        let reply = Self::new(account, &recipients, &cc, subject, body)
+            .map_err(|_| invalid("that mail has no addresses that a reply can go to"))?;
+        Ok(Self {
+            thread: to.thread(),
+            ..reply
+        })
+    }
+
+    pub(super) fn recipients(&self) -> Vec<String> {
+        [self.to.as_slice(), &self.cc].concat()
+    }
+
+    pub(super) fn call(self, summary: &str) -> Call<Self> {
+        let (subject, body) = (self.subject.clone(), self.body.clone());
+        Call::new(summary, self)
+            .detail("Subject", subject)
+            .detail("Body", body)
+    }
+
+    pub(super) fn message(&self, account: &Account) -> Result<Message> {
+        const WRITE: &str = "write the mail";
+        let from: Address = self.from.parse().could_not(WRITE)?;
+        let mut builder = Message::builder()
+            .message_id(Some(format!("<{}@{}>", random_token()?, from.domain())))
+            .from(Mailbox::new(account.name.clone(), from))
+            .subject(&self.subject)
+            .header(ContentType::TEXT_PLAIN);
+        for address in &self.to {
+            builder = builder.to(Mailbox::new(None, address.parse().could_not(WRITE)?));
+        }
+        for address in &self.cc {
+            builder = builder.cc(Mailbox::new(None, address.parse().could_not(WRITE)?));
+        }
+        if let Some(answered) = self.thread.last() {
+            builder = builder
+                .in_reply_to(answered.clone())
+                .references(self.thread.join(" "));
+        }
+        builder.body(self.body.clone()).could_not(WRITE)
+    }
+}
+
+/// Display names are dropped, since one can pose as an address in the question.
+pub(crate) fn bare_addresses(written: &[String]) -> Result<Vec<String>> {
+    let mut addresses = Vec::new();
+    for entry in written {
+        let mailboxes: Mailboxes = entry.trim().parse().map_err(|_| {
+            invalid(format!(
+                "`{entry}` is not a mail address; find the person's address first"
+            ))
+        })?;
+        for address in mailboxes
+            .into_iter()
+            .map(|mailbox| mailbox.email.to_string())
+        {
+            if !addresses.contains(&address) {
+                addresses.push(address);
+            }
+        }
+    }
+    Ok(addresses)
+}

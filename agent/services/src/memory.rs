@@ -1,0 +1,331 @@
+//! What the user asked to have remembered, found again by meaning, and the latest tasks.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use chrono::{TimeDelta, Utc};
+use hushgate_audit::Keys;
+use hushgate_bert::Bert;
+use hushgate_policy::Effect;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::sync::OnceCell;
+
+use crate::clock::Instant;
+use crate::error::{Attempt, Result, blocking, failed, invalid};
+use crate::store::{Number, Store, Stored};
+use crate::text::{self, lines_or, one_line};
+use crate::tool::{Area, Call, Entry, Tool};
+use crate::{Error, Output, Services};
+
+const LONGEST_MEMORY: usize = 1000;
+const MOST_LISTED: usize = 100;
+/// The least similarity for a memory that was asked for, and for one that is volunteered.
+const ASKED_FOR: f32 = 0.25;
+const VOLUNTEERED: f32 = 0.45;
+
+const RECENT_TASKS: usize = 3;
+const RECENT_FOR: TimeDelta = TimeDelta::hours(24);
+const REFERS_BACK: &str = "that$, those$, again$, same$, earlier$, before$, previous, last time, \
+                           just did, just asked, you just, do it$, undo$";
+
+pub(crate) const AREA: Area = Area {
+    name: "memory",
+    cues: "remember, memor, recall, forget, forgot, keep in mind, know about, did i tell, did i say",
+    lacks: |_| None,
+    tools: &[
+        Entry::of::<Remember>(),
+        Entry::of::<Recall>(),
+        Entry::of::<List>(),
+        Entry::of::<Forget>(),
+    ],
+};
+
+/// Loaded on first use.
+pub(crate) type Embedder = OnceCell<Arc<Bert>>;
+
+/// The vector is sealed with the text, since it gives much of it away.
+#[derive(Serialize, Deserialize)]
+struct Memory {
+    text: String,
+    /// From all-MiniLM-L6-v2. Another model needs another format.
+    meaning: Vec<f32>,
+}
+
+impl Stored for Memory {
+    const SHELF: &'static str = "memory";
+}
+
+#[derive(Serialize, Deserialize)]
+struct RecentTask {
+    at: Instant,
+    request: String,
+    reply: String,
+}
+
+impl Stored for RecentTask {
+    const SHELF: &'static str = "recent task";
+}
+
+async fn meaning(services: &Services, text: &str) -> Result<Vec<f32>> {
+    let host = Arc::clone(&services.host);
+    let load = move || {
+        let folder = host.embedding_model().map_err(failed)?;
+        Bert::open(&folder)
+            .map(Arc::new)
+            .could_not("load the embedding model")
+    };
+    let model = Arc::clone(services.embedder.get_or_try_init(|| blocking(load)).await?);
+    let text = text::shorten(text, LONGEST_MEMORY);
+    let mut vectors = blocking(move || model.embed(&[&text]).could_not("embed the text")).await?;
+    vectors
+        .pop()
+        .ok_or_else(|| failed("the embedding model gave nothing"))
+}
+
+fn similarity(a: &[f32], b: &[f32]) -> f32 {
+    let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+    dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(f32::EPSILON)
+}
+
+/// The closest memories first. With none stored, the model is not even loaded.
+async fn closest(services: &Services, to: &str, least: f32, most: usize) -> Result<Vec<String>> {
+    let memories = services.store.all::<Memory>()?;
+    if memories.is_empty() {
+        return Ok(Vec::new());
+    }
+    let wanted = meaning(services, to).await?;
+    let scored = memories
+        .iter()
+        .map(|(number, memory)| (similarity(&wanted, &memory.meaning), line(*number, memory)));
+    let mut scored: Vec<_> = scored.filter(|(score, _)| *score >= least).collect();
+    scored.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    Ok(scored
+        .into_iter()
+        .take(most)
+        .map(|(_, line)| line)
+        .collect())
+}
+
+fn line(number: Number, memory: &Memory) -> String {
+    format!("{number}. {}", memory.text)
+}
+
+pub(crate) async fn recall(services: &Services, about: &str) -> Result<Vec<String>> {
+    closest(services, about, ASKED_FOR, 5).await
+}
+
+/// As little as will do: each line here goes to the model unasked.
+pub(crate) async fn background(services: &Services, request: &str) -> Result<Vec<String>> {
+    let close = closest(services, request, VOLUNTEERED, 3).await?;
+    let mut lines: Vec<_> = close.iter().map(|line| format!("Memory {line}")).collect();
+    if text::has_cue(&text::spaced_words(request), REFERS_BACK) {
+        let recent = services.store.all::<RecentTask>()?.into_iter();
+        let recent = recent.filter(|(_, task)| Utc::now() - task.at < RECENT_FOR);
+        lines.extend(recent.map(|(_, RecentTask { request, reply, .. })| {
+            format!("Earlier request: {request} | Its reply: {reply}")
+        }));
+    }
+    Ok(lines)
+}
+
+pub(crate) fn keep_recent(services: &Services, request: &str, reply: &str) -> Result<()> {
+    services.store.change(|shelves| {
+        shelves.add(&RecentTask {
+            at: Utc::now(),
+            request: text::shorten(&one_line(request), 600),
+            reply: text::shorten(&one_line(reply), 300),
+        })?;
+        for (newer, (number, task)) in shelves.all::<RecentTask>()?.iter().rev().enumerate() {
+            if newer >= RECENT_TASKS || Utc::now() - task.at > RECENT_FOR {
+                shelves.remove::<RecentTask>(*number)?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Erases the copies of the latest requests that give later ones their context.
+pub fn forget_recent_tasks(state: &Path, keys: Keys) -> Result<(), Error> {
+    Store::open(state, keys)?
+        .replace::<RecentTask>(None)
+        .map(drop)
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Remember {
+    /// One fact, in a sentence that makes sense by itself.
+    text: String,
+}
+
+impl Tool for Remember {
+    const NAME: &'static str = "memory_remember";
+    const ABOUT: &'static str = "Remember a fact that the user asks you to keep.";
+    type Plan = Self;
+
+    async fn prepare(self, _: &Services) -> Result<Call<Self>> {
+        let text = one_line(&self.text);
+        if text.is_empty() || text.len() > LONGEST_MEMORY {
+            return Err(invalid(format!(
+                "a memory holds 1 to {LONGEST_MEMORY} bytes"
+            )));
+        }
+        Ok(Call::new("remember something", Self { text: text.clone() }).detail("Memory", text))
+    }
+
+    async fn run(Self { text }: Self, services: &Services) -> Result<Output> {
+        let meaning = meaning(services, &text).await?;
+        let number = services.store.change(|shelves| {
+            match shelves
+                .all::<Memory>()?
+                .iter()
+                .find(|(_, known)| known.text == text)
+            {
+                Some((number, _)) => Ok(*number),
+                None => shelves.add(&Memory { text, meaning }),
+            }
+        })?;
+        Ok(Output::own(format!("Kept as memory {number}.")))
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct Recall {
+    /// A question or a topic.
+    about: String,
+}
+
+impl Tool for Recall {
+    const NAME: &'static str = "memory_recall";
+    const ABOUT: &'static str = "Find what the user asked you to remember, by meaning.";
+    type Plan = Self;
+
+    async fn prepare(self, _: &Services) -> Result<Call<Self>> {
+        Ok(Call::new("search your memories", self))
+    }
+
+    async fn run(plan: Self, services: &Services) -> Result<Output> {
+        let found = recall(services, &plan.about).await?;
+        Ok(Output::own(lines_or(found, "No memory is about that.")))
+    }
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct List {}
+
+impl Tool for List {
+    const NAME: &'static str = "memory_list";
+    const ABOUT: &'static str = "List the memories, newest first, with their numbers.";
+    type Plan = Self;
+
+    async fn prepare(self, _: &Services) -> Result<Call<Self>> {
+        Ok(Call::new("list your memories", self))
+    }
+
+    async fn run(_: Self, services: &Services) -> Result<Output> {
+        let all = services.store.all::<Memory>()?;
+        let lines = all
+            .iter()
+            .rev()
+            .take(MOST_LISTED)
+            .map(|(number, it)| line(*number, it));
+        let more = (all.len() > MOST_LISTED).then(|| format!("({} in all)", all.len()));
+        Ok(Output::own(lines_or(lines.chain(more), "No memories.")))
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Forget {
+    /// A number from memory_recall or memory_list.
+    memory: Number,
+}
+
+impl Tool for Forget {
+    const NAME: &'static str = "memory_forget";
+    const ABOUT: &'static str = "Forget one memory for good.";
+    type Plan = Number;
+
+    async fn prepare(self, services: &Services) -> Result<Call<Number>> {
+        let unknown = || invalid(format!("there is no memory {}", self.memory));
+        let memory: Memory = services.store.get(self.memory)?.ok_or_else(unknown)?;
+        let call = Call::new("forget a memory", self.memory).effect(Effect::Delete);
+        Ok(call.detail("Memory", memory.text))
+    }
+
+    async fn run(number: Number, services: &Services) -> Result<Output> {
+        services.store.change(|shelves| {
+            // The request that stored it may still be among the latest.
+            shelves.clear::<RecentTask>()?;
+            shelves.remove::<Memory>(number)
+        })?;
+        Ok(Output::own(format!("Memory {number} is forgotten.")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::testing::Bench;
+
+    #[tokio::test]
+    async fn memories_are_found_by_meaning_and_forgotten_for_good() {
+        let bench = Bench::new();
+        for text in [
+            "I parked the car on level three of the garage.",
+            "My sister is allergic to peanuts.",
+            "The wifi password is on the fridge.",
+            "My sister is allergic to peanuts.",
+        ] {
+            bench.run("memory_remember", json!({"text": text})).await;
+        }
+        let bench = bench.restarted();
+        assert_eq!(bench.run("memory_list", json!({})).await.lines().count(), 3);
+        for (about, first) in [
+            ("where is my vehicle?", "1. I parked"),
+            ("which foods make a relative ill", "2. My sister"),
+            ("how do guests get on the internet", "3. The wifi"),
+            ("the capital of Peru", "No memory"),
+        ] {
+            let found = bench.run("memory_recall", json!({"about": about})).await;
+            assert!(found.starts_with(first), "{about}: {found}");
+        }
+
+        let background = bench.services.background("where did I park the car").await;
+        assert_eq!(
+            background[1..],
+            ["Memory 1. I parked the car on level three of the garage."]
+        );
+        assert_eq!(bench.services.background("open the window").await.len(), 1);
+
+        bench
+            .services
+            .finished("remember my sister's allergy", "Done.")
+            .unwrap();
+        let forget = bench.prepare("memory_forget", json!({"memory": 2})).await;
+        assert_eq!(forget.effects, [Effect::Delete]);
+        assert_eq!(forget.details[0].value, "My sister is allergic to peanuts.");
+        bench.perform(&forget).await;
+        let after = bench
+            .services
+            .background("what was that about my sister's allergy")
+            .await;
+        assert_eq!(after.len(), 1, "{after:?}");
+    }
+
+    #[tokio::test]
+    async fn the_latest_tasks_are_given_only_to_a_request_that_refers_back() {
+        let bench = Bench::new();
+        for number in 1..=4 {
+            bench
+                .services
+                .finished(&format!("job {number}"), "Done.")
+                .unwrap();
+        }
+        assert_eq!(bench.services.background("what is a tarn?").await.len(), 1);
+        let background = bench.services.background("do that again").await;
+        let expected = [2, 3, 4].map(|n| format!("Earlier request: job {n} | Its reply: Done."));
+        assert_eq!(background[1..], expected);
+    }
+}

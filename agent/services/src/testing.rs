@@ -1,0 +1,232 @@
+//! A user's tools in a temporary home, for tests that need no gate.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use hushgate_audit::{KeyStore, Keys};
+use hushgate_policy::ToolCall;
+use hushgate_tests::services::{Dovecot, PASSWORD, Radicale, SmtpSink, USER};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::connect::{Accounts, CalDavLogin, MailLogin};
+use crate::programs::{Platform, Programs};
+use crate::{Card, Host, Output, Page, Places, Services, Settings};
+
+pub(crate) fn keys(folder: &Path) -> Keys {
+    Keys::open(folder, KeyStore::File).unwrap()
+}
+
+/// Its rules keep out whatever has "private" in its name.
+#[derive(Default)]
+pub(crate) struct FakeHost {
+    pub(crate) page: Mutex<Page>,
+    pub(crate) cards: Mutex<Vec<Card>>,
+}
+
+impl Host for FakeHost {
+    fn embedding_model(&self) -> Result<PathBuf, String> {
+        let models = std::env::var_os("HUSHGATE_MODELS").map(PathBuf::from);
+        let models = models.unwrap_or_else(|| hushgate_tests::build_cache().join("models"));
+        Ok(models.join("sentence-transformers--all-MiniLM-L6-v2"))
+    }
+
+    fn has_desktop(&self) -> bool {
+        true
+    }
+
+    fn front_page(&self) -> Result<Page, String> {
+        Ok(self.page.lock().unwrap().clone())
+    }
+
+    fn may_show(&self, _app: &str, _title: &str, url: &str) -> bool {
+        !url.contains("private")
+    }
+
+    fn is_own_app(&self, name: &str) -> bool {
+        name == "Terminal"
+    }
+
+    fn denies(&self, call: ToolCall) -> bool {
+        let name = |path: &String| path.rsplit('/').next().unwrap().contains("private");
+        call.paths.iter().any(name)
+    }
+
+    fn switch_model(&self, name: &str) -> Result<String, String> {
+        Ok(name.to_owned())
+    }
+
+    fn switch_voice(&self, _name: &str) {}
+
+    fn show(&self, card: Card) {
+        self.cards.lock().unwrap().push(card);
+    }
+}
+
+pub(crate) struct Bench {
+    pub(crate) services: Services,
+    pub(crate) host: Arc<FakeHost>,
+    root: TempDir,
+}
+
+impl Bench {
+    pub(crate) fn new() -> Self {
+        Self::with(json!({}))
+    }
+
+    pub(crate) fn mac() -> Self {
+        let mut bench = Self::new();
+        bench.services.programs.platform = Platform::Mac;
+        bench
+    }
+
+    /// In Berlin. No endpoint keeps its default, and no real program can be found.
+    pub(crate) fn with(mut settings: Value) -> Self {
+        settings["time_zone"] = "Europe/Berlin".into();
+        for service in [
+            "tavily",
+            "forecast",
+            "geocoding",
+            "google_sign_in",
+            "google_token",
+            "google_calendar",
+        ] {
+            if settings["endpoints"][service].is_null() {
+                settings["endpoints"][service] = "http://127.0.0.1:0".into();
+            }
+        }
+        Self::open(
+            serde_json::from_value(settings).unwrap(),
+            tempfile::tempdir().unwrap(),
+        )
+    }
+
+    pub(crate) fn at(endpoints: Vec<(&str, String)>, mut settings: Value) -> Self {
+        settings["endpoints"] = endpoints.into_iter().collect();
+        Self::with(settings)
+    }
+
+    fn open(settings: Settings, root: TempDir) -> Self {
+        let user = root.path().canonicalize().unwrap();
+        let (state, programs) = (user.join("state"), user.join(".bin"));
+        fs::create_dir_all(&programs).unwrap();
+        let (keys, host) = (keys(&state), Arc::<FakeHost>::default());
+        let mut services =
+            Services::open(settings, Places { state, user }, keys, host.clone()).unwrap();
+        services.programs = Programs {
+            platform: Platform::Linux,
+            folders: vec![programs],
+        };
+        #[expect(deprecated, reason = "ring is the one TLS library that is linked")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        Self {
+            services,
+            host,
+            root,
+        }
+    }
+
+    pub(crate) fn restarted(self) -> Self {
+        Self::open(self.services.settings, self.root)
+    }
+
+    pub(crate) fn accounts(&self) -> Accounts {
+        let state = &self.services.places.state;
+        Accounts::open(state, keys(state), self.services.settings.clone()).unwrap()
+    }
+
+    pub(crate) async fn connect_mail(&self) -> (Dovecot, SmtpSink) {
+        let (imap, smtp) = (Dovecot::start(), SmtpSink::start());
+        let login = MailLogin {
+            address: USER.into(),
+            name: Some("Robin Weiß".into()),
+            user: None,
+            password: PASSWORD.to_owned().into(),
+            imap: imap.url(),
+            smtp: smtp.url(),
+        };
+        self.accounts().mail(login).await.unwrap();
+        (imap, smtp)
+    }
+
+    /// New events go to `Work`.
+    pub(crate) async fn connect_calendar(&self) -> Radicale {
+        let radicale = Radicale::start();
+        let login = CalDavLogin {
+            server: radicale.url(),
+            user: USER.into(),
+            password: PASSWORD.to_owned().into(),
+            calendar: Some("work".into()),
+        };
+        assert_eq!(
+            self.accounts().caldav(login).await.unwrap(),
+            ["Work", "Home"]
+        );
+        radicale
+    }
+
+    /// Writes a file under the user's home, and returns its real path.
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) -> String {
+        let path = self.services.places.user.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path.display().to_string()
+    }
+
+    /// Installs a program that records its arguments and input, and prints `answer`.
+    pub(crate) fn fake_program(&self, name: &str, answer: &str) {
+        self.write(&format!(".bin/{name}.answer"), answer);
+        let path = self.services.programs.folders[0].join(name);
+        // A link, since a file that was just written cannot be run while another test forks.
+        let recorder = concat!(env!("CARGO_MANIFEST_DIR"), "/src/testing.sh");
+        assert_ne!(
+            fs::metadata(recorder).unwrap().permissions().mode() & 0o100,
+            0
+        );
+        let _ = std::os::unix::fs::symlink(recorder, path);
+    }
+
+    /// The arguments of a fake program's latest run, and last its input.
+    pub(crate) fn given_to(&self, name: &str) -> Vec<String> {
+        let record = self.services.programs.folders[0].join(format!("{name}.given"));
+        let given = hushgate_tests::eventually(name, || fs::read_to_string(&record).ok());
+        fs::remove_file(record).unwrap();
+        given.split('\0').map(str::to_owned).collect()
+    }
+
+    /// Prepares twice, as the gate does after a yes, and requires the same call.
+    pub(crate) async fn prepare(&self, tool: &str, arguments: Value) -> ToolCall {
+        let call = self.services.prepare(tool, &arguments).await.unwrap();
+        assert_eq!(self.services.prepare(tool, &arguments).await.unwrap(), call);
+        call
+    }
+
+    pub(crate) async fn perform(&self, call: &ToolCall) -> Output {
+        self.services.perform(call).await.unwrap()
+    }
+
+    pub(crate) async fn run(&self, tool: &str, arguments: Value) -> String {
+        self.perform(&self.prepare(tool, arguments).await)
+            .await
+            .text
+    }
+
+    /// The error of a call that must fail at either step.
+    pub(crate) async fn error(&self, tool: &str, arguments: Value) -> String {
+        let outcome = async {
+            self.services
+                .perform(&self.services.prepare(tool, &arguments).await?)
+                .await
+        };
+        outcome.await.unwrap_err().to_string()
+    }
+}
+
+pub(crate) fn details(call: &ToolCall) -> Vec<String> {
+    let details = call.details.iter();
+    details
+        .map(|field| format!("{}: {}", field.label, field.value))
+        .collect()
+}
