@@ -393,6 +393,14 @@ fn a_memory_comes_back_masked_and_a_denied_request_never_does() {
     recalled
         .says("Memory 1. The plumber's phone number is 0491 570 156.")
         .says("Earlier request: remember");
+    stage.product.run(&["forget", "--all"]).exits(0);
+    assert!(
+        !stage
+            .ask("what was that?")
+            .exits(0)
+            .stdout
+            .contains("Earlier request")
+    );
     stage.assert_kept_private(&["570 156", "heron"]);
 }
 

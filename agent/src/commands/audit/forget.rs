@@ -1,6 +1,6 @@
 //! `hushgate forget`.
 
-use hushgate_audit::{Forget, Period, words};
+use hushgate_audit::{Forget, Keys, Period, words};
 use hushgate_gateway::Home;
 
 use super::{confirm, filter, find_log};
@@ -36,6 +36,10 @@ pub(super) fn run(home: &Home, args: &Args) -> anyhow::Result<Exit> {
             return Ok(Exit::Gated);
         }
     };
+    // The tools keep the last few requests, as context for the next.
+    if let Some(keys) = Keys::find(home.folder(), home.key_store())? {
+        hushgate_services::forget_recent_tasks(home.folder(), keys)?;
+    }
     match log.forget(&whose)? {
         0 => println!("There was nothing left to erase."),
         parts => println!(
