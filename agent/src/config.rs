@@ -8,7 +8,7 @@ use hushgate_gateway::{Home, Limits, MaskingConfig};
 use serde::Deserialize;
 
 use crate::exit::misuse;
-use crate::tools;
+use crate::{speech, tools};
 
 const FORMAT: u32 = 1;
 const LARGEST: u64 = 1024 * 1024;
@@ -23,6 +23,7 @@ pub(crate) struct Config {
     pub(crate) limits: Limits,
     pub(crate) console: Console,
     pub(crate) tools: tools::Settings,
+    pub(crate) voice: speech::Settings,
 }
 
 #[derive(Default, Deserialize)]

@@ -14,6 +14,7 @@ use crate::assistant::Assistant;
 use crate::config::Config;
 use crate::exit::Exit;
 use crate::interrupt::{Interrupt, Interrupts};
+use crate::speech::HandsFree;
 use crate::startup;
 use crate::terminal::{Terminal, Typing, note};
 
@@ -27,6 +28,7 @@ pub(crate) fn run() -> anyhow::Result<Exit> {
         let server = Server::bind(Arc::clone(&gateway), config.console.port).await?;
         let requests = hub.take_requests();
         let terminal = Terminal::attach(hub, Typing::Requests);
+        let _hands_free = HandsFree::attach(hub, &config.voice);
 
         let quit = CancellationToken::new();
         tokio::spawn(watch_interrupts(
