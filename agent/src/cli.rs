@@ -21,6 +21,8 @@ enum Command {
     Do(commands::request::Args),
     /// Show exactly what a model would be sent of the screen
     Preview(commands::preview::Args),
+    /// x
+    Doctor(crate::commands::doctor::Args),
     /// Mask personal data in standard input
     Mask(commands::mask::Args),
     /// Paint over personal data in images
@@ -51,6 +53,7 @@ impl Cli {
         match command {
             Command::Do(args) => commands::request::run(args),
             Command::Preview(args) => commands::preview::run(args),
+            Command::Doctor(args) => crate::commands::doctor::run(args),
             Command::Mask(args) => commands::mask::run(args),
             Command::Redact(args) => commands::redact::run(args),
             Command::Policy(args) => commands::policy::run(args),
