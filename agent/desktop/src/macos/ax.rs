@@ -7,8 +7,8 @@ use objc2_application_services::{
     AXCopyMultipleAttributeOptions, AXError, AXUIElement, AXValue, AXValueType,
 };
 use objc2_core_foundation::{
-    CFArray, CFBoolean, CFNumber, CFRange, CFRetained, CFString, CFType, CFURL, CGPoint, CGRect,
-    CGSize, Type,
+    CFArray, CFBoolean, CFDictionary, CFNumber, CFRange, CFRetained, CFString, CFType, CFURL,
+    CGPoint, CGRect, CGSize, Type,
 };
 
 use super::windows::area_of;
@@ -158,6 +158,12 @@ pub(super) fn items(array: &CFArray) -> Vec<Value> {
     // SAFETY: the arrays of AX and of the window server hold only Core Foundation objects.
     let array = unsafe { array.cast_unchecked::<CFType>() };
     array.iter().map(|item| Value(Some(item))).collect()
+}
+
+pub(super) fn entry(dictionary: &CFDictionary, key: &'static str) -> Value {
+    // SAFETY: the window server's dictionaries map strings to Core Foundation objects.
+    let dictionary = unsafe { dictionary.cast_unchecked::<CFString, CFType>() };
+    Value(dictionary.get(&CFString::from_static_str(key)))
 }
 
 pub(super) fn range_value(mut range: CFRange) -> Option<CFRetained<AXValue>> {

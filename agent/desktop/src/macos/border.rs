@@ -2,15 +2,16 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use dispatch2::{MainThreadBound, run_on_main};
+use dispatch2::MainThreadBound;
 use objc2::rc::Retained;
 use objc2::{MainThreadMarker, MainThreadOnly};
 use objc2_app_kit::{
     NSBackingStoreType, NSBox, NSBoxType, NSColor, NSPanel, NSScreenSaverWindowLevel,
-    NSWindowCollectionBehavior as Behavior, NSWindowStyleMask,
+    NSWindowAnimationBehavior, NSWindowCollectionBehavior as Behavior, NSWindowStyleMask,
 };
 use objc2_foundation::{NSPoint, NSRect, NSSize};
 
+use super::main_thread::on_main;
 use super::windows::flipped;
 use crate::Area;
 use crate::platform::{BORDER_RGB, BORDER_WIDTH};
@@ -20,7 +21,7 @@ pub(super) struct Border(Mutex<Option<MainThreadBound<Vec<Retained<NSPanel>>>>>)
 
 impl Border {
     pub(super) fn set(&self, monitors: &[Area]) {
-        run_on_main(|main| {
+        on_main(|main| {
             let panels = monitors.iter().map(|area| show(*area, main)).collect();
             let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
             let old = slot.replace(MainThreadBound::new(panels, main));
@@ -31,7 +32,8 @@ impl Border {
     }
 }
 
-/// It covers a whole display above the ordinary windows, so captures leave it out as an overlay.
+/// It covers a whole display above the ordinary windows, so even the captures of another Hushgate
+/// leave it out as an overlay.
 fn show(monitor: Area, main: MainThreadMarker) -> Retained<NSPanel> {
     let origin = NSPoint::new(monitor.x, flipped(monitor.bottom()));
     let panel = NSPanel::initWithContentRect_styleMask_backing_defer(
@@ -52,6 +54,8 @@ fn show(monitor: Area, main: MainThreadMarker) -> Retained<NSPanel> {
     );
     panel.setIgnoresMouseEvents(true);
     panel.setHidesOnDeactivate(false);
+    panel.setCanHide(false);
+    panel.setAnimationBehavior(NSWindowAnimationBehavior::None);
     panel.setOpaque(false);
     panel.setHasShadow(false);
     panel.setBackgroundColor(Some(&NSColor::clearColor()));

@@ -16,6 +16,7 @@ use crate::{Error, Point, Result};
 const MARKER: i64 = 0x4855_5348;
 /// About half a window.
 const SCROLL_POINTS: i32 = 400;
+const COMMAND_KEY: u16 = 0x37;
 /// The codes of F1 to F20.
 const FUNCTION_KEYS: [u16; 20] = [
     0x7a, 0x78, 0x63, 0x76, 0x60, 0x61, 0x62, 0x64, 0x65, 0x6d, 0x67, 0x6f, 0x69, 0x6b, 0x71, 0x6a,
@@ -89,7 +90,15 @@ pub(super) fn post(input: Input, main: MainThreadMarker) -> Result<()> {
         Input::Chord(keys) => {
             let (code, flags) =
                 chord(keys, main).ok_or_else(|| Error::NoSuchKey(keys.to_string()))?;
-            send(stroke(code), flags)
+            send(stroke(code), flags)?;
+            if keys.modifiers.cmd {
+                // The app switcher stays open until Command itself comes up.
+                send(
+                    [CGEvent::new_keyboard_event(source, COMMAND_KEY, false)],
+                    none,
+                )?;
+            }
+            Ok(())
         }
         Input::Char(character) => {
             // The text is what gets typed. The key is for the apps that look at it as well.
@@ -114,14 +123,15 @@ pub(super) fn post(input: Input, main: MainThreadMarker) -> Result<()> {
 }
 
 /// Posts all of the events or none, so that no key goes down without coming up.
+///
+/// Only the first has the flags. The system takes those of the last event for the modifiers that
+/// are held, so a release that had them would leave them stuck for the user.
 fn send<const N: usize>(events: [Event; N], flags: Flags) -> Result<()> {
     if events.iter().any(Option::is_none) {
         return Err(Error::system("send input", "the system made no event"));
     }
-    for event in events.iter().map(Option::as_deref) {
-        // Arrows and function keys come with these two, and shortcuts expect them.
-        let inherent = CGEvent::flags(event) & (Flags::MaskSecondaryFn | Flags::MaskNumericPad);
-        CGEvent::set_flags(event, flags | inherent);
+    for (index, event) in events.iter().map(Option::as_deref).enumerate() {
+        CGEvent::set_flags(event, if index == 0 { flags } else { Flags::empty() });
         CGEvent::set_integer_value_field(event, CGEventField::EventSourceUserData, MARKER);
         CGEvent::post(CGEventTapLocation::HIDEventTap, event);
     }
@@ -174,7 +184,16 @@ fn chord(keys: Keys, main: MainThreadMarker) -> Option<(u16, Flags)> {
         Key::Down => 0x7d,
         Key::Up => 0x7e,
     };
-    let mut flags = Flags::empty();
+    // A keyboard sends these keys with these flags, and the system's shortcuts expect them.
+    let mut flags = match keys.key {
+        Key::Left | Key::Right | Key::Down | Key::Up => {
+            Flags::MaskSecondaryFn | Flags::MaskNumericPad
+        }
+        Key::Function(_) | Key::Home | Key::End | Key::PageUp | Key::PageDown | Key::Delete => {
+            Flags::MaskSecondaryFn
+        }
+        _ => Flags::empty(),
+    };
     flags.set(Flags::MaskCommand, held.cmd);
     flags.set(Flags::MaskControl, held.ctrl);
     flags.set(Flags::MaskAlternate, held.alt);

@@ -3,14 +3,18 @@
 use std::sync::OnceLock;
 use std::sync::mpsc::{Sender, channel};
 
-use dispatch2::DispatchQueue;
+use dispatch2::{DispatchQueue, run_on_main};
 use objc2::MainThreadMarker;
-use objc2::rc::autoreleasepool;
+use objc2::rc::{Retained, autoreleasepool};
+use objc2::runtime::AnyObject;
 use objc2_app_kit::{
     NSApplication, NSApplicationActivationPolicy, NSEvent, NSEventMask, NSEventModifierFlags,
     NSEventType,
 };
-use objc2_foundation::{NSDate, NSDefaultRunLoopMode, NSPoint};
+use objc2_foundation::{
+    NSActivityOptions, NSDate, NSDefaultRunLoopMode, NSDictionary, NSPoint, NSProcessInfo,
+    NSUserDefaults, ns_string,
+};
 
 use crate::{Error, Result};
 
@@ -48,10 +52,12 @@ pub(crate) fn run_main<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 
 /// Serves events and the main queue. `NSApplication::run` would miss a stop that came before it.
 fn run_loop(main: MainThreadMarker, finished: impl Fn() -> bool) {
-    let app = NSApplication::sharedApplication(main);
-    // No Dock icon and no menu bar, but windows are allowed: the border is one.
-    app.setActivationPolicy(NSApplicationActivationPolicy::Accessory);
-    app.finishLaunching();
+    let app = autoreleasepool(|_| launch(main));
+    // App Nap slows the timers and threads of an app that shows no window.
+    let _no_nap = NSProcessInfo::processInfo().beginActivityWithOptions_reason(
+        NSActivityOptions::UserInitiatedAllowingIdleSystemSleep,
+        ns_string!("Waiting for a request"),
+    );
     // SAFETY: this is a constant of the framework.
     let mode = unsafe { NSDefaultRunLoopMode };
     while !finished() {
@@ -70,10 +76,32 @@ fn run_loop(main: MainThreadMarker, finished: impl Fn() -> bool) {
     }
 }
 
+fn launch(main: MainThreadMarker) -> Retained<NSApplication> {
+    // AppKit would take the command line's words for documents to open.
+    let no: &AnyObject = ns_string!("NO");
+    let defaults = NSDictionary::from_slices(&[ns_string!("NSTreatUnknownArgumentsAsOpen")], &[no]);
+    // SAFETY: a default must be a property list, and a string is one.
+    unsafe { NSUserDefaults::standardUserDefaults().registerDefaults(&defaults) };
+    let app = NSApplication::sharedApplication(main);
+    // No Dock icon and no menu bar, but windows are allowed: the border is one.
+    app.setActivationPolicy(NSApplicationActivationPolicy::Accessory);
+    app.finishLaunching();
+    app
+}
+
 /// Has the main thread run AppKit's loop. Until it does, a call sent there would wait for ever.
 pub(super) fn serve() -> Result<()> {
     let asked = MAIN.get().and_then(|main| main.send(Wake::Serve).ok());
-    asked.ok_or_else(|| Error::system("use the desktop", "`main` did not call `run_main`"))
+    asked.ok_or_else(|| Error::system("use the desktop", "`main` did not call `run_main`"))?;
+    // AX and ScreenCaptureKit rely on the connection to the window server that AppKit sets up.
+    on_main(|_| ());
+    Ok(())
+}
+
+/// Runs `work` on the main thread and waits for it. It has a pool of its own, since the loop's is
+/// drained only after an event, and hours may pass without one.
+pub(super) fn on_main<T: Send>(work: impl FnOnce(MainThreadMarker) -> T + Send) -> T {
+    run_on_main(|main| autoreleasepool(|_| work(main)))
 }
 
 struct Finish(Sender<Wake>);

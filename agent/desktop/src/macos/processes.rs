@@ -10,7 +10,11 @@ const HAS_TERMINAL: u32 = 0x80;
 const SPARE: usize = 256;
 
 pub(super) fn list() -> io::Result<Vec<Process>> {
-    let count = |result| usize::try_from(result).map_err(|_| io::Error::last_os_error());
+    // libproc reports a failure as a count of zero, and an empty table would hide our own terminal.
+    let count = |result: libc::c_int| match result {
+        1.. => Ok(result as usize),
+        _ => Err(io::Error::last_os_error()),
+    };
     // SAFETY: with no buffer, the call only counts.
     let expected = count(unsafe { libc::proc_listallpids(std::ptr::null_mut(), 0) })?;
     let mut pids: Vec<libc::pid_t> = vec![0; expected + SPARE];

@@ -1,16 +1,16 @@
 //! Windows, from the window server, and which of them has the keyboard, from AX.
 
-use dispatch2::run_on_main;
 use objc2::rc::autoreleasepool;
 use objc2_app_kit::{NSRunningApplication, NSWindow, NSWorkspace};
-use objc2_core_foundation::{CFDictionary, CFString, CFType, CGPoint, CGRect};
+use objc2_core_foundation::{CFDictionary, CGPoint, CGRect};
 use objc2_core_graphics::{
     CGDisplayBounds, CGMainDisplayID, CGRectMakeWithDictionaryRepresentation, CGWindowID,
     CGWindowListCopyWindowInfo, CGWindowListOption, kCGNullWindowID,
 };
 
 use super::ax::{self, Element, Value};
-use super::capture;
+use super::main_thread::on_main;
+use super::{capture, session};
 use crate::{Area, Error, Point, Result, Window, WindowId};
 
 const DOCK_LAYER: i64 = 20;
@@ -19,6 +19,10 @@ const MENU_BAR_LAYER: i64 = 24;
 const STATUS_LAYER: i64 = 25;
 const MENU_LAYER: i64 = 101;
 const SCREEN_SAVER_LAYER: i64 = 1000;
+/// More than the menu bar's height in points, even beside a notch at the finest scale.
+const TALLEST_BAR: f64 = 80.0;
+/// Invisible marks of writing direction. WhatsApp's name starts with one.
+const DIRECTION_MARKS: [char; 2] = ['\u{200e}', '\u{200f}'];
 /// How alike two frames are when they are one window's.
 pub(super) const SAME_FRAME: f64 = 0.9;
 
@@ -31,13 +35,20 @@ struct Listed {
     title: String,
     layer: i64,
     area: Area,
-    /// It is invisible, or the pointer, or floats over a whole display and is mostly clear, as the
-    /// border and Notification Centre do. Such a window is neither listed nor captured.
+    /// It floats over a whole display and is mostly clear, as the border and Notification Centre are.
+    cover: bool,
+    /// It is a cover, or invisible, or the pointer. Such a window is neither listed nor captured.
     overlay: bool,
+    /// It is the menu bar or an item in it. Their layers alone don't tell: apps put popovers and
+    /// drop-down terminals there too, and those must be blanked like any other window.
+    in_bar: bool,
 }
 
 impl Listed {
     fn all() -> Result<Vec<Self>> {
+        if session::is_locked() {
+            return Ok(Vec::new());
+        }
         let list =
             CGWindowListCopyWindowInfo(CGWindowListOption::OptionOnScreenOnly, kCGNullWindowID);
         let list = list.ok_or(Error::NoDisplay)?;
@@ -50,13 +61,8 @@ impl Listed {
     }
 
     fn read(entry: &Value, displays: &[Area]) -> Option<Self> {
-        // SAFETY: an entry maps strings to Core Foundation objects.
-        let entry = unsafe {
-            entry
-                .as_type::<CFDictionary>()?
-                .cast_unchecked::<CFString, CFType>()
-        };
-        let get = |key| Value(entry.get(&CFString::from_static_str(key)));
+        let entry = entry.as_type::<CFDictionary>()?;
+        let get = |key| ax::entry(entry, key);
         let (bounds, mut frame) = (get("kCGWindowBounds"), CGRect::ZERO);
         // SAFETY: the dictionary is a rectangle's, and the pointer is to a live one.
         if !unsafe { CGRectMakeWithDictionaryRepresentation(Some(bounds.as_type()?), &mut frame) } {
@@ -66,14 +72,24 @@ impl Listed {
         let fills_display = displays
             .iter()
             .any(|display| display.likeness(area) > SAME_FRAME);
+        let at_top = displays
+            .iter()
+            .any(|display| (area.y - display.y).abs() < TALLEST_BAR);
+        let pid = get("kCGWindowOwnerPID").number()? as u32;
+        // The border keeps its size when a display's changes.
+        let cover = (layer > DOCK_LAYER && fills_display) || pid == std::process::id();
         Some(Self {
             number: get("kCGWindowNumber").number()? as CGWindowID,
-            pid: get("kCGWindowOwnerPID").number()? as u32,
+            pid,
             owner: get("kCGWindowOwnerName").text(),
             title: get("kCGWindowName").text(),
-            overlay: get("kCGWindowAlpha").number() == Some(0.0)
+            cover,
+            overlay: cover
                 || layer > SCREEN_SAVER_LAYER
-                || (layer > DOCK_LAYER && fills_display),
+                || get("kCGWindowAlpha").number() == Some(0.0),
+            in_bar: matches!(layer, MENU_BAR_LAYER | STATUS_LAYER)
+                && at_top
+                && area.height < TALLEST_BAR,
             layer,
             area,
         })
@@ -88,7 +104,7 @@ impl Listed {
     }
 
     fn is_chrome(&self) -> bool {
-        self.layer < 0 || matches!(self.layer, DOCK_LAYER | MENU_BAR_LAYER | STATUS_LAYER)
+        self.layer < 0 || self.layer == DOCK_LAYER || self.in_bar
     }
 }
 
@@ -99,7 +115,7 @@ pub(super) fn list() -> Result<Vec<Window>> {
     let active = front.and_then(|pid| active_among(&listed, pid));
     let windows = listed.iter().enumerate().map(|(index, window)| {
         // The window server draws the menu bar, but the menus in it are the front app's.
-        let menu_bar = window.layer == MENU_BAR_LAYER;
+        let menu_bar = window.in_bar && window.layer == MENU_BAR_LAYER;
         let pid = front.filter(|_| menu_bar).unwrap_or(window.pid);
         let (name, bundle_id) = identity(pid);
         // Sheets, popovers and suggestion lists are windows of their own, over the active one.
@@ -134,6 +150,11 @@ pub(super) fn overlays() -> Result<Vec<CGWindowID>> {
     Ok(overlays.map(|window| window.number).collect())
 }
 
+pub(super) fn covers() -> Result<Vec<CGWindowID>> {
+    let covers = Listed::all()?.into_iter().filter(|window| window.cover);
+    Ok(covers.map(|window| window.number).collect())
+}
+
 pub(super) fn active() -> Result<Option<WindowId>> {
     let mut listed = Listed::all()?;
     listed.retain(|window| !window.overlay);
@@ -162,7 +183,7 @@ fn active_among(listed: &[Listed], pid: u32) -> Option<usize> {
 fn front_app() -> Option<u32> {
     let focused = Element::system().get("AXFocusedApplication").ok();
     focused.and_then(|app| app.element()?.pid()).or_else(|| {
-        run_on_main(|_| {
+        on_main(|_| {
             let app = NSWorkspace::sharedWorkspace().frontmostApplication()?;
             app.processIdentifier().try_into().ok()
         })
@@ -175,6 +196,7 @@ fn identity(pid: u32) -> (Option<String>, Option<String>) {
         let app = NSRunningApplication::runningApplicationWithProcessIdentifier(pid as libc::pid_t);
         let Some(app) = app else { return (None, None) };
         let name = app.localizedName().map(|name| name.to_string());
+        let name = name.map(|name| name.replace(DIRECTION_MARKS, ""));
         (name, app.bundleIdentifier().map(|id| id.to_string()))
     })
 }
@@ -182,9 +204,8 @@ fn identity(pid: u32) -> (Option<String>, Option<String>) {
 /// The window server's own hit test, which knows where a window is clear or ignores the mouse.
 pub(super) fn under(point: Point) -> Option<WindowId> {
     let point = CGPoint::new(point.x, flipped(point.y));
-    let number = run_on_main(|main| {
-        NSWindow::windowNumberAtPoint_belowWindowWithWindowNumber(point, 0, main)
-    });
+    let number =
+        on_main(|main| NSWindow::windowNumberAtPoint_belowWindowWithWindowNumber(point, 0, main));
     u64::try_from(number).ok().filter(|n| *n != 0).map(WindowId)
 }
 
