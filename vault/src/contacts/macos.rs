@@ -10,6 +10,7 @@ use std::ptr::NonNull;
 
 use block2::StackBlock;
 use objc2::AnyThread;
+use objc2::rc::autoreleasepool;
 use objc2::runtime::{Bool, ProtocolObject};
 use objc2_contacts::{
     CNContact, CNContactEmailAddressesKey, CNContactFamilyNameKey, CNContactFetchRequest,
@@ -21,7 +22,13 @@ use objc2_foundation::{NSArray, NSString};
 use super::{Contact, add_relatives};
 use crate::{Error, Plain, Result};
 
+/// The first time, this waits until the user has answered the system's prompt.
 pub(super) fn read() -> Result<Vec<Contact>> {
+    // Without a pool, the framework's copies of the cards would last as long as the thread.
+    autoreleasepool(|_| fetch())
+}
+
+fn fetch() -> Result<Vec<Contact>> {
     // SAFETY: the keys are constants of the framework, which is linked.
     let keys = unsafe {
         [
@@ -50,7 +57,7 @@ pub(super) fn read() -> Result<Vec<Contact>> {
             .extend(unsafe { contact(card.as_ref()) });
     });
     let mut error = None;
-    // SAFETY: the block is called on this thread, before the method returns.
+    // SAFETY: the block is called for one card at a time, and never after the method returns.
     if !unsafe {
         store.enumerateContactsWithFetchRequest_error_usingBlock(
             &request,
@@ -63,7 +70,8 @@ pub(super) fn read() -> Result<Vec<Contact>> {
             |error| error.localizedDescription().to_string(),
         );
         return Err(Error::Contacts(format!(
-            "{cause}; allow it in System Settings > Privacy & Security > Contacts"
+            "{cause}; allow it in System Settings > Privacy & Security > Contacts, or set \
+             `system_contacts = false` under [masking] in config.toml"
         )));
     }
 

@@ -20,8 +20,8 @@ function run([verb, appName, windowId, index, url]) {
             found.push({ app, window: String(window.id()), index, title: titles[index] || "", url: url || "" });
           });
         } catch (error) {
-          // A settings window has no tabs, but a refusal must not look like none.
-          if (error.errorNumber === -1743) throw error;
+          // A settings window has no tabs, but a refusal or a time-out must not look like none.
+          if ([-1743, -1712].includes(error.errorNumber)) throw error;
         }
       }
     }
@@ -40,6 +40,9 @@ function run([verb, appName, windowId, index, url]) {
   }
   if (appName === "Safari") window.currentTab = window.tabs[at];
   else window.activeTabIndex = at + 1;
+  // Reordering leaves a minimised window in the Dock.
+  if (appName === "Safari") window.miniaturized = false;
+  else window.minimized = false;
   window.index = 1;
   app.activate();
   return "true";

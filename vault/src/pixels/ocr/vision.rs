@@ -126,10 +126,13 @@ fn words(line: &VNRecognizedTextObservation, page: &GrayImage) -> Vec<Reading> {
             continue;
         }
         // SAFETY: the range is in UTF-16 units and inside the candidate's own string, and
-        // `boundingBox` is a plain property. A word that has no box takes its line's.
+        // `boundingBox` is a plain property.
         let bounds = unsafe {
-            best.boundingBoxForRange_error(range)
-                .map_or_else(|_| line.boundingBox(), |found| found.boundingBox())
+            let own = best.boundingBoxForRange_error(range).ok();
+            // An empty box would leave the word unpainted, so it takes its line's.
+            own.map(|found| found.boundingBox())
+                .filter(|bounds| !bounds.is_empty())
+                .unwrap_or_else(|| line.boundingBox())
         };
         words.push(Reading {
             text: word.to_owned(),
