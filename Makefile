@@ -13,7 +13,7 @@ else
 PACKAGES = --workspace
 endif
 
-.PHONY: run test lint
+.PHONY: run test lint dist
 
 ## Starts the assistant. With no display, shows it at work on a practice inbox.
 run:
@@ -25,7 +25,7 @@ run:
 test:
 	.make/install test
 	cargo build --locked $(PACKAGES) --bins --tests
-	$(TEST_MODELS) HUSHGATE_HOME="$(HUSHGATE_BUILD_CACHE)/no-home" "$(BINARY)" mask </dev/null
+	$(TEST_MODELS) HUSHGATE_HOME="$(HUSHGATE_BUILD_CACHE)/no-home" "$(BINARY)" setup --models
 	$(TEST_MODELS) HUSHGATE_BIN="$(BINARY)" cargo test --locked $(PACKAGES) --no-fail-fast
 
 ## Checks formatting and lints in Rust, shell and Python.
@@ -35,3 +35,9 @@ lint:
 	cargo clippy --locked $(PACKAGES) --all-targets -- -D warnings
 	git grep -lE '^#!(/usr/bin/env bash|/bin/sh)$$' -- ':!*.rs' ':!*.md' | xargs shellcheck
 	"$(HUSHGATE_BUILD_CACHE)/venv/bin/ruff" check --no-cache .
+
+## Builds an archive in dist/ for other machines of this kind, whatever their CPU's extras.
+dist:
+	.make/install dist
+	GGML_NATIVE=OFF MACOSX_DEPLOYMENT_TARGET=14.2 cargo build --locked --release --package hushgate
+	.make/dist "$(CARGO_TARGET_DIR)/release/hushgate" dist

@@ -5,11 +5,18 @@ use clap::{Parser, Subcommand};
 use crate::commands;
 use crate::exit::Exit;
 
+const PLACES_AND_EXITS: &str = "\
+HUSHGATE_HOME names the folder of config.toml, rules.toml and the log. \
+HUSHGATE_MODELS names the folder of downloaded models. `hushgate doctor` shows both.
+
+Exit codes: 0, done. 1, failed, or a check found a fault. 2, wrong usage, config or rules. \
+3, the gate stopped it.";
+
 /// A voice assistant that operates your Mac through a model it does not trust.
 ///
 /// With no command, it listens for the wake name, takes typed requests too, and serves the console.
 #[derive(Parser)]
-#[command(name = "hushgate", version)]
+#[command(name = "hushgate", version, after_long_help = PLACES_AND_EXITS)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -17,12 +24,14 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Set up permissions, the microphone, local models and the model provider
+    Setup(commands::setup::Args),
+    /// Say what works, what doesn't, and how to mend it
+    Doctor(commands::doctor::Args),
     /// Carry out one request
     Do(commands::request::Args),
     /// Show exactly what a model would be sent of the screen
     Preview(commands::preview::Args),
-    /// x
-    Doctor(crate::commands::doctor::Args),
     /// Mask personal data in standard input
     Mask(commands::mask::Args),
     /// Paint over personal data in images
@@ -43,6 +52,12 @@ enum Command {
     Microphones,
     /// Connect a mail or calendar account
     Connect(commands::connect::Args),
+    /// Start Hushgate at login, or stop doing so
+    Service(commands::service::Args),
+    /// Print a shell's completions
+    Completions(commands::manual::CompletionsArgs),
+    /// Print the man page
+    Man(commands::manual::ManArgs),
 }
 
 impl Cli {
@@ -51,9 +66,10 @@ impl Cli {
             return commands::listen::run();
         };
         match command {
+            Command::Setup(args) => commands::setup::run(args),
+            Command::Doctor(args) => commands::doctor::run(args),
             Command::Do(args) => commands::request::run(args),
             Command::Preview(args) => commands::preview::run(args),
-            Command::Doctor(args) => crate::commands::doctor::run(args),
             Command::Mask(args) => commands::mask::run(args),
             Command::Redact(args) => commands::redact::run(args),
             Command::Policy(args) => commands::policy::run(args),
@@ -64,6 +80,9 @@ impl Cli {
             Command::Hear(args) => commands::hear::run(args),
             Command::Microphones => commands::hear::microphones(),
             Command::Connect(args) => commands::connect::run(args),
+            Command::Service(args) => commands::service::run(args),
+            Command::Completions(args) => commands::manual::completions(args),
+            Command::Man(args) => commands::manual::man(args),
         }
     }
 }

@@ -1,11 +1,13 @@
 //! `config.toml`: the user's settings. Every key is optional, and an unknown one is an error.
 
-use std::io;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
+use anyhow::Context as _;
 use hushgate_gateway::model::ModelConfig;
 use hushgate_gateway::{Home, Limits, MaskingConfig};
 use serde::Deserialize;
+use toml_edit::{DocumentMut, TableLike};
 
 use crate::exit::misuse;
 use crate::{speech, tools};
@@ -53,12 +55,7 @@ impl TryFrom<u32> for Version {
 impl Config {
     pub(crate) fn load(home: &Home) -> anyhow::Result<Self> {
         let path = home.config_file();
-        let fault = |cause: &dyn std::fmt::Display| misuse(format!("{}: {cause}", path.display()));
-        let text = match read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
-            text => text.map_err(|error| fault(&error))?,
-        };
-        let mut config: Self = toml::from_str(&text).map_err(|error| fault(&error))?;
+        let mut config: Self = toml::from_str(&read(&path)?).map_err(|e| fault(&path, e))?;
         for path in [&mut config.masking.name_model, &mut config.masking.contacts]
             .into_iter()
             .flatten()
@@ -67,13 +64,44 @@ impl Config {
         }
         Ok(config)
     }
+
+    /// Changes one table of the file, and keeps its comments. A change that would not load is not saved.
+    pub(crate) fn edit(
+        home: &Home,
+        table: &str,
+        change: impl FnOnce(&mut dyn TableLike),
+    ) -> anyhow::Result<()> {
+        // Through a link, as from a folder of dotfiles, it is the target that changes.
+        let path = fs::canonicalize(home.config_file()).unwrap_or_else(|_| home.config_file());
+        let mut document: DocumentMut = read(&path)?.parse().map_err(|e| fault(&path, e))?;
+        document
+            .entry("version")
+            .or_insert(toml_edit::value(i64::from(FORMAT)));
+        let table = document.entry(table).or_insert(toml_edit::table());
+        let table = table.as_table_like_mut();
+        change(table.ok_or_else(|| fault(&path, "a table was expected"))?);
+        let text = document.to_string();
+        toml::from_str::<Self>(&text).map_err(|e| fault(&path, e))?;
+
+        home.create()?;
+        let draft = path.with_added_extension("new");
+        fs::write(&draft, text)
+            .and_then(|()| fs::rename(&draft, &path))
+            .with_context(|| format!("{} can't be written", path.display()))
+    }
 }
 
-fn read(path: &Path) -> io::Result<String> {
-    if path.metadata()?.len() > LARGEST {
-        return Err(io::Error::other("the file is over the limit of 1 MB"));
+/// A missing file is an empty one.
+fn read(path: &Path) -> anyhow::Result<String> {
+    match path.metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        Ok(file) if file.len() > LARGEST => Err(fault(path, "the file is over the limit of 1 MB")),
+        _ => fs::read_to_string(path).map_err(|error| fault(path, error)),
     }
-    std::fs::read_to_string(path)
+}
+
+fn fault(path: &Path, cause: impl std::fmt::Display) -> anyhow::Error {
+    misuse(format!("{}: {cause}", path.display()))
 }
 
 /// A path as people write it in a config file: under `~`, or beside the file.

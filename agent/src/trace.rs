@@ -10,7 +10,7 @@ pub(crate) fn start() {
         .ok()
         .and_then(|level| level.parse().ok())
         .unwrap_or(LevelFilter::WARN);
-    // Only our own crates, at any level: enigo logs what it types, and the AWS SDK what it sends.
+    // Only our own crates, at any level: the AWS SDK logs what it sends.
     let ours = Targets::new().with_target("hushgate", level);
     tracing_subscriber::registry()
         .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))

@@ -1,20 +1,16 @@
 //! `hushgate connect`: asks for what an account needs, tries it, and keeps it sealed.
 
-use std::io::{self, IsTerminal};
-
-use anyhow::Context as _;
 use hushgate_audit::Keys;
 use hushgate_gateway::Home;
 use hushgate_services::Error;
 use hushgate_services::connect::{
     Accounts, CalDavLogin, MailLogin, Secret, Service, known_mail_servers,
 };
-use rustix::termios::{self, LocalModes, OptionalActions};
-use zeroize::Zeroizing;
 
 use crate::config::Config;
 use crate::exit::{Exit, misuse};
 use crate::startup;
+use crate::terminal::prompt;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -156,34 +152,11 @@ async fn calendar(accounts: &Accounts, flags: Calendar) -> anyhow::Result<String
 }
 
 fn given_or_asked(given: Option<String>, what: &str) -> anyhow::Result<String> {
-    given.map_or_else(|| Ok(ask(what)?.trim().to_owned()), Ok)
-}
-
-/// Standard input may be a pipe, so that a secret never has to be an argument.
-fn ask(what: &str) -> anyhow::Result<Zeroizing<String>> {
-    if io::stdin().is_terminal() {
-        eprint!("{what}: ");
-    }
-    let mut line = Zeroizing::new(String::new());
-    io::stdin()
-        .read_line(&mut line)
-        .context("could not read the answer")?;
-    if line.trim().is_empty() {
-        return Err(misuse(format!("no answer was given for \"{what}\"")));
-    }
-    Ok(line)
+    given.map_or_else(|| prompt::required(what), Ok)
 }
 
 fn ask_secret(what: &str) -> anyhow::Result<Secret> {
-    let visible = termios::tcgetattr(io::stdin()).ok();
-    if let Some(mut hidden) = visible.clone() {
-        hidden.local_modes.remove(LocalModes::ECHO);
-        hidden.local_modes.insert(LocalModes::ECHONL);
-        termios::tcsetattr(io::stdin(), OptionalActions::Now, &hidden)?;
-    }
-    let line = ask(what);
-    if let Some(visible) = visible {
-        termios::tcsetattr(io::stdin(), OptionalActions::Now, &visible)?;
-    }
-    Ok(line?.trim_end_matches(['\r', '\n']).to_owned().into())
+    let secret = prompt::secret(what)?;
+    prompt::given(&secret, what)?;
+    Ok(secret.as_str().to_owned().into())
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use hushgate_gateway::hub::{Hub, Request, State};
+use hushgate_desktop::Desktop;
+use hushgate_gateway::hub::{Event, Hub, Request, State, Utterance};
 use hushgate_gateway::model::HOW_TO_CONNECT;
 use hushgate_gateway::server::Server;
 use hushgate_gateway::{Home, Names};
@@ -41,6 +42,7 @@ pub(crate) fn run() -> anyhow::Result<Exit> {
         if !gateway.has_model().await? {
             note(&format!("Only direct commands will work. {HOW_TO_CONNECT}"));
         }
+        ask_for_permissions(hub);
         note(
             "Ready. Type a request, or run `hushgate console`. Ctrl-C stops a task, or else quits.",
         );
@@ -50,6 +52,15 @@ pub(crate) fn run() -> anyhow::Result<Exit> {
         terminal.close().await;
         Ok(Exit::Done)
     })
+}
+
+/// Grants belong to whoever asks, so an app that was started at login has to ask for its own.
+fn ask_for_permissions(hub: &Hub) {
+    Desktop::request_permissions();
+    for missing in Desktop::permissions().iter().filter(|need| !need.granted) {
+        let news = format!("The screen tools lack: {}. {}", missing.name, missing.fix);
+        hub.publish(Event::Notice(Utterance::open(news)));
+    }
 }
 
 async fn take_requests(

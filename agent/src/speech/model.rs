@@ -61,12 +61,9 @@ impl Settings {
         }
     }
 
-    /// Where the speech model is, if it needs no download.
-    pub(crate) fn model_present(&self) -> Option<PathBuf> {
-        match self.published_model() {
-            Some(model) => download::present(model),
-            None => self.own_model().ok(),
-        }
+    pub(crate) fn needs_download(&self) -> bool {
+        self.published_model()
+            .is_some_and(|model| download::present(model).is_none())
     }
 
     /// Downloads and converts the speech model, if that is not done yet. Blocks.
