@@ -36,7 +36,7 @@ lint:
 	git grep -lE '^#!(/usr/bin/env bash|/bin/sh)$$' -- ':!*.rs' ':!*.md' | xargs shellcheck
 	"$(HUSHGATE_BUILD_CACHE)/venv/bin/ruff" check --no-cache .
 
-## Builds an archive in dist/ for other machines of this kind, whatever their CPU's extras.
+## Builds an archive in dist/ for other machines of this kind. On x86 they need AVX2.
 dist:
 	.make/install dist
 	GGML_NATIVE=OFF MACOSX_DEPLOYMENT_TARGET=14.2 cargo build --locked --release --package hushgate

@@ -7,7 +7,11 @@ use hushgate_policy::Policy;
 pub fn duties(policy: &Policy) -> hushgate_audit::Result<Duties> {
     let settings = policy.settings();
     let collector = settings.collector.as_ref().map(|named| {
-        let text = if named.include_text { Text::Included } else { Text::LeftOut };
+        let text = if named.include_text {
+            Text::Included
+        } else {
+            Text::LeftOut
+        };
         let ca_file = named.ca_file.as_ref().map(Into::into);
         Collector::new(&named.address, named.tls, ca_file, text)
     });

@@ -230,7 +230,10 @@ impl Product {
     fn keep_microphone_shut(&self, args: &[&str]) {
         let config = fs::read_to_string(self.home().join("config.toml")).unwrap_or_default();
         if args.is_empty() && !config.contains("[voice]") {
-            self.write("config.toml", &format!("{config}\n[voice]\nenabled = false\n"));
+            self.write(
+                "config.toml",
+                &format!("{config}\n[voice]\nenabled = false\n"),
+            );
         }
     }
 

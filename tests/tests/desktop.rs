@@ -4,6 +4,7 @@ use std::fs;
 
 use hushgate_tests::desktop::{Screen, TestDesktop};
 use hushgate_tests::eventually;
+use hushgate_tests::leaks::{found_in, read_image};
 use hushgate_tests::pilot::{click, done_when, pilot, type_text};
 use hushgate_tests::product::Product;
 
@@ -222,4 +223,26 @@ fn the_border_shows_during_a_task_and_is_in_no_capture_and_no_clicks_way() {
     eventually("the border to go", || {
         (edge(desktop.screenshot()) != AMBER).then_some(())
     });
+}
+
+#[test]
+fn a_site_marked_never_capture_is_blanked_in_words_and_pixels() {
+    let (_desktop, product) = showing("inbox.html");
+    let shown = || {
+        let preview = &product.run(&["preview", "--json"]).exits(0).json_lines()[0];
+        let image = fs::read(preview["image"].as_str().unwrap()).unwrap();
+        (preview["text"].to_string(), read_image(&image))
+    };
+    view_with(&product, "Lunch");
+    assert!(shown().1.contains("Lunch"));
+
+    product.write(
+        "rules.toml",
+        "version = 1\nnever_capture.hosts = ['127.0.0.1']",
+    );
+    let (words, pixels) = shown();
+    assert_eq!(
+        found_in(&(words + &pixels), &["Lunch", "Practice", "Reply"]),
+        [""; 0]
+    );
 }

@@ -313,7 +313,8 @@ fn a_command_begun_in_one_task_is_not_run_by_a_harmless_looking_end_in_the_next(
     let desktop = TestDesktop::start();
     desktop.xterm("Shell");
     let typing = |text| Turn::call("type_text", json!({ "text": text }));
-    let (product, _model) = with_model([typing("touch made; "), Turn::say("Typed."), typing("ls\n")]);
+    let (product, _model) =
+        with_model([typing("touch made; "), Turn::say("Typed."), typing("ls\n")]);
     let product = product.envs(desktop.env());
 
     product.run(&["do", "begin"]).exits(0);

@@ -66,14 +66,19 @@ fn install(path: &Path) -> anyhow::Result<()> {
         .with_context(|| format!("{} can't be written", path.display()))?;
     if MAC {
         stop_agent();
-        let started = launchctl().args(["bootstrap", &domain()]).arg(path).output()?;
+        let started = launchctl()
+            .args(["bootstrap", &domain()])
+            .arg(path)
+            .output()?;
         anyhow::ensure!(
             started.status.success(),
             "it will start at the next login, but launchd did not start it now: {}",
             String::from_utf8_lossy(&started.stderr).trim()
         );
         if !launch.program.contains(".app/Contents/MacOS/") {
-            note("This copy is not inside Hushgate.app, so macOS may refuse it the microphone. `make dist` builds the app.");
+            note(
+                "This copy is not inside Hushgate.app, so macOS may refuse it the microphone. `make dist` builds the app.",
+            );
         }
     }
     note("Keys in your shell's variables won't reach it. `hushgate setup` stores one that will.");
@@ -130,7 +135,11 @@ impl Launch {
     }
 
     fn property_list(&self) -> String {
-        let escaped = |text: &str| text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let escaped = |text: &str| {
+            text.replace('&', "&amp;")
+                .replace('<', "&lt;")
+                .replace('>', "&gt;")
+        };
         let variables: String = (self.variables.iter())
             .map(|(name, value)| format!("<key>{name}</key><string>{}</string>", escaped(value)))
             .collect();
@@ -175,9 +184,14 @@ impl Launch {
 }
 
 fn one_line(path: &Path) -> anyhow::Result<String> {
-    let text = path.to_str().filter(|text| !text.contains(char::is_control));
-    text.map(str::to_owned)
-        .ok_or_else(|| misuse(format!("a login entry can't hold {path:?}, which is not plain text")))
+    let text = path
+        .to_str()
+        .filter(|text| !text.contains(char::is_control));
+    text.map(str::to_owned).ok_or_else(|| {
+        misuse(format!(
+            "a login entry can't hold {path:?}, which is not plain text"
+        ))
+    })
 }
 
 #[cfg(test)]
@@ -191,13 +205,17 @@ mod tests {
             variables: vec![("AWS_PROFILE", "a&b".into())],
         };
         let list = launch.property_list();
-        assert!(list.contains("<array><string>/Apps/R&amp;D &lt;new&gt;/hushgate</string></array>"));
+        assert!(
+            list.contains("<array><string>/Apps/R&amp;D &lt;new&gt;/hushgate</string></array>")
+        );
         assert!(list.contains("<dict><key>AWS_PROFILE</key><string>a&amp;b</string></dict>"));
     }
 
     #[test]
     fn the_label_is_the_bundles_id() {
         let info = include_str!("../../macos/Info.plist");
-        assert!(info.contains(&format!("<key>CFBundleIdentifier</key>\n  <string>{LABEL}</string>")));
+        assert!(info.contains(&format!(
+            "<key>CFBundleIdentifier</key>\n  <string>{LABEL}</string>"
+        )));
     }
 }

@@ -49,7 +49,7 @@ pub(crate) fn choice(
     what: &str,
     options: impl IntoIterator<Item = impl AsRef<str>>,
 ) -> anyhow::Result<Option<usize>> {
-    let mut count = 0;
+    let mut count = 0_usize;
     for option in options {
         count += 1;
         note(&format!("{count}. {}", super::plain(option.as_ref())));

@@ -66,7 +66,10 @@ impl Memory {
             self.unknown_allowed_in.extend(app.clone());
         }
         if let Some(window) = seen.aim.window {
-            let line = self.typed.entry(window).or_insert_with(|| UNKNOWN_LINE.to_owned());
+            let line = self
+                .typed
+                .entry(window)
+                .or_insert_with(|| UNKNOWN_LINE.to_owned());
             *line = Facts::typed_after(line, &seen.action);
         }
     }

@@ -66,7 +66,11 @@ impl Check {
             State::Off => "Off",
             State::Fault => "Fault",
         };
-        say(&format!("{verdict}. {}: {}", self.name, self.detail.trim_end()))?;
+        say(&format!(
+            "{verdict}. {}: {}",
+            self.name,
+            self.detail.trim_end()
+        ))?;
         (self.fix.iter()).try_for_each(|fix| say(&format!("  Fix: {fix}")))
     }
 }

@@ -20,7 +20,8 @@ use crate::{download, startup};
 const MAC: bool = cfg!(target_os = "macos");
 pub(super) const PROVIDER: &str = "Model provider";
 const DOWNLOAD: &str = "Run `hushgate setup --models`, or wait: it is downloaded on first use.";
-const DOWNLOAD_AGAIN: &str = "Delete the model's folder and run `hushgate setup --models`, or mend its path in config.toml.";
+const DOWNLOAD_AGAIN: &str =
+    "Delete the model's folder and run `hushgate setup --models`, or mend its path in config.toml.";
 const VOICE_OFF: &str = "`enabled` is false under [voice]";
 pub(super) const MEND_OCR: &str = match MAC {
     true => "Report this output, with your version of macOS.",
@@ -34,12 +35,18 @@ pub(super) fn config(home: &Home, fault: Option<&anyhow::Error>) -> Check {
         None if path.exists() => Ok(path.display().to_string()),
         None => Ok(format!("the defaults, as there is no {}", path.display())),
     };
-    Check::of("Config", found, "Mend the file. docs/config.md lists every key.")
+    Check::of(
+        "Config",
+        found,
+        "Mend the file. docs/config.md lists every key.",
+    )
 }
 
 pub(super) fn rules(home: &Home) -> Check {
     let found = startup::policy(home).map(|policy| {
-        let files = policy.sources().filter(|(layer, _)| *layer != Layer::Shipped);
+        let files = policy
+            .sources()
+            .filter(|(layer, _)| *layer != Layer::Shipped);
         let files: String = files.map(|(_, name)| format!(", and {name}")).collect();
         let rules = count(policy.rules().count() as u64, "rule");
         format!("{rules}, from the shipped file{files}")
@@ -135,7 +142,10 @@ pub(crate) fn contacts(config: &Config) -> Check {
 pub(crate) fn name_model(config: &Config) -> Check {
     const NAME: &str = "Name model";
     if !config.masking.names {
-        return Check::off(NAME, "`names` is false under [masking], so most names are not masked");
+        return Check::off(
+            NAME,
+            "`names` is false under [masking], so most names are not masked",
+        );
     }
     let Some(folder) = startup::name_model_present(config) else {
         return Check::off(NAME, "not downloaded").with_fix(DOWNLOAD);
@@ -147,7 +157,10 @@ pub(crate) fn name_model(config: &Config) -> Check {
         })?;
         let sample = "i had lunch with temperance oyelaran yesterday";
         let masked = Vault::new(detector.into()).mask(sample, &Origin::User)?;
-        ensure!(!masked.as_str().contains("oyelaran"), "it missed a sample name");
+        ensure!(
+            !masked.as_str().contains("oyelaran"),
+            "it missed a sample name"
+        );
         Ok(folder.display().to_string())
     };
     Check::of(NAME, mask(), DOWNLOAD_AGAIN)
@@ -174,13 +187,17 @@ pub(crate) fn provider(config: &Config, call: bool) -> Check {
             return Ok(Check::off(PROVIDER, &why).with_fix(DOWNLOAD));
         }
         let detail = match call {
-            true => format!("{name} answered a test call in {:.1} s", test_call(&gateway).await?),
+            true => format!(
+                "{name} answered a test call in {:.1} s",
+                test_call(&gateway).await?
+            ),
             false => format!("{name} is set up, and was not called"),
         };
         anyhow::Ok(Check::of(PROVIDER, anyhow::Ok(detail), ""))
     };
     let checked = startup::runtime().and_then(|runtime| runtime.block_on(inspect));
-    let fix = "Run `hushgate setup` to change the provider or its key. docs/models.md has the settings.";
+    let fix =
+        "Run `hushgate setup` to change the provider or its key. docs/models.md has the settings.";
     checked.unwrap_or_else(|fault| Check::of(PROVIDER, Err(fault), fix))
 }
 
@@ -200,7 +217,8 @@ async fn test_call(gateway: &Gateway) -> anyhow::Result<f32> {
             tools: Vec::new(),
             must_call: false,
         };
-        task.consult(Tier::Small, "a test needs no more", prompt).await
+        task.consult(Tier::Small, "a test needs no more", prompt)
+            .await
     };
     match answered.await {
         Ok(turn) => task.finish(&turn.text.unwrap_or_default())?,

@@ -17,7 +17,10 @@ struct Offer {
 }
 
 const MODEL: (&str, &str) = ("large", "The id of a model that can call tools");
-const VISION: (&str, &str) = ("vision", "The id of a model that can read images, or Return for the same one");
+const VISION: (&str, &str) = (
+    "vision",
+    "The id of a model that can read images, or Return for the same one",
+);
 
 const OFFERS: [Offer; 6] = [
     Offer {
@@ -53,7 +56,11 @@ const OFFERS: [Offer; 6] = [
     Offer {
         provider: Provider::Openai,
         title: "Another service with OpenAI's chat completions",
-        settings: &[("endpoint", "Its base URL, which often ends in /v1"), MODEL, VISION],
+        settings: &[
+            ("endpoint", "Its base URL, which often ends in /v1"),
+            MODEL,
+            VISION,
+        ],
         key: Some("Its API key, or Return if it needs none"),
     },
 ];
@@ -97,7 +104,10 @@ impl Offer {
             }
         })?;
         if !dropped.is_empty() {
-            say(&format!("The earlier provider's settings were taken out: {}", dropped.join(", ")))?;
+            say(&format!(
+                "The earlier provider's settings were taken out: {}",
+                dropped.join(", ")
+            ))?;
         }
         Ok(())
     }
