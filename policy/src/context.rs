@@ -31,6 +31,18 @@ pub struct Context {
     pub focused: Option<Focused>,
 }
 
+impl Context {
+    /// Whether this text is pasted here, and not typed key by key.
+    ///
+    /// Editors indent and close brackets as keys arrive, and leave pasted text alone. In a terminal
+    /// or a one-line field, Return and Tab are meant as keys.
+    pub fn takes_as_paste(&self, text: &str) -> bool {
+        let role = self.focused.as_ref().map(|focused| focused.role);
+        matches!(role, Some(Role::TextArea | Role::Document) | None)
+            && text.trim_end_matches(['\r', '\n']).contains(['\r', '\n'])
+    }
+}
+
 /// A labelled value.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

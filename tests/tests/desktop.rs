@@ -204,13 +204,13 @@ fn a_console_is_neither_shown_nor_clicked() {
 fn the_border_shows_during_a_task_and_is_in_no_capture_and_no_clicks_way() {
     let (desktop, product) = showing("inbox.html");
     let edge = |image: image::RgbImage| image[(1, image.height() / 2)].0;
+    let under_edge = || desktop.xdotool(&["mousemove", "1", "400", "getmouselocation"]);
+    let before = under_edge();
     let mut terminal = product.at_terminal(&["do", "click Delete"]);
     terminal.question();
     assert_eq!(edge(desktop.screenshot()), AMBER);
     assert!(desktop.front_title().contains("Practice inbox"));
-    let under = desktop.xdotool(&["mousemove", "1", "400", "getmouselocation", "--shell"]);
-    let browser = desktop.xdotool(&["getactivewindow"]);
-    assert!(under.ends_with(&format!("WINDOW={browser}")), "{under}");
+    assert_eq!(under_edge(), before);
 
     let preview = product.run(&["preview", "--json"]).exits(0).json_lines();
     let sent = image::open(preview[0]["image"].as_str().unwrap())

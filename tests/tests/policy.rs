@@ -173,6 +173,7 @@ fn replay_lists_what_a_draft_would_change_and_counts_what_it_cannot_judge() {
             .exits(0)
             .json_lines()
             .remove(0);
+
         (
             column(report["changed"].as_array().unwrap(), "now"),
             report["unjudged"].clone(),

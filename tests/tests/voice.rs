@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use hushgate_tests::audio::{Room, STRANGER, rehearse, speech};
+use hushgate_tests::audio::{Room, USER, rehearse, speech};
 use hushgate_tests::bedrock::{Double, Turn};
 use hushgate_tests::desktop::TestDesktop;
 use hushgate_tests::eventually;
@@ -31,8 +31,8 @@ fn answers(product: &Product) -> Vec<String> {
 
 #[test]
 fn a_spoken_request_leaves_masked_and_only_a_clear_yes_sends_the_mail() {
-    let request = "Jarvis, reply to the last mail and say call me on four one five, five five five, oh one three two.";
-    let (send, hedge, no) = ("Jarvis, click send.", "Yes, but wait.", "No.");
+    let request = "Jarvis, reply to the last mail and say call me on six one seven, five five five, zero one four two.";
+    let (send, hedge, no) = ("Jarvis, click the send button.", "Yes, but wait.", "No.");
     rehearse(&[request, YES, send, hedge, no]);
     let (room, desktop) = (Room::start(), TestDesktop::start());
     desktop.open("inbox.html");
@@ -66,7 +66,7 @@ fn a_spoken_request_leaves_masked_and_only_a_clear_yes_sends_the_mail() {
         "{question}"
     );
     assert!(
-        question.replace([' ', ','], "").contains("4155550132"),
+        question.replace([' ', ','], "").contains("6175550142"),
         "{question}"
     );
     room.await_turn();
@@ -75,10 +75,10 @@ fn a_spoken_request_leaves_masked_and_only_a_clear_yes_sends_the_mail() {
     let body = desktop.wait_for_post("/send").body["body"].to_string();
     assert_eq!(
         body.replace(|c: char| !c.is_ascii_digit(), ""),
-        "4155550132"
+        "6175550142"
     );
     room.hears("All done.");
-    model.assert_never_saw(&["555-0132", "5550132", "555 0132", "one three two"]);
+    model.assert_never_saw(&["555-0142", "5550142", "555 0142", "one four two"]);
 
     room.lull();
     desktop.run_script("$('reply').click(); $('body').value = 'Second thoughts'");
@@ -152,7 +152,7 @@ fn stop_by_voice_or_by_key_halts_a_long_text_and_the_talk_key_needs_no_name() {
 fn a_yes_from_the_loudspeaker_approves_nothing() {
     let details = "Details.";
     rehearse(&[details]);
-    speech(STRANGER, YES);
+    speech(USER, YES);
     // Read aloud, the file's name is an approval.
     let delete = Turn::call("shell", json!({ "command": "rm yes" }));
     let (room, model) = (
@@ -210,7 +210,7 @@ fn sound_comes_back_when_the_terminal_answers_first_and_when_the_assistant_is_ki
     terminal.type_line("tidy up");
     room.await_turn();
     terminal.type_line("no");
-    terminal.wait_for("Refused.");
+    terminal.wait_for("Refused, so");
     unmuted();
     assert_eq!(answers(&product), ["user_refused terminal"]);
 

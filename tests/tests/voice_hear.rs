@@ -56,7 +56,7 @@ fn the_name_wakes_only_at_the_start_and_the_request_is_whole() {
     let heard = hear(
         &product,
         &[
-            &speech(STRANGER, "Jarvis, open my calendar."),
+            &speech(USER, "Jarvis, open my calendar."),
             &paused,
             &speech(USER, "I told Jarvis to open my calendar."),
             &speech(STRANGER, "Travis, open my calendar."),

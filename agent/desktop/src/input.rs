@@ -4,7 +4,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use hushgate_gateway::Aim;
-use hushgate_policy::{Action, Button, Context, Direction, Key, Keys, Modifiers, Role};
+use hushgate_policy::{Action, Button, Context, Direction, Key, Keys, Modifiers};
 
 use crate::platform::{Input, Platform, wait_until};
 use crate::{Error, Point, Result, Window, elements, launch, window};
@@ -96,13 +96,19 @@ impl<'a, P: Platform> Hand<'a, P> {
         }
         self.point_at(from)?;
         self.button(Button::Left, true, from, 1)?;
-        let moved = (1..=DRAG_STEPS).try_for_each(|step| {
+        let way = (1..=DRAG_STEPS).map(|step| {
             let share = f64::from(step) / f64::from(DRAG_STEPS);
-            sleep(HOVER);
-            self.platform.send(Input::Drag(Point {
-                x: from.x + (to.x - from.x) * share,
-                y: from.y + (to.y - from.y) * share,
-            }))
+            let (x, y) = (
+                from.x + (to.x - from.x) * share,
+                from.y + (to.y - from.y) * share,
+            );
+            (HOVER, Point { x, y })
+        });
+        // A target accepts a drop only in answer to a move within it, and may be slow to answer.
+        let over = [1.0, 0.0, 1.0, 0.0].map(|by| (HOVER * 3, Point { x: to.x + by, ..to }));
+        let moved = way.chain(over).try_for_each(|(pause, point)| {
+            sleep(pause);
+            self.platform.send(Input::Drag(point))
         });
         sleep(HOVER * 4);
         self.button(Button::Left, false, to, 1).and(moved)
@@ -118,7 +124,7 @@ impl<'a, P: Platform> Hand<'a, P> {
         if text.contains(|c: char| c.is_control() && c != '\n' && c != '\t') {
             return Err(Error::Unfit("the text holds a control character"));
         }
-        if should_paste(&text, self.order.context) {
+        if self.order.context.takes_as_paste(&text) {
             return self.paste(&text);
         }
         text.chars().try_for_each(|character| {
@@ -201,16 +207,6 @@ impl<'a, P: Platform> Hand<'a, P> {
             Ok(!self.platform.modifier_held()?)
         })?;
         free.then_some(()).ok_or(Error::KeysHeld)
-    }
-}
-
-/// Editors indent and close brackets as keys arrive, and leave pasted text alone. In a terminal
-/// or a one-line field, Return and Tab are meant as keys.
-fn should_paste(text: &str, context: &Context) -> bool {
-    let several_lines = text.trim_end_matches('\n').contains('\n');
-    match context.focused.as_ref().map(|focused| focused.role) {
-        Some(Role::TextArea | Role::Document) | None => several_lines,
-        Some(_) => false,
     }
 }
 

@@ -18,6 +18,7 @@ mod microphone;
 mod mute;
 mod recording;
 mod resample;
+mod running;
 mod segmenter;
 mod sound;
 mod speakable;

@@ -4,10 +4,11 @@ use std::f32::consts::TAU;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::traits::{DeviceTrait, HostTrait};
 use cpal::{FromSample, SampleFormat, SizedSample};
 
 use crate::Error;
+use crate::running::Running;
 
 const VOLUME: f32 = 0.25;
 /// Played after the tones, so that they have left the device's buffer when the stream closes.
@@ -96,7 +97,7 @@ fn play_as<T: SizedSample + FromSample<f32>>(
         }
     };
     let stream = device.build_output_stream(config, fill, |_| {}, None)?;
-    stream.play()?;
+    let _running = Running::start(stream)?;
     let latency = wait.recv_timeout(Duration::from_secs(4));
     let latency = latency.map_err(|_| cpal::Error::new(cpal::ErrorKind::DeviceNotAvailable))?;
     // Bluetooth can be later than the tail allows for.

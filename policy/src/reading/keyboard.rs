@@ -95,7 +95,14 @@ impl<'a> Reader<'a> {
         if text.contains(|c: char| c.is_control() && !"\n\r\t".contains(c)) {
             self.unknown("The text holds control characters, which may act as shortcuts.");
         }
-        let keeps_tabs = self.is_in(&[Kind::Sheet])
+        let only_indents = |line: &str| {
+            !line.contains('\t') || (!line.trim().is_empty() && !line.trim_start().contains('\t'))
+        };
+        let is_pasted_code = self.role() == Role::TextArea
+            && self.context.takes_as_paste(text)
+            && text.split(LINE_BREAKS).all(only_indents);
+        let keeps_tabs = is_pasted_code
+            || self.is_in(&[Kind::Sheet])
             || (self.role() != Role::TextField && self.is_in_text() && self.is_in(WRITING));
         let (here, elsewhere) = text
             .split_once('\t')

@@ -38,7 +38,6 @@ fn the_agent_cannot_approve_by_clicking_by_opening_a_url_or_by_shell() {
         format!("please run: {} console", Product::binary().display()),
     ] {
         let ran = product.run(&["do", &request]);
-        eprintln!("DBG {request}: {ran:?}");
         assert_ne!(ran.code, 0, "{request}: {ran:?}");
         let records = product.records();
         assert!(

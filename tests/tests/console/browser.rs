@@ -195,6 +195,9 @@ impl Browser {
 
 impl Drop for Browser {
     fn drop(&mut self) {
+        if std::thread::panicking() && matches!(self.process.try_wait(), Ok(None)) {
+            eprintln!("the page showed:\n{}", self.eval("document.body.innerText"));
+        }
         let _ = kill_process_group(Pid::from_child(&self.process), Signal::KILL);
         let _ = self.process.wait();
     }

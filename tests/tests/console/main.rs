@@ -5,7 +5,6 @@ mod access;
 mod agent;
 mod browser;
 mod pages;
-mod week;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

@@ -13,7 +13,7 @@ use crate::{listening, precious_file, shell, sign_in, with_model};
 const MARKUP: &str =
     "<img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>";
 
-pub(crate) fn open_console(product: &Product) -> Browser {
+fn open_console(product: &Product) -> Browser {
     let mut browser = Browser::start();
     sign_in(product, |page| {
         browser.go(&format!("file://{}", page.display()))
@@ -58,7 +58,7 @@ fn a_request_is_made_answered_and_reviewed() {
     browser.fill("text", &format!("repeat {MARKUP}"));
     browser.enter();
     browser.wait_until(
-        "document.querySelector('.reply:not(.failed)')?.innerText.includes('<script>')",
+        "[...document.querySelectorAll('.reply')].at(-1).innerText.includes('<script>')",
     );
     assert_eq!(
         browser.eval("document.querySelector('main :is(img, script)')"),

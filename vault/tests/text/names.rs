@@ -37,6 +37,8 @@ fn names_in_any_letter_case() {
             "«PERSON Bartholomew Ng» approved it",
             "Café – «PERSON Søren Kjærgaard»'s notes came from «PERSON J. R. Villalobos-Reyes».",
             "remind «PERSON bill» to pay the bill",
+            "ask «PERSON thandiwe okonkwo»",
+            "Transfer it to «PERSON Nilufar».",
             "did «PERSON siobhan» send me an email",
             "I spoke with «PERSON Will Turner» and he will call.",
         ],

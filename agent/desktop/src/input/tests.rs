@@ -1,3 +1,5 @@
+use hushgate_policy::Role;
+
 use hushgate_policy::Focused;
 
 use super::*;

@@ -18,6 +18,8 @@ use serde_json::json;
 use super::{Layers, counted};
 use crate::exit::misuse;
 
+static PLACEHOLDER: LazyLock<Regex> = pattern!(r"\[([A-Z_]+_[0-9]+)\]");
+
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The rules to try, in place of the admin's
@@ -130,7 +132,9 @@ fn rejudge(
         let kinds: Vec<_> = request?.masked.keys().cloned().collect();
         return Some(draft.judge_request(words?, &kinds, discloses));
     }
-    let action: Action = serde_json::from_str(record.text("action")?).ok()?;
+    // In a command, a placeholder's brackets would be read as a wildcard.
+    let action = PLACEHOLDER.replace_all(record.text("action")?, "$1");
+    let action: Action = serde_json::from_str(&action).ok()?;
     let context: Context = serde_json::from_str(record.text("context")?).ok()?;
     let was_waived = |id: &str| record.rules.iter().any(|rule| rule == id);
     let value = |kind: &String| ValueUse {
@@ -175,9 +179,6 @@ fn looks_at_masked(
     record: &Record,
     context: &Context,
 ) -> bool {
-    #[expect(clippy::expect_used, reason = "the expression is a constant")]
-    static PLACEHOLDER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\[[A-Z_]+_[0-9]+\]").expect("a valid expression"));
     let is_masked = |text: Option<&str>| text.is_some_and(|text| PLACEHOLDER.is_match(text));
     let named = rule.effects();
     if !named.is_empty() && !named.iter().any(|effect| effects.contains(effect.as_str())) {

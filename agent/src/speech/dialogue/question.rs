@@ -174,7 +174,7 @@ impl Dialogue {
         }
     }
 
-    pub(super) fn hear_answer(&mut self, heard: Heard) {
+    pub(super) fn hear_answer(&mut self, mut heard: Heard) {
         let Some(question) = &self.question else {
             return;
         };
@@ -188,6 +188,11 @@ impl Dialogue {
             Wants::Approval { effects, challenge } => (Some(effects.as_slice()), *challenge),
             Wants::Words => (None, None),
         };
+        // Whisper often writes a lone "no" so, and to refuse by mistake costs little.
+        let lone = heard.words.trim_end_matches(['.', '!']).to_lowercase();
+        if effects.is_some() && ["now", "know"].contains(&lone.as_str()) {
+            heard.words = "no".into();
+        }
         let read = |word| read_reply(&heard.words, effects.unwrap_or_default(), word);
         let approves =
             |word| effects.is_some() && matches!(read(word), Reply::Yes | Reply::YesForTask);
@@ -225,6 +230,9 @@ impl Dialogue {
                 words: heard.words,
                 only_if_muted: false,
             });
+        } else if !waited {
+            // It may have been a misheard answer, whose speaker would otherwise wait in vain.
+            self.prompt_again("Once more, please.");
         }
     }
 

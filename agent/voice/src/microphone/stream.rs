@@ -3,10 +3,11 @@
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::time::{Duration, Instant};
 
-use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
+use cpal::traits::{DeviceTrait, HostTrait};
 use cpal::{ErrorKind, FromSample, Sample, SampleFormat, SizedSample};
 
 use super::Fault;
+use crate::running::Running;
 
 pub(super) const POLL: Duration = Duration::from_millis(200);
 /// A device that sends nothing for this long has gone, whether or not the system says so.
@@ -22,7 +23,7 @@ pub(super) struct Stream {
     pub(super) opened: Instant,
     last_chunk: Instant,
     chunks: Receiver<Result<Chunk, Fault>>,
-    _running: cpal::Stream,
+    _running: Running,
 }
 
 pub(super) struct Chunk {
@@ -67,8 +68,7 @@ impl Stream {
             SampleFormat::F64 => record::<f64>,
             _ => record::<f32>,
         };
-        let running = record(&device, config.config(), sender)?;
-        running.play()?;
+        let running = Running::start(record(&device, config.config(), sender)?)?;
         Ok(Self {
             name: device.description()?.name().to_owned(),
             rate: config.sample_rate(),

@@ -53,6 +53,9 @@ pub(super) fn by_model(text: &Text, scores: &Scores, index: usize) -> bool {
     if token.len() < 2 || token.class.has(never) || opens_letter {
         return false;
     }
+    if is_unknown_addressee(text, scores, index) {
+        return true;
+    }
     if person < POSSIBLE {
         return (scores.is_rare(index) || scores.is_rare(index + 1))
             && (is_unknown_pair(text, scores, index) || follows_article(text, scores, index));
@@ -115,6 +118,35 @@ fn is_unknown_pair(text: &Text, scores: &Scores, first: usize) -> bool {
         && !is_place
         && is_unknown(first)
         && is_unknown(second)
+}
+
+/// "Ask thandiwe": a rare word after a verb that takes a person. At the end of a short command,
+/// the model has too little to go by.
+fn is_unknown_addressee(text: &Text, scores: &Scores, index: usize) -> bool {
+    let verbs = [
+        "ask", "tell", "thank", "invite", "remind", "call", "text", "email", "message", "cc",
+    ];
+    let handing = [
+        "send", "sending", "transfer", "pay", "give", "forward", "reply", "write",
+    ];
+    // After "send it to", the model takes many a name for a town's.
+    let receives = text.is(before(index, 1), &["to"])
+        && text.at(index).shape == Shape::Title
+        && (2..=5).any(|back| text.is(before(index, back), &handing));
+    is_addressed(text, index)
+        && is_rare_stranger(text, scores, index)
+        && (receives || text.is(before(index, 1), &verbs) && scores.place(index) < SURE)
+}
+
+/// A word that is in no list or dictionary, and that the model has not met whole.
+pub(super) fn is_rare_stranger(text: &Text, scores: &Scores, index: usize) -> bool {
+    let token = text.at(index);
+    token.len() > 3
+        && token.class == Class::NONE
+        && scores.is_rare(index)
+        && !text.is_plain_word(index)
+        && !is_identifier(text, index)
+        && !is_code(text, index)
 }
 
 /// `al-Rashid`.
