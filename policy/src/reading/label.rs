@@ -24,6 +24,21 @@ fn length(words: &[String]) -> usize {
     words.len() - unspaced + unspaced.div_ceil(3)
 }
 
+/// Parts a word from the digits beside it, as when a badge's count runs into a label: "Delete3".
+fn without_counts(text: &str) -> String {
+    let letters: Vec<_> = text.chars().collect();
+    let runs = letters.chunk_by(|a, b| a.is_numeric() == b.is_numeric());
+    let mut parted = String::with_capacity(text.len());
+    for run in runs {
+        let is_word =
+            |end: Option<&[char; 3]>| end.is_some_and(|end| end.iter().all(|c| c.is_alphabetic()));
+        parted.extend(is_word(run.first_chunk()).then_some(' '));
+        parted.extend(run);
+        parted.extend(is_word(run.last_chunk()).then_some(' '));
+    }
+    parted
+}
+
 impl Label {
     pub(super) fn new(text: &str) -> Self {
         // A tooltip often ends with the shortcut: "Send (Ctrl-Enter)".
@@ -38,7 +53,7 @@ impl Label {
             .map_or(text, |(label, _)| label);
         Self {
             is_question: text.contains(['?', '？']),
-            ..Self::of_words(&words(text))
+            ..Self::of_words(&words(&without_counts(text)))
         }
     }
 

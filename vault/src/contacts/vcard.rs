@@ -26,6 +26,7 @@ pub fn read_vcards(text: &str) -> Result<Vec<Contact>> {
     for number in 1.. {
         let card = match parser.entry() {
             Entry::VCard(card) => card,
+            Entry::Eof if number == 1 => return Err(Error::Contacts("it holds no card".into())),
             Entry::Eof => break,
             _ => {
                 return Err(Error::Contacts(format!(

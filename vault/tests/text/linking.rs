@@ -74,6 +74,7 @@ fn a_file_that_is_not_whole_vcards_is_refused() {
     for (broken, card) in [
         ("Name,Email\nIlse,i@example.com".to_owned(), "card 1"),
         (format!("{CARDS}BEGIN:VCARD\nFN:Cut"), "card 5"),
+        (String::new(), "no card"),
     ] {
         let error = read_vcards(&broken).err().unwrap().to_string();
         assert!(error.contains(card), "{error}");
