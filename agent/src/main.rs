@@ -4,7 +4,7 @@
 macro_rules! pattern {
     ($source:literal) => {
         std::sync::LazyLock::new(|| {
-            #[expect(
+            #[allow(
                 clippy::expect_used,
                 reason = "a literal, which the unit tests compile"
             )]

@@ -41,12 +41,15 @@ impl Shown {
             label: found[3].to_owned(),
         });
         let history = seen.text();
-        let request = history
+        let mut request = history
             .lines()
             .filter_map(|line| line.split_once("Request: "));
         Self {
             marks: marks.collect(),
-            request: request.last().map_or("", |(_, words)| words).to_owned(),
+            request: request
+                .next_back()
+                .map_or("", |(_, words)| words)
+                .to_owned(),
             text,
         }
     }

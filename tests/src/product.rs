@@ -8,8 +8,9 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
+use rustix::fs::{Mode, OFlags};
 use rustix::process::{Pid, Signal};
-use rustix::pty::{self, OpenptFlags};
+use rustix::pty;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -195,10 +196,13 @@ impl Product {
     /// Starts the binary on a controlling terminal that the test types at.
     pub fn at_terminal(&self, args: &[&str]) -> Terminal {
         self.keep_microphone_shut(args);
-        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
-        let keyboard = File::from(pty::openpt(flags).unwrap());
+        let open = |path: &std::ffi::CStr| {
+            let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+            File::from(rustix::fs::open(path, flags, Mode::empty()).unwrap())
+        };
+        let keyboard = open(c"/dev/ptmx");
         pty::unlockpt(&keyboard).unwrap();
-        let line = pty::ioctl_tiocgptpeer(&keyboard, flags).unwrap();
+        let line = open(&pty::ptsname(&keyboard, []).unwrap());
         let child = self
             .program("setsid")
             .arg("--ctty")

@@ -1,4 +1,5 @@
 //! The gate through the binary: questions, answers, and the ways round it that must not work.
+#![cfg(test)]
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,4 +1,5 @@
 //! The main job on a real desktop: masked, gated, carried out and recorded.
+#![cfg(test)]
 
 use hushgate_tests::bedrock::{Double, Turn};
 use hushgate_tests::desktop::{INBOX_VALUES, Screen, TestDesktop};

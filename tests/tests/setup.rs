@@ -1,4 +1,5 @@
 //! First run and diagnosis: `setup`, `doctor`, `service`, the manual and `config.toml`.
+#![cfg(test)]
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

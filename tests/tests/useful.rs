@@ -1,4 +1,5 @@
 //! Masked and still useful: the model picks the right person without learning a name.
+#![cfg(test)]
 
 use hushgate_tests::bedrock::{Double, Turn};
 use hushgate_tests::desktop::TestDesktop;

@@ -5,6 +5,7 @@ use super::*;
 use crate::testing::Bench;
 
 #[tokio::test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
 async fn a_meeting_is_prepared_from_every_source_and_only_the_company_is_searched() {
     let web = Web::start();
     let bench = Bench::at(web.endpoints(), json!({}));
@@ -58,6 +59,7 @@ async fn a_meeting_is_prepared_from_every_source_and_only_the_company_is_searche
 }
 
 #[tokio::test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
 async fn the_day_goes_on_without_a_source_that_fails_or_is_not_set_up() {
     let web = Web::start();
     let bench = Bench::at(web.endpoints(), json!({"place": "Paris"}));

@@ -90,6 +90,7 @@ fn multipart_mail_gives_its_text_once_and_names_its_attachments() {
 }
 
 #[tokio::test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
 async fn mail_is_searched_and_read_and_stays_unread() {
     let bench = Bench::new();
     let (imap, _smtp) = bench.connect_mail().await;
@@ -145,6 +146,7 @@ async fn mail_is_searched_and_read_and_stays_unread() {
 }
 
 #[tokio::test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
 async fn a_reply_states_its_real_recipients_joins_the_thread_and_is_filed() {
     let bench = Bench::new();
     let (imap, smtp) = bench.connect_mail().await;
@@ -200,6 +202,7 @@ async fn a_reply_states_its_real_recipients_joins_the_thread_and_is_filed() {
 }
 
 #[tokio::test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
 async fn a_send_goes_only_where_it_says_and_is_never_repeated() {
     let bench = Bench::new();
     let (imap, smtp) = bench.connect_mail().await;

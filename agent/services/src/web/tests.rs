@@ -135,6 +135,7 @@ async fn the_weather_is_for_the_town_that_was_meant() {
 }
 
 #[tokio::test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
 async fn a_link_that_the_model_stored_is_not_shown_back_to_it() {
     let bench = Bench::new();
     let ((imap, _smtp), _calendar) = (bench.connect_mail().await, bench.connect_calendar().await);

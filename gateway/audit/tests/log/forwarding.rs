@@ -134,6 +134,7 @@ fn eventually(condition: impl Fn() -> bool) {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
 fn records_wait_while_the_collector_is_down_and_resume_in_order() {
     let fixture = Fixture::with_tasks(1);
     let mut rsyslog = Rsyslog::new(false);
@@ -182,6 +183,7 @@ fn records_wait_while_the_collector_is_down_and_resume_in_order() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
 fn tls_needs_a_certificate_from_the_named_authority_and_text_is_by_choice() {
     let fixture = Fixture::with_tasks(1);
     let long = Entry::new("long", Event::ModelCall).with_text("sent", "é\n".repeat(5000));
@@ -223,6 +225,7 @@ fn a_collector_that_dies_before_reading_everything_gets_it_again() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
 fn upkeep_forwards_in_the_background_and_once_more_at_the_end() {
     let Fixture {
         log, home: _home, ..

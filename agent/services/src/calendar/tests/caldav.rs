@@ -25,6 +25,7 @@ const REVIEW: &str = "BEGIN:VEVENT
     END:VEVENT";
 
 #[tokio::test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
 async fn events_are_created_listed_changed_and_deleted() {
     let bench = Bench::new();
     let server = bench.connect_calendar().await;
@@ -94,6 +95,7 @@ async fn events_are_created_listed_changed_and_deleted() {
 }
 
 #[tokio::test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
 async fn one_occurrence_or_a_whole_series_changes_and_the_rest_is_kept() {
     let bench = Bench::new();
     let server = bench.connect_calendar().await;
@@ -174,6 +176,7 @@ async fn one_occurrence_or_a_whole_series_changes_and_the_rest_is_kept() {
 }
 
 #[tokio::test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
 async fn every_write_with_attendees_is_a_send_to_them_and_is_bound_to_what_was_asked() {
     let bench = Bench::new();
     let server = bench.connect_calendar().await;
