@@ -73,7 +73,7 @@ impl Home {
     }
 
     /// Whether the owner's key is a file in the folder, and not in the system's keychain.
-    pub fn keeps_key_in_file(&self) -> bool {
+    pub(crate) fn keeps_key_in_file(&self) -> bool {
         self.chosen || !cfg!(target_os = "macos")
     }
 
@@ -97,12 +97,12 @@ impl Home {
     }
 
     /// Where the system's admin layer lives. Nothing turns it off.
-    pub fn system_admin_rules() -> &'static Path {
+    pub(crate) fn system_admin_rules() -> &'static Path {
         Path::new(ADMIN_RULES)
     }
 
     /// The file that `HUSHGATE_ADMIN_RULES` names. It counts only where the system has no admin layer.
-    pub fn trial_admin_rules(&self) -> Option<&Path> {
+    pub(crate) fn trial_admin_rules(&self) -> Option<&Path> {
         self.trial_admin_rules.as_deref()
     }
 }

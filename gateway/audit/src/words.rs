@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{Answer, Channel, Decision, Erasure, Event, Record};
 
 /// Stands for text that `forget` has erased.
-pub const ERASED: &str = "(erased)";
+pub(crate) const ERASED: &str = "(erased)";
 
 /// What a record says, as one phrase.
 pub fn headline(record: &Record) -> String {

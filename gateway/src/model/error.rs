@@ -88,7 +88,7 @@ pub enum ModelError {
 
 impl ModelError {
     /// Whether another model at the same service might succeed.
-    pub fn another_model_may_help(&self) -> bool {
+    pub(crate) fn another_model_may_help(&self) -> bool {
         !matches!(
             self,
             Self::Config(_) | Self::Credentials(_) | Self::Unreachable(_) | Self::Filtered
