@@ -119,6 +119,13 @@ fn letter(serial: usize, lines: usize) -> String {
     text
 }
 
+/// A name that only the model can find, and another for each `serial`.
+fn stranger(serial: usize) -> String {
+    let syllables = ["ka", "lo", "mi", "ru", "ze", "ba", "no", "ti", "ve", "su"];
+    let [a, b, c] = [1, 10, 100].map(|place| syllables[serial / place % 10]);
+    format!("Od{a}{b}{c} Br{c}{a}{b}ndt")
+}
+
 fn request(path: &str, texts: &[String]) -> Value {
     let messages = texts.iter().zip(["user", "assistant"].iter().cycle()).map(|(text, role)| {
         json!({ "role": role, "content": if path == CHAT { json!(text) } else { json!([{ "text": text }]) } })
@@ -174,7 +181,8 @@ fn latency() {
 
 fn crowd() {
     const CLIENTS: usize = 64;
-    const CALLS: usize = 40;
+    const CALLS: usize = 400;
+    const ROUNDS: usize = 10;
     println!(
         "{CLIENTS} clients at once, {CALLS} calls each a round, both dialects, whole and streamed"
     );
@@ -190,7 +198,7 @@ fn crowd() {
             reply.contains(&format!("user{serial}@")) && reply.matches("@northwind").count() == 1;
         (status == 200, is_own)
     };
-    for round in 0..6 {
+    for round in 0..ROUNDS {
         let start = Instant::now();
         let results: Vec<_> = std::thread::scope(|scope| {
             let client = |client| {
@@ -223,7 +231,7 @@ fn names() {
     let bench = Bench::start(IN_MEMORY, true);
     let history = |first: usize, turn: usize| {
         let texts: Vec<_> = (first..=first + 2 * turn)
-            .map(|serial| letter(serial, 2))
+            .map(|serial| letter(serial, 1) + &format!("Point {serial}: yesterday {} agreed to move the review to the spring, once the new figures are in.", stranger(serial)))
             .collect();
         request(CHAT, &texts)
     };

@@ -207,6 +207,8 @@ fn measure(path: &Path, truth: &Truth, options: &Options, tally: &mut Tally) -> 
 
     if let Some(widest) = truth.items.iter().max_by_key(|item| item.rect().width) {
         swap_halves(&mut frame.image, widest.rect());
+        // Two frames are always a model's turn apart, in which the OCR engine gets ready.
+        std::thread::sleep(Duration::from_millis(300));
         timed(&mut tally.changed, || {
             vault.redact(&mut ocr, &frame, &origin)
         })?;

@@ -64,6 +64,11 @@ impl Vault {
         self.detector = detector;
     }
 
+    /// See [`Detector::prepare`].
+    pub fn prepare(&self, texts: &[&str]) -> Result<()> {
+        self.detector.prepare(texts)
+    }
+
     /// Swaps every value in `text` for its placeholder.
     pub fn mask(&mut self, text: &str, origin: &Origin) -> Result<Masked> {
         Ok(self.mask_with_spans(text, origin)?.0)

@@ -95,7 +95,11 @@ impl Exchange<'_> {
             (Dialect::Chat, true) => (&chat::REQUEST, Box::new(chat::Stream::new(wants_json))),
         };
         let ocr = (!self.task.text_only()).then_some(&self.proxy.ocr);
-        let (body, relayed) = blocking(|| mask::mask(&request, shape, self.task.vault(), ocr))?;
+        let (body, relayed) = blocking(|| {
+            // A fault here comes again in the walk, which reports it.
+            let _ = self.task.vault().prepare(&mask::prose(&request));
+            mask::mask(&request, shape, self.task.vault(), ocr)
+        })?;
         drop(request);
         self.task.admit_relayed(&model, relayed).await?;
 

@@ -48,6 +48,19 @@ pub(super) fn mask(
     Ok((body, relayed))
 }
 
+/// The messages' own words. The name model reads them together in a third of the time that it
+/// takes for one after another. Whatever this leaves out is still read by the walk.
+pub(super) fn prose(request: &Value) -> Vec<&str> {
+    let messages = request["messages"].as_array().into_iter().flatten();
+    let texts = messages.flat_map(|message| {
+        let blocks = message["content"].as_array().into_iter().flatten();
+        blocks
+            .map(|block| &block["text"])
+            .chain([&message["content"]])
+    });
+    texts.filter_map(Value::as_str).collect()
+}
+
 /// Whose words the walk is in. The gate trusts a value by where it came from.
 #[derive(Clone, PartialEq)]
 enum Voice {

@@ -8,6 +8,8 @@ use rayon::prelude::*;
 use crate::weights::Weights;
 use crate::{Config, Error, Result, gelu};
 
+const FEW_ROWS: usize = 32;
+
 /// The weight and bias of a linear layer or of a layer norm.
 struct Affine {
     weight: Tensor,
@@ -23,6 +25,11 @@ impl Affine {
     }
 
     fn product(&self, input: &Tensor) -> Result<Tensor> {
+        // With the weights on the left, the CPU kernel is a third quicker for one short line.
+        if input.device().is_cpu() && input.dim(0)? <= FEW_ROWS {
+            let product = self.weight.matmul(&input.t()?.contiguous()?)?;
+            return Ok(product.t()?.contiguous()?);
+        }
         Ok(input.matmul(&self.weight.t()?)?)
     }
 

@@ -219,7 +219,12 @@ fn private_keys(text: &str) -> Vec<Range<usize>> {
                     .bytes()
                     .all(|byte| byte.is_ascii_alphanumeric() || b"+/=\\".contains(&byte))
             };
-            body + slice(rest, body..rest.len())
+            // A dash ends the search, or a long line of fences would be read once for each.
+            let after = slice(rest, body..rest.len());
+            body + after
+                .split_inclusive('-')
+                .next()
+                .unwrap_or_default()
                 .split_inclusive('\n')
                 .take_while(is_base64)
                 .map(str::len)

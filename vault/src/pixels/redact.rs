@@ -57,11 +57,10 @@ impl Vault {
         boxes::make_room(&mut boxes, &lines, frame.bounds(), scale);
         boxes.append(&mut areas);
         let mut image = frame.image.clone();
-        image
-            .as_chunks_mut::<4>()
-            .0
-            .iter_mut()
-            .for_each(|pixel| pixel[3] = 255);
+        for pixel in image.as_chunks_mut::<4>().0 {
+            // As one word, this is vectorised.
+            *pixel = (u32::from_le_bytes(*pixel) | 0xff00_0000).to_le_bytes();
+        }
         boxes::paint(&mut image, &boxes, scale);
         ocr.prepare()?;
         Ok(Redacted {
