@@ -72,6 +72,11 @@ impl Desktop {
         elements::read(&*self.native, window)
     }
 
+    /// The controls alone. Cheaper than [`Self::read`].
+    pub fn controls(&self, window: &Window) -> Result<Vec<Element>> {
+        elements::controls(&*self.native, window)
+    }
+
     /// What the gate needs to know about a window. Cheaper than [`Self::read`].
     pub fn context(&self, window: &Window) -> Result<Context> {
         elements::context(&*self.native, window)

@@ -84,6 +84,8 @@ impl<'a, P: Platform> Hand<'a, P> {
         for nth in 1..=count {
             self.order.check_stop()?;
             self.button(button, true, at, nth)?;
+            // Chromium takes two presses in one millisecond for the same one.
+            sleep(KEY_PACE);
             self.button(button, false, at, nth)?;
         }
         Ok(())

@@ -12,14 +12,14 @@ impl Screen {
     /// The one thing in the window that has this name: a control, or else any text.
     pub(crate) fn find(&mut self, window: &Window, name: &str) -> anyhow::Result<Spot> {
         let window = self.bring_forward(window)?;
-        let reading = self.desktop.read(&window)?;
-        let controls: Vec<_> = reading.elements.iter().filter(|e| e.is_control()).collect();
+        let controls = self.desktop.controls(&window)?;
         let named = controls
             .iter()
             .map(|control| (control.role, control.label.as_str()));
         if let Some(index) = best_match(name, named)? {
-            return Ok(Spot::on(controls[index]));
+            return Ok(Spot::on(&controls[index]));
         }
+        let reading = self.desktop.read(&window)?;
         let mut texts: Vec<_> = reading
             .texts
             .into_iter()

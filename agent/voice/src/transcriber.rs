@@ -20,6 +20,8 @@ const OPENING_TOKENS: usize = 8;
 /// In nats: how far the name may trail Whisper's own words, and how unlikely it may be at all.
 const MARGIN: f32 = 2.5;
 const FLOOR: f32 = -7.0;
+/// Sentences open with all sorts of names and words, and Whisper has context there to go by.
+const SENTENCE_MARGIN: f32 = 0.75;
 /// One word alone gives Whisper no context, so where it is plainly guessing, the name gets more room.
 const GUESSING: f32 = -1.5;
 const LONE_MARGIN: f32 = 6.0;
@@ -37,6 +39,14 @@ static NOISE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\[[^\]0-9]*(?:\]|$)|\([^)0-9]*(?:\)|$)|\*[^*0-9]*\*|♪[^♪]*(?:♪|$)|>>")
         .expect("a valid pattern")
 });
+
+/// How much was said around what may be the name.
+#[derive(Clone, Copy)]
+enum Setting {
+    Alone,
+    FewWords,
+    Sentence,
+}
 
 /// What to expect of some audio.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -110,8 +120,13 @@ impl Transcriber {
         let mut words = Words::default();
         for room in ROOM {
             let mut reading = self.whisper.read(audio, room, &self.hint)?;
-            let is_lone = |start: &Transcript| {
-                start.whole && start.text().split(' ').count() <= self.calls[0].words
+            let setting = |start: &Transcript| {
+                let words = start.text().split(' ').count();
+                match words.saturating_sub(self.calls[0].words) {
+                    0 if start.whole => Setting::Alone,
+                    1 if start.whole => Setting::FewWords,
+                    _ => Setting::Sentence,
+                }
             };
             let mut transcript = match expect {
                 Expect::NameOrNothing => reading.write(&[], OPENING_TOKENS)?,
@@ -124,9 +139,9 @@ impl Transcriber {
                     &mut reading,
                     &transcript,
                     std::slice::from_ref(&self.stop),
-                    false,
+                    Setting::FewWords,
                 )?,
-                _ => rival(&mut reading, &transcript, &self.calls, is_lone(&transcript))?
+                _ => rival(&mut reading, &transcript, &self.calls, setting(&transcript))?
                     .or((expect == Expect::Name).then(|| &self.calls[0])),
             };
             match opening {
@@ -159,22 +174,24 @@ fn rival<'a>(
     reading: &mut Reading,
     written: &Transcript,
     openings: &'a [Opening],
-    is_lone: bool,
+    setting: Setting,
 ) -> Result<Option<&'a Opening>, Error> {
     for opening in openings {
         let own = written.likelihood_of_first(opening.words);
-        if is_contender(reading.opens_with(&opening.tokens)?, own, is_lone) {
+        if is_contender(reading.opens_with(&opening.tokens)?, own, setting) {
             return Ok(Some(opening));
         }
     }
     Ok(None)
 }
 
-fn is_contender(name: f32, own: f32, is_lone: bool) -> bool {
-    match is_lone && own < GUESSING {
-        true => name > LONE_FLOOR && name > own - LONE_MARGIN,
-        false => name > FLOOR && name > own - MARGIN,
-    }
+fn is_contender(name: f32, own: f32, setting: Setting) -> bool {
+    let (floor, margin) = match setting {
+        Setting::Alone if own < GUESSING => (LONE_FLOOR, LONE_MARGIN),
+        Setting::Alone | Setting::FewWords => (FLOOR, MARGIN),
+        Setting::Sentence => (FLOOR, SENTENCE_MARGIN),
+    };
+    name > floor && name > own - margin
 }
 
 /// Whether the first words come again, which is how Whisper loops. People do it too, so this
@@ -229,11 +246,13 @@ mod tests {
 
     #[test]
     fn the_name_beats_a_guess_but_not_a_word_that_whisper_is_sure_of() {
-        assert!(is_contender(-5.8, -5.3, false));
-        assert!(!is_contender(-5.0, -0.1, true));
-        assert!(is_contender(-7.0, -2.0, true));
-        assert!(!is_contender(-7.0, -2.0, false));
-        assert!(!is_contender(-12.0, -11.0, true));
+        assert!(is_contender(-5.8, -5.3, Setting::FewWords));
+        assert!(!is_contender(-5.0, -0.1, Setting::Alone));
+        assert!(is_contender(-7.0, -2.0, Setting::Alone));
+        assert!(!is_contender(-7.0, -2.0, Setting::FewWords));
+        assert!(is_contender(-3.0, -1.5, Setting::FewWords));
+        assert!(!is_contender(-3.0, -1.5, Setting::Sentence));
+        assert!(!is_contender(-12.0, -11.0, Setting::Alone));
     }
 
     #[test]

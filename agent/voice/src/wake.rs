@@ -10,6 +10,12 @@ const GREETINGS: &[&str] = &[
     "hay", "pay", "hei", "he",
 ];
 
+/// Verbs that can follow a name only as its subject: none begins a request or a question.
+const REPORTS: &[&str] = &[
+    "said", "says", "wrote", "writes", "told", "tells", "thinks", "thought", "knew", "knows",
+    "went", "came", "wants", "gave", "took",
+];
+
 /// The name that addresses the assistant.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
@@ -71,11 +77,16 @@ impl WakeName {
     }
 
     fn strip_once<'a>(&self, text: &'a str) -> Option<&'a str> {
-        // "Jarvis's car" is about someone, not to them.
-        let owns = |after: &str| after.starts_with("'s") || after.starts_with("’s");
+        // "Jarvis's car" and "Jarvis said so" are about someone, not to them.
+        let is_about = |after: &str| {
+            let next = after.strip_prefix(' ').and_then(|rest| words(rest).next());
+            after.starts_with("'s")
+                || after.starts_with("’s")
+                || next.is_some_and(|(word, _)| REPORTS.contains(&word))
+        };
         let words: Vec<_> = words(text)
             .take(6)
-            .take_while(|(_, after)| !owns(after))
+            .take_while(|(_, after)| !is_about(after))
             .collect();
         let is_greeting = |word: &str| GREETINGS.contains(&word.to_lowercase().as_str());
         let greetings = words
@@ -186,6 +197,7 @@ mod tests {
             "",
             "I asked Jarvis about it",
             "Jarvis's car is outside",
+            "Jarvis said that it was late",
             "Travis, open the door",
             "Service is slow",
             "Jars of jam",

@@ -1,6 +1,6 @@
 //! The action gate: judge, ask, record, look again, and only then permit.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
 use hushgate_audit::{Entry, Event};
@@ -60,7 +60,11 @@ impl Scene for Action {
     }
 }
 
+/// An allowed input needs no second look this soon after the first, which is less than a look takes.
+const JUST_NOW: Duration = Duration::from_millis(15);
+
 struct Judged {
+    seen_at: Instant,
     seen: Observation,
     verdict: Verdict,
 }
@@ -111,7 +115,8 @@ impl Task<'_> {
                 }
             };
             answered |= consent != Consent::NotNeeded;
-            if consent == Consent::NotNeeded && !judged.seen.action.is_input() {
+            let is_current = !judged.seen.action.is_input() || judged.seen_at.elapsed() < JUST_NOW;
+            if consent == Consent::NotNeeded && is_current {
                 return self.permit(judged, consent, &entry, unwritten);
             }
             let now = match self.judge(values, scene).await {
@@ -148,18 +153,23 @@ impl Task<'_> {
     async fn judge(&mut self, values: &[Used], scene: &mut dyn Scene) -> Result<Judged, Halt> {
         self.check()?;
         let seen = scene.observe().await.map_err(Halt::Unresolved)?;
+        let seen_at = Instant::now();
         let policy = self.check()?;
         let mut facts = self.memory.facts(&seen, values);
         facts.console_ports = self.gateway.console_ports();
         let home = self.gateway.home();
         blocking(|| path_facts(&policy, &seen.action, &seen.context, home, &mut facts));
         let verdict = policy.judge(&seen.action, &seen.context, &facts);
-        Ok(Judged { seen, verdict })
+        Ok(Judged {
+            seen_at,
+            seen,
+            verdict,
+        })
     }
 
     fn permit(
         &mut self,
-        Judged { seen, verdict }: Judged,
+        Judged { seen, verdict, .. }: Judged,
         consent: Consent,
         judged: &Entry,
         mut unwritten: Vec<Entry>,

@@ -10,15 +10,34 @@ use crate::{Area, Result, Window};
 /// Characters are wider than this share of a line's height, so denser text has wrapped.
 const NARROWEST_CHARACTER: f64 = 0.3;
 
+/// How much of a [`Reading`] to fill in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Detail {
+    Elements,
+    WithTexts,
+}
+
 pub(crate) fn read<P: Platform>(platform: &P, window: &Window) -> Result<Reading> {
-    let mut reading = contents(platform, window)?;
+    let mut reading = with_menus(platform, window, Detail::WithTexts)?;
+    reading.context = context(platform, window)?;
+    Ok(reading)
+}
+
+pub(crate) fn controls<P: Platform>(platform: &P, window: &Window) -> Result<Vec<Element>> {
+    let mut elements = with_menus(platform, window, Detail::Elements)?.elements;
+    elements.retain(Element::is_control);
+    Ok(elements)
+}
+
+fn with_menus<P: Platform>(platform: &P, window: &Window, detail: Detail) -> Result<Reading> {
+    let mut reading = contents(platform, window, detail)?;
     let windows = platform.windows()?;
     let above = windows.iter().take_while(|other| other.id != window.id);
     let popups: Vec<_> = above
         .filter(|w| (w.popup || w.chrome) && w.same_app(window))
         .collect();
     for popup in popups.into_iter().rev() {
-        let menu = contents(platform, popup)?;
+        let menu = contents(platform, popup, detail)?;
         // Some toolkits put a menu's items in the window's tree, and then give the menu none.
         if !menu.elements.is_empty() {
             let hidden = |area: Area| popup.area.contains(area.center());
@@ -27,11 +46,10 @@ pub(crate) fn read<P: Platform>(platform: &P, window: &Window) -> Result<Reading
         reading.elements.splice(..0, menu.elements);
         reading.texts.extend(menu.texts);
     }
-    reading.context = context(platform, window)?;
     Ok(reading)
 }
 
-fn contents<P: Platform>(platform: &P, window: &Window) -> Result<Reading> {
+fn contents<P: Platform>(platform: &P, window: &Window, detail: Detail) -> Result<Reading> {
     let Some(root) = platform.root(window)? else {
         return Ok(Reading::default());
     };
@@ -40,7 +58,10 @@ fn contents<P: Platform>(platform: &P, window: &Window) -> Result<Reading> {
     Ok(Reading {
         context: Context::default(),
         elements: order.iter().filter_map(|i| listed(&tree, *i)).collect(),
-        texts: texts(platform, &tree, &order),
+        texts: match detail {
+            Detail::Elements => Vec::new(),
+            Detail::WithTexts => texts(platform, &tree, &order),
+        },
         complete: tree.complete,
     })
 }
