@@ -176,7 +176,12 @@ fn rival<'a>(
     openings: &'a [Opening],
     setting: Setting,
 ) -> Result<Option<&'a Opening>, Error> {
-    for opening in openings {
+    for (index, opening) in openings.iter().enumerate() {
+        // A greeting and the name together fit little else, even in a sentence.
+        let setting = match setting {
+            Setting::Sentence if index > 0 => Setting::FewWords,
+            setting => setting,
+        };
         let own = written.likelihood_of_first(opening.words);
         if is_contender(reading.opens_with(&opening.tokens)?, own, setting) {
             return Ok(Some(opening));

@@ -16,6 +16,29 @@ const REPORTS: &[&str] = &[
     "went", "came", "wants", "gave", "took",
 ];
 
+/// What follows "is" in a question.
+const SUBJECTS: &[&str] = &[
+    "it",
+    "there",
+    "the",
+    "this",
+    "that",
+    "my",
+    "our",
+    "your",
+    "he",
+    "she",
+    "a",
+    "an",
+    "any",
+    "anyone",
+    "anything",
+    "everything",
+    "today",
+    "tomorrow",
+    "yesterday",
+];
+
 /// The name that addresses the assistant.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
@@ -77,13 +100,6 @@ impl WakeName {
     }
 
     fn strip_once<'a>(&self, text: &'a str) -> Option<&'a str> {
-        // "Jarvis's car" and "Jarvis said so" are about someone, not to them.
-        let is_about = |after: &str| {
-            let next = after.strip_prefix(' ').and_then(|rest| words(rest).next());
-            after.starts_with("'s")
-                || after.starts_with("’s")
-                || next.is_some_and(|(word, _)| REPORTS.contains(&word))
-        };
         let words: Vec<_> = words(text)
             .take(6)
             .take_while(|(_, after)| !is_about(after))
@@ -105,6 +121,23 @@ impl WakeName {
                 })
             })
         })
+    }
+}
+
+/// Whether these words make a name the subject, as in "Jarvis's car", "Jarvis said so" and
+/// "Jarvis is late". A comma after the name makes it a call.
+fn is_about(after: &str) -> bool {
+    let mut next = words(after)
+        .map(|(word, _)| word)
+        .filter(|_| after.starts_with(' '));
+    match (next.next(), next.next()) {
+        (Some("is" | "was"), Some(word)) => {
+            word.starts_with(char::is_lowercase)
+                && !SUBJECTS.contains(&word)
+                && !after.contains('?')
+        }
+        (Some(verb), _) => REPORTS.contains(&verb),
+        (None, _) => after.starts_with("'s") || after.starts_with("’s"),
     }
 }
 
@@ -185,6 +218,8 @@ mod tests {
             ("Jarvis? Jarvis, stop", "stop"),
             ("Jarvus, type ë", "type ë"),
             ("Jar vis open it", "open it"),
+            ("Jarvis is it raining", "is it raining"),
+            ("Jarvis, is dinner at eight", "is dinner at eight"),
             ("Jarvice. Scroll down.", "Scroll down."),
         ] {
             assert_eq!(WakeName::default().strip(heard), Some(request), "{heard}");
@@ -198,6 +233,7 @@ mod tests {
             "I asked Jarvis about it",
             "Jarvis's car is outside",
             "Jarvis said that it was late",
+            "Jarvis is fine, but slow",
             "Travis, open the door",
             "Service is slow",
             "Jars of jam",
