@@ -1,6 +1,6 @@
 //! How often the gate is right, and how long a decision takes under 1,000 rules.
 //!
-//! `cargo bench -p hushgate-policy --bench gate -- [GATE.jsonl REPLIES.jsonl]`
+//! `cargo bench --bench gate -- [GATE.jsonl REPLIES.jsonl]`
 
 #[path = "../tests/gate/cases/mod.rs"]
 mod cases;

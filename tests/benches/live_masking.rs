@@ -1,7 +1,7 @@
 //! How many personal values `hushgate preview` covers on a live desktop, where it has both pixels
 //! and accessibility text.
 //!
-//! `cargo bench -p hushgate-tests --bench live_masking -- [--seed N] [--verbose] [FOLDER]`
+//! `cargo bench --bench live_masking -- [--seed N] [--verbose] [FOLDER]`
 //!
 //! FOLDER holds HTML pages that mark each value `data-pii="KIND"` and each ordinary label
 //! `data-keep`. Without it, eight generated pages are used. Each is shown at scale 1 and 2.

@@ -1,7 +1,7 @@
 //! What the API adds to a call, on loopback, beside direct calls to the double.
 //!
-//! `cargo bench -p hushgate-tests --bench proxy -- [latency] [crowd] [names]`, on Linux, after
-//! `cargo build --release -p hushgate`. With no argument, all three run.
+//! `cargo bench --bench proxy -- [latency] [crowd] [names]`, on Linux, after
+//! `cargo build --release`. With no argument, all three run.
 
 #![expect(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 

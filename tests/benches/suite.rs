@@ -1,6 +1,6 @@
 //! Runs the task suite on a desktop of its own, and prints the scores and the time by stage.
 //!
-//! `cargo bench -p hushgate-tests --bench suite -- [--real] [--config FILE] [--retina] [NAME...]`
+//! `cargo bench --bench suite -- [--real] [--config FILE] [--retina] [NAME...]`
 //!
 //! With `--real` a real model chooses the actions, and is paid for. It is found as the product
 //! finds it: by the AWS variables, or by the `[model]` table of the file given with `--config`.

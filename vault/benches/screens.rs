@@ -1,6 +1,6 @@
 //! Measures redaction on screenshots whose values are known. docs/screens.md gives the format.
 //!
-//! `cargo bench -p hushgate-vault --bench screens -- FOLDER [--model FOLDER] [--with-text] [--misses]`
+//! `cargo bench --bench screens -- FOLDER [--model FOLDER] [--with-text] [--misses]`
 
 use std::collections::BTreeMap;
 use std::error::Error;

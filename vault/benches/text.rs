@@ -1,6 +1,6 @@
 //! Recall, over-masking, speed and memory on labelled text.
 //!
-//! `cargo bench -p hushgate-vault --bench text -- [--model FOLDER] [--mistakes] FILE...`
+//! `cargo bench --bench text -- [--model FOLDER] [--mistakes] FILE...`
 //!
 //! Each line of a file is `{"text", "spans": [{"start", "end", "kind"}]}`, with offsets in bytes.
 //! A value counts as found only if every letter and digit of it is masked. Spans of kind `OTHER`
@@ -17,8 +17,7 @@ use hushgate_vault::{Detector, Origin, Settings, Span, Vault};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const USAGE: &str =
-    "usage: cargo bench -p hushgate-vault --bench text -- [--model FOLDER] [--mistakes] FILE...";
+const USAGE: &str = "usage: cargo bench --bench text -- [--model FOLDER] [--mistakes] FILE...";
 /// Repeated, each of these keeps one detector as busy as it can be.
 const WORST_CASES: [&str; 16] = [
     "1 ",

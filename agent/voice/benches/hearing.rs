@@ -1,10 +1,10 @@
 //! Measures hearing. Each measure is a run of its own:
 //!
 //! ```text
-//! cargo bench -p hushgate-voice --bench hearing -- MODEL wake FOLDER...    how many recordings wake
-//! cargo bench -p hushgate-voice --bench hearing -- MODEL latency FOLDER    closing pause to transcript
-//! cargo bench -p hushgate-voice --bench hearing -- MODEL memory FOLDER     an hour of audio at speed
-//! cargo bench -p hushgate-voice --bench hearing -- MODEL idle              CPU on the real microphone
+//! cargo bench --bench hearing -- MODEL wake FOLDER...    how many recordings wake
+//! cargo bench --bench hearing -- MODEL latency FOLDER    closing pause to transcript
+//! cargo bench --bench hearing -- MODEL memory FOLDER     an hour of audio at speed
+//! cargo bench --bench hearing -- MODEL idle              CPU on the real microphone
 //! ```
 //!
 //! MODEL is a folder of Whisper's weights. `WAKE_NAME` and `THREADS` override the defaults.

@@ -1,6 +1,6 @@
 //! Verification, filtered pages and appends, on a log of a million records.
 //!
-//! `cargo bench -p hushgate-audit --bench million [-- RECORDS [FOLDER]]`. A folder is kept, and
+//! `cargo bench --bench million [-- RECORDS [FOLDER]]`. A folder is kept, and
 //! one that already holds enough records is not filled again.
 
 use std::error::Error;

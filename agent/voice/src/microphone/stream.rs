@@ -7,6 +7,7 @@ use cpal::traits::{DeviceTrait, HostTrait};
 use cpal::{ErrorKind, FromSample, Sample, SampleFormat, SizedSample};
 
 use super::Fault;
+use super::pacer::Pacer;
 use crate::running::Running;
 
 pub(super) const POLL: Duration = Duration::from_millis(200);
@@ -121,7 +122,7 @@ fn choose(choices: &[String]) -> Result<cpal::Device, Fault> {
 
 fn record<T: SizedSample>(
     device: &cpal::Device,
-    config: cpal::StreamConfig,
+    mut config: cpal::StreamConfig,
     sender: SyncSender<Result<Chunk, Fault>>,
 ) -> Result<cpal::Stream, cpal::Error>
 where
@@ -131,25 +132,30 @@ where
     let length_of = move |samples: usize| Duration::from_secs_f64(samples as f64 / per_second);
     let errors = sender.clone();
     let (mut samples, mut after_loss) = (Vec::new(), false);
+    let mut pacer = Pacer::for_device(device.id()?.id());
+    if pacer.is_some() {
+        // Each period costs a round trip to the sound server.
+        config.buffer_size = cpal::BufferSize::Fixed(config.sample_rate / 25);
+    }
     let on_data = move |data: &[T], info: &cpal::InputCallbackInfo| {
         samples.extend(data.iter().map(|&sample| f32::from_sample(sample)));
-        let length = length_of(samples.len());
-        if length < CHUNK {
-            return;
-        }
+        let (length, period) = (length_of(samples.len()), length_of(data.len()));
         // Audio that waited in a buffer must not pass for audio from after a question's end.
         let time = info.timestamp();
-        let waited = time.callback.saturating_duration_since(time.capture);
-        let now = Instant::now();
-        let chunk = Chunk {
-            end: now
-                .checked_sub(waited.saturating_sub(length_of(data.len())))
-                .unwrap_or(now),
-            samples: std::mem::take(&mut samples),
-            length,
-            after_loss,
-        };
-        after_loss = sender.try_send(Ok(chunk)).is_err();
+        let waited = (time.callback.saturating_duration_since(time.capture)).saturating_sub(period);
+        if length >= CHUNK {
+            let now = Instant::now();
+            let chunk = Chunk {
+                end: now.checked_sub(waited).unwrap_or(now),
+                samples: std::mem::take(&mut samples),
+                length,
+                after_loss,
+            };
+            after_loss = sender.try_send(Ok(chunk)).is_err();
+        }
+        if let Some(pacer) = &mut pacer {
+            pacer.keep_behind(period);
+        }
     };
     let on_error = move |error: cpal::Error| {
         let fault = match error.kind() {
