@@ -39,5 +39,7 @@ lint:
 ## Builds an archive in dist/ for other machines of this kind. On x86 they need AVX2.
 dist:
 	.make/install dist
+	@# Cargo does not notice GGML_NATIVE, and would reuse a Whisper that was built for this CPU alone.
+	cargo clean --quiet --release --package whisper-rs-sys
 	GGML_NATIVE=OFF MACOSX_DEPLOYMENT_TARGET=14.2 cargo build --locked --release --package hushgate
 	.make/dist "$(CARGO_TARGET_DIR)/release/hushgate" dist
