@@ -270,15 +270,8 @@ fn the_admins_file_names_the_collector_and_the_retention() {
 
 #[test]
 fn killed_a_hundred_times_the_log_verifies_and_every_action_done_has_its_record() {
-    // Letters, since the vault masks long numbers.
-    let name = |number: usize| -> String {
-        number
-            .to_string()
-            .bytes()
-            .map(|digit| char::from(digit - b'0' + b'g'))
-            .collect()
-    };
-    let model = Double::start(move |seen| shell(&format!("mkdir made/{}_", name(seen.number))));
+    // The vault leaves such a name readable, so the log can be searched for it.
+    let model = Double::start(|seen| shell(&format!("mkdir made/n{}_", seen.number)));
     model.stop_recording();
     let product = Product::new().patterns_only().envs(model.env());
     product.write("rules.toml", ALLOW_COMMANDS);
