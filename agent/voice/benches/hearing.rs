@@ -138,13 +138,15 @@ fn memory(ear: &mut Ear, folder: &str) -> Result<()> {
 }
 
 fn idle(ear: &mut Ear) -> Result<()> {
-    let (started, before) = (Instant::now(), cpu_time());
+    let (mut started, mut before) = (Instant::now(), cpu_time());
     let mut microphone = Microphone::new(Vec::new(), PAUSE, started);
     while started.elapsed() < Duration::from_secs(45) {
         for signal in microphone.poll(Pace::default) {
             match signal {
                 Signal::Cut(cut) => drop(ear.hear(cut, |_| Focus::Name)?),
                 Signal::Fault(fault) => return Err(fault.to_string().into()),
+                // Waking the device is paid for once.
+                Signal::Live(_) => (started, before) = (Instant::now(), cpu_time()),
                 _ => {}
             }
         }
