@@ -20,6 +20,7 @@ mod config;
 mod download;
 mod exit;
 mod interrupt;
+mod logged;
 mod screen;
 mod shell;
 mod speech;

@@ -9,6 +9,7 @@ use hushgate_vault::{Masked, Origin};
 use regex::Regex;
 
 use super::sentence;
+use crate::logged::PLACEHOLDER;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Question {
@@ -116,7 +117,6 @@ fn what_was_sent(timeline: &[Record]) -> String {
 
 /// The log's placeholders may be another conversation's, so they are named and never restored.
 fn name_placeholders(text: &str) -> String {
-    static PLACEHOLDER: LazyLock<Regex> = pattern!(r"\[([A-Z][A-Z0-9_]*)_\d+\]");
     let named = PLACEHOLDER.replace_all(text, |found: &regex::Captures| {
         format!("(a masked {})", noun(&found[1]))
     });

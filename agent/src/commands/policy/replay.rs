@@ -6,19 +6,16 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use chrono::Local;
 use hushgate_audit::{Event, Filter, Keys, Log, Period, Record};
 use hushgate_gateway::rulebook::{Files, path_facts};
 use hushgate_policy::{Action, Context, Effect, Facts, Policy, Rule, ValueUse, Verdict, printable};
-use regex::Regex;
 use serde_json::json;
 
 use super::{Layers, counted};
 use crate::exit::misuse;
-
-static PLACEHOLDER: LazyLock<Regex> = pattern!(r"\[([A-Z_]+_[0-9]+)\]");
+use crate::logged::PLACEHOLDER;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -133,7 +130,7 @@ fn rejudge(
         return Some(draft.judge_request(words?, &kinds, discloses));
     }
     // In a command, a placeholder's brackets would be read as a wildcard.
-    let action = PLACEHOLDER.replace_all(record.text("action")?, "$1");
+    let action = PLACEHOLDER.replace_all(record.text("action")?, "${1}_$2");
     let action: Action = serde_json::from_str(&action).ok()?;
     let context: Context = serde_json::from_str(record.text("context")?).ok()?;
     let was_waived = |id: &str| record.rules.iter().any(|rule| rule == id);
