@@ -15,11 +15,12 @@ endif
 
 .PHONY: run test lint dist
 
-## Starts the assistant. With no display, shows it at work on a practice inbox.
+## Starts the assistant. With no display, shows it at work in Thunderbird, on a practice inbox.
 run:
 	.make/install run
-	cargo build --locked $(PACKAGES)
-	.make/run "$(BINARY)"
+	@echo "Building Hushgate. The first build takes about 15 minutes on 2 cores."
+	cargo build --locked --release --package hushgate
+	.make/run "$(CARGO_TARGET_DIR)/release/hushgate"
 
 ## Runs every test.
 test:

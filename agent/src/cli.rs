@@ -58,6 +58,8 @@ enum Command {
     Completions(commands::manual::CompletionsArgs),
     /// Print the man page
     Man(commands::manual::ManArgs),
+    #[command(name = hushgate_services::READ_DOCUMENT, hide = true)]
+    ReadDocument { extension: String },
 }
 
 impl Cli {
@@ -83,6 +85,10 @@ impl Cli {
             Command::Service(args) => commands::service::run(args),
             Command::Completions(args) => commands::manual::completions(args),
             Command::Man(args) => commands::manual::man(args),
+            Command::ReadDocument { extension } => {
+                hushgate_services::read_document(&extension)?;
+                Ok(Exit::Done)
+            }
         }
     }
 }

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 /// A placeholder. Its groups are the kind, which may be a user's own, and the number.
-pub(crate) static PLACEHOLDER: LazyLock<Regex> = pattern!(r"\[([A-Z][A-Z0-9_]*)_([0-9]+)\]");
+pub(crate) static PLACEHOLDER: LazyLock<Regex> =
+    pattern!(r"\[([A-Z][A-Z0-9_]*)_([0-9]+)(?:\.[a-z]+)?\]");
 
 #[cfg(test)]
 mod tests {

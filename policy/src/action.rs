@@ -153,6 +153,9 @@ pub struct ToolCall {
     pub effects: Vec<Effect>,
     /// A phrase that completes "Shall I …?", such as "send a mail".
     pub summary: String,
+    /// What it has done once it has run, such as "sent a mail". Empty if it changes nothing.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub receipt: String,
     /// Everyone who will receive something. The question names them.
     pub recipients: Vec<String>,
     /// The files that it reads or, if it has effects, changes. The question names them.

@@ -26,12 +26,25 @@ pub struct Context {
     /// The text of the frontmost sheet or alert.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub dialog: Option<String>,
+    /// The selected items of the list that a command would act on.
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "or_default")]
+    pub selection: Vec<String>,
     /// The element that keys go to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub focused: Option<Focused>,
 }
 
 impl Context {
+    /// Where this window's values count as seen: its site, or else its app.
+    pub fn place(&self) -> Option<String> {
+        let site = self
+            .url
+            .as_deref()
+            .and_then(|url| url::Url::parse(url).ok());
+        let host = site.as_ref().and_then(url::Url::host_str);
+        host.or(self.app.as_deref()).map(String::from)
+    }
+
     /// Whether this text is pasted here, and not typed key by key.
     ///
     /// Editors indent and close brackets as keys arrive, and leave pasted text alone. In a terminal

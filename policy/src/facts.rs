@@ -40,7 +40,8 @@ pub struct Facts {
     /// The apps in which the user has allowed `unknown` clicks for this task.
     pub unknown_allowed_in: Vec<String>,
     /// The effects of the previous action, if it was in this app and the user approved it with
-    /// [`Verdict::covers_dialog`](crate::Verdict::covers_dialog) set.
+    /// [`Verdict::covers_dialog`](crate::Verdict::covers_dialog) set, or it was a send whose fields are
+    /// still there, unchanged.
     pub covered: Vec<Effect>,
 }
 

@@ -175,7 +175,9 @@ impl Policy {
             Effect::Unknown if is_plain_click && is_allowed_here => {
                 Some("builtin.allowed-for-task")
             }
-            Effect::Delete if is_on_screen && in_dialog && facts.covered.contains(&effect) => {
+            Effect::Delete | Effect::Send
+                if is_on_screen && in_dialog && facts.covered.contains(&effect) =>
+            {
                 Some("builtin.covered-dialog")
             }
             _ => None,

@@ -1,20 +1,20 @@
 //! Runs the task suite on a desktop of its own, and prints the scores and the time by stage.
 //!
-//! `cargo bench --bench suite -- [--real] [--config FILE] [--retina] [NAME...]`
+//! `cargo bench --bench suite -- [--real] [--config FILE] [--retina] [--keep FOLDER] [NAME...]`
 //!
 //! With `--real` a real model chooses the actions, and is paid for. It is found as the product
 //! finds it: by the AWS variables, or by the `[model]` table of the file given with `--config`.
-//! Names pick the tasks that start with them.
+//! Names pick the tasks that start with them. `--keep` saves the text and image of each request.
 
 use std::process::ExitCode;
 use std::{env, fs, io};
 
-use hushgate_tests::desktop::{Screen, TestDesktop};
-use hushgate_tests::suite::{Model, Report, TASKS, run};
+use hushgate_tests::desktop::Screen;
+use hushgate_tests::suite::{Model, Suite};
 
 fn main() -> io::Result<ExitCode> {
     let (mut real, mut config, mut screen) = (false, String::new(), Screen::default());
-    let mut names = Vec::new();
+    let (mut names, mut keep) = (Vec::new(), None);
     let mut arguments = env::args().skip(1);
     while let Some(argument) = arguments.next() {
         match argument.as_str() {
@@ -22,14 +22,11 @@ fn main() -> io::Result<ExitCode> {
             "--real" => real = true,
             "--retina" => screen = Screen::RETINA,
             "--config" => config = fs::read_to_string(arguments.next().unwrap_or_default())?,
-            name if TASKS.iter().any(|task| task.name.starts_with(name)) => names.push(argument),
-            other => {
-                return Err(io::Error::other(format!(
-                    "{other} is no option and no task"
-                )));
-            }
+            "--keep" => keep = arguments.next().map(Into::into),
+            _ => names.push(argument),
         }
     }
+    keep.iter().try_for_each(fs::create_dir_all)?;
     let model = match real {
         true => Model::Real {
             variables: credentials(&config),
@@ -38,11 +35,19 @@ fn main() -> io::Result<ExitCode> {
         false => Model::Double,
     };
 
-    let desktop = TestDesktop::with(screen);
     let wanted = |name: &str| names.is_empty() || names.iter().any(|start| name.starts_with(start));
-    let tasks = TASKS.iter().filter(|task| wanted(task.name));
-    let tasks = tasks.inspect(|task| eprintln!("{}", task.name));
-    let report = Report(tasks.map(|task| run(&desktop, task, &model)).collect());
+    let report = Suite {
+        model,
+        screen,
+        keep,
+    }
+    .run(wanted);
+    if report.0.is_empty() {
+        return Err(io::Error::other(format!(
+            "{} is no option and no task",
+            names.join(" ")
+        )));
+    }
     let faults = report.faults();
     for fault in &faults {
         eprintln!("\n{fault}");

@@ -22,6 +22,31 @@ pub fn found_in<'a>(text: &str, values: &[&'a str]) -> Vec<&'a str> {
         .collect()
 }
 
+/// Each word and group of digits of the values that the text holds, whole or run together with others.
+pub fn parts_found_in(text: &str, values: &[&'static str]) -> Vec<&'static str> {
+    // These say nothing of anyone, and interfaces use them too.
+    const COMMON: [&str; 4] = ["example", "home", "lane", "road"];
+    let words = |text: &'_ str| -> Vec<String> {
+        text.split(|c: char| !c.is_alphanumeric())
+            .map(str::to_lowercase)
+            .collect()
+    };
+    let (said, run_together) = (words(text), squeezed(text));
+    let parts = values
+        .iter()
+        .flat_map(|value| value.split(|c: char| !c.is_alphanumeric()));
+    let mut parts: Vec<_> = parts.collect();
+    parts.sort_unstable();
+    parts.dedup();
+    parts.retain(|part| {
+        let part = part.to_lowercase();
+        let is_a_number = part.chars().all(|c| c.is_ascii_digit());
+        let is_telling = part.len() >= if is_a_number { 4 } else { 3 } && !COMMON.contains(&&*part);
+        is_telling && (said.contains(&part) || (part.len() >= 6 && run_together.contains(&part)))
+    });
+    parts
+}
+
 /// What Tesseract reads in an image file, enlarged as it reads best. This is not the product's own OCR path.
 pub fn read_image(file: &[u8]) -> String {
     let image = image::load_from_memory(file).unwrap().into_luma8();

@@ -11,6 +11,7 @@ pub mod audio;
 pub mod bedrock;
 pub mod desktop;
 pub mod leaks;
+pub mod office;
 pub mod pilot;
 pub mod product;
 pub mod served;

@@ -26,6 +26,8 @@ pub struct Shown {
     pub marks: Vec<Mark>,
     /// The view's words, and the latest tool results.
     pub text: String,
+    /// All of the request's words, with the model's earlier calls.
+    pub history: String,
     /// The user's masked request.
     pub request: String,
 }
@@ -51,7 +53,22 @@ impl Shown {
                 .map_or("", |(_, words)| words)
                 .to_owned(),
             text,
+            history: history.clone(),
         }
+    }
+
+    /// The control of this role with this label, or else the first whose label holds it.
+    pub fn mark_of(&self, role: &str, label: &str) -> Option<u32> {
+        let mut only = self.clone();
+        only.marks.retain(|mark| mark.role == role);
+        only.mark(label)
+    }
+
+    /// The first group of the first match in the request, or in a note that the model made.
+    pub fn recall(&self, pattern: &str) -> Option<String> {
+        let is_kept = |line: &&str| line.starts_with("note {") || line.contains("Request: ");
+        let kept: Vec<_> = self.history.lines().filter(is_kept).collect();
+        Some(Regex::new(pattern).unwrap().captures(&kept.join("\n"))?[1].to_owned())
     }
 
     /// The control with this label, or else the first whose label holds it.
@@ -88,6 +105,29 @@ pub fn call(name: &'static str, arguments: Value) -> Move {
 /// Clicks the control with this label.
 pub fn click(label: &'static str) -> Move {
     choose(move |shown| Some(Turn::call("click", json!({ "mark": shown.mark(label)? }))))
+}
+
+/// Clicks the control of this role with this label.
+pub fn press(role: &'static str, label: &'static str) -> Move {
+    choose(move |shown| {
+        Some(Turn::call(
+            "click",
+            json!({ "mark": shown.mark_of(role, label)? }),
+        ))
+    })
+}
+
+/// Makes a move once the view holds these words.
+pub fn when(words: &'static str, then: Move) -> Move {
+    choose(move |shown| shown.text.contains(words).then(|| then(shown))?)
+}
+
+/// Finishes with what a pattern finds in the view.
+pub fn answer(pattern: &'static str) -> Move {
+    choose(move |shown| {
+        let summary = format!("It is {}.", shown.capture(pattern)?);
+        Some(Turn::call("done", json!({ "summary": summary })))
+    })
 }
 
 /// Types this text.

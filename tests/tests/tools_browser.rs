@@ -95,3 +95,25 @@ fn a_page_is_read_a_link_followed_and_tabs_switched_and_closed() {
         (tabs.contains("Tides") && !tabs.contains("Moon")).then_some(())
     });
 }
+
+#[test]
+fn a_page_is_read_past_what_is_in_view() {
+    let desktop = TestDesktop::start();
+    let filler = "<p>The tide comes in.</p>".repeat(200);
+    desktop.serve("long.html", &format!("<title>Long</title><script src='practice.js'></script>{filler}<p>The end is slack water.</p>"));
+    desktop.open("long.html");
+    let model = Double::playing([
+        Turn::call("page_read", json!({})),
+        Turn::say("Slack water."),
+    ]);
+    let product = Product::new()
+        .patterns_only()
+        .envs(model.env())
+        .envs(desktop.env());
+    product.run(&["do", "how does this page end?"]).exits(0);
+    assert!(
+        model.requests()[1]
+            .last_text()
+            .contains("The end is slack water.")
+    );
+}

@@ -51,8 +51,13 @@ fn the_loop_keeps_the_plan_and_refuses_an_early_done_and_a_repeated_text() {
     assert_eq!(told(&model, "just typed this same text"), 1);
     assert_eq!(told(&model, "no mark 999"), 1);
     let last = model.requests().pop().unwrap();
-    assert!(last.text().contains("Your plan:\n1. Press Reply"));
-    assert_eq!((last.calls().len(), last.images().len()), (3, 1));
+    assert!(last.text().contains("1. Press Reply"));
+    assert_eq!((last.calls().len(), last.images().len()), (6, 1));
+    // What a provider can cache is the same, byte for byte.
+    let first = &model.requests()[1];
+    for key in ["toolConfig", "system"] {
+        assert_eq!(first.body[key].to_string(), last.body[key].to_string());
+    }
     assert_eq!(model.rejections(), [""; 0]);
 }
 

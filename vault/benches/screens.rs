@@ -161,6 +161,7 @@ fn measure(path: &Path, truth: &Truth, options: &Options, tally: &mut Tally) -> 
             text: item.text.clone(),
             rect: item.rect(),
             label: None,
+            is_name: false,
         };
         frame.texts = truth.items.iter().chain(&truth.keep).map(shown).collect();
     }

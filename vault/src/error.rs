@@ -13,6 +13,16 @@ pub enum Error {
     /// A placeholder that this conversation never gave out.
     #[error("[{0}] is an unknown placeholder: it stands for no value in this conversation")]
     UnknownPlaceholder(String),
+    /// A placeholder names a part that its kind lacks, or that its value doesn't show.
+    #[error("[{placeholder}.{part}] can't be used: {why}")]
+    Part {
+        /// The whole value's, without brackets.
+        placeholder: String,
+        /// The part, as it was written.
+        part: String,
+        /// What is wrong, and what to do instead.
+        why: String,
+    },
     /// A custom pattern can't be used.
     #[error("the masking pattern for {kind} is not valid: {reason}")]
     Pattern {

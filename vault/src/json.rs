@@ -32,10 +32,7 @@ impl Vault {
         });
         let inputs: Vec<_> = leaves
             .iter()
-            .map(|(text, label)| Input {
-                text: text.expose(),
-                label: *label,
-            })
+            .map(|(text, label)| Input::new(text.expose(), *label))
             .collect();
         let spans = self.scan_inputs(&inputs, origin, Source::Exact)?;
         let mut masked = inputs.iter().zip(spans).map(|(input, spans)| {

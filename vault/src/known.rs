@@ -7,15 +7,17 @@ use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::Range;
 
-use crate::Kind;
 use crate::detect::names;
 use crate::lexicon::Class;
-use crate::text::{Gap, Source, Text, before, mix};
+use crate::text::{Gap, Source, Text, before, mix, slice};
+use crate::{Kind, parts};
 
 /// Longer values, such as private keys, are recognised by their own form each time.
 const MAX_VALUE_BYTES: usize = 512;
 /// Shorter numbers are everywhere, so they are masked only beside their label.
 const MIN_DIGITS: usize = 6;
+/// A shorter part of an address is a region, or a postcode that looks like a year.
+const SHORTEST_PLACE: usize = 5;
 /// The most punctuation between two parts of a value: `) - `.
 const MAX_MARKS: usize = 4;
 
@@ -43,7 +45,7 @@ impl Hasher for Unchanged {
 pub(crate) struct Value<T> {
     pub(crate) kind: Kind,
     pub(crate) owner: T,
-    /// Whether this is one word of a longer name.
+    /// Whether this is one word of a longer name, or one part of an address.
     partial: bool,
 }
 
@@ -104,6 +106,25 @@ impl<T: Copy> Known<T> {
                     partial: true,
                 };
                 self.insert(text, std::iter::once(index), value);
+            }
+        }
+        if *kind == Kind::Address {
+            self.learn_places(slice(text.as_str(), text.bytes(tokens)), owner);
+        }
+    }
+
+    /// Learns an address's street, town and postcode, which forms and letters show apart.
+    fn learn_places(&mut self, address: &str, owner: T) {
+        for (_, part) in parts::of(&Kind::Address, address) {
+            let text = Text::new(part, Source::Exact);
+            let words = || (0..text.len()).filter(|index| text.at(*index).is_alphanumeric());
+            if part.len() >= SHORTEST_PLACE && !words().all(|at| text.has(at, Class::ORDINARY)) {
+                let value = Value {
+                    kind: Kind::Address,
+                    owner,
+                    partial: true,
+                };
+                self.insert(&text, words(), value);
             }
         }
     }

@@ -17,14 +17,18 @@
 
 mod contacts;
 mod detect;
+mod echo;
 mod error;
+mod fields;
 mod json;
 mod kind;
 mod known;
+mod labels;
 mod lexicon;
 mod likeness;
 mod links;
 mod masked;
+mod parts;
 pub mod pixels;
 mod placeholder;
 mod plain;
@@ -37,6 +41,7 @@ mod vault;
 pub use contacts::{Contact, read_vcards, system_contacts};
 pub use detect::Detector;
 pub use error::{Error, Result};
+pub use fields::table_labels;
 pub use kind::Kind;
 pub use masked::{Masked, MaskedJson};
 pub use plain::Plain;

@@ -61,6 +61,17 @@ impl Masked {
         self.0.is_empty()
     }
 
+    /// Each line, by any of the marks that a reader might take for a line's end.
+    pub fn lines(&self) -> Vec<Self> {
+        let ends = [
+            '\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}',
+        ];
+        self.0
+            .split_terminator(ends)
+            .map(|line| Self(line.to_owned()))
+            .collect()
+    }
+
     /// The first `max_chars` characters, or fewer where that would cut a placeholder.
     #[must_use]
     pub fn shortened(&self, max_chars: usize) -> Self {

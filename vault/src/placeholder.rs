@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use crate::parts;
 use crate::text::slice;
 
 /// The longest name that a kind may have.
@@ -27,6 +28,8 @@ pub(crate) struct Found {
     pub(crate) range: Range<usize>,
     pub(crate) kind: String,
     pub(crate) number: usize,
+    /// What follows the dot in `[PERSON_1.first]`.
+    pub(crate) part: Option<String>,
     pub(crate) bracketed: bool,
 }
 
@@ -56,7 +59,7 @@ pub(crate) fn find<'a>(
 
 /// Whether `character` can be part of a placeholder in any spelling, or of a word that touches one.
 pub(crate) fn may_hold(character: char) -> bool {
-    character.is_ascii_alphanumeric() || "_[]\\&#;%".contains(character)
+    character.is_ascii_alphanumeric() || "_[]\\&#;%.".contains(character)
 }
 
 /// Reads a placeholder whose kind starts at `start`. Bytes before `floor` belong to another.
@@ -95,20 +98,36 @@ fn read(text: &str, floor: usize, start: usize) -> Option<Found> {
     }
     let number = last.parse().ok()?;
 
-    let after = &bytes[at..];
-    let pair = BRACKETS
-        .iter()
-        .find(|(open, close)| ends_with(before, open) && starts_with(after, close));
-    let range = match pair {
-        Some((open, close)) => start - open.len()..at + close.len(),
-        None if after_word || after.first().is_some_and(in_word) => return None,
-        None => start..at,
+    let kind = parts.join("_");
+    let closed_at = |end: usize| {
+        let fits = |(open, close): &&(&str, &str)| {
+            ends_with(before, open) && starts_with(&bytes[end..], close)
+        };
+        let (open, close) = BRACKETS.iter().find(fits)?;
+        Some(start - open.len()..end + close.len())
     };
+    // In brackets any word is meant as a part, so that a wrong one is an error and is not typed.
+    let part = slice(text, at..text.len())
+        .strip_prefix('.')
+        .and_then(|rest| {
+            rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                .next()
+        })
+        .filter(|part| {
+            !part.is_empty() && closed_at(at + 1 + part.len()).is_some()
+                || parts::names(&kind).contains(part)
+        });
+    at += part.map_or(0, |part| 1 + part.len());
+    let bracketed = closed_at(at);
+    if bracketed.is_none() && (after_word || bytes.get(at).is_some_and(in_word)) {
+        return None;
+    }
     Some(Found {
-        range,
-        kind: parts.join("_"),
+        bracketed: bracketed.is_some(),
+        range: bracketed.unwrap_or(start..at),
+        kind,
         number,
-        bracketed: pair.is_some(),
+        part: part.map(str::to_ascii_lowercase),
     })
 }
 

@@ -7,11 +7,12 @@ use std::ops::Range;
 use serde_json::Value;
 use zeroize::Zeroizing;
 
+use crate::echo::Echo;
 use crate::json::rewrite;
 use crate::placeholder::{self, Found};
 use crate::store::Entry;
 use crate::text::{Source, Text, slice};
-use crate::{Error, Kind, Origin, Plain, Result, Vault};
+use crate::{Error, Kind, Origin, Plain, Result, Vault, parts};
 
 /// Text with its real values back in it.
 #[non_exhaustive]
@@ -55,12 +56,12 @@ impl Vault {
 
     /// Restores text that will only be shown. Unknown placeholders stay as they are.
     pub fn restore_reply(&self, text: &str) -> Plain {
-        self.restore_with(text, |entry| entry.value.clone())
+        self.restore_with(text, |_, value| value)
     }
 
     /// Restores text that will be spoken: no secrets, and long numbers by their last four digits.
     pub fn restore_aloud(&self, text: &str) -> Plain {
-        self.restore_with(text, |entry| spoken(&entry.kind, entry.value.expose()))
+        self.restore_with(text, |kind, value| spoken(kind, value.expose()))
     }
 
     /// Hides the same things as [`restore_aloud`](Self::restore_aloud) in text that is real
@@ -108,26 +109,58 @@ impl Vault {
         said.into()
     }
 
-    fn restore_strictly<'v>(&'v self, text: &str, used: &mut Vec<&'v Entry>) -> Result<String> {
+    fn restore_strictly(&self, text: &str, used: &mut Vec<Used>) -> Result<String> {
         self.substitute(text, |found| {
-            match self.store.get(&found.kind, found.number) {
-                Some(entry) => {
-                    used.push(entry);
-                    Ok(Some(entry.value.clone()))
-                }
-                None => Err(Error::UnknownPlaceholder(format!(
-                    "{}_{}",
-                    found.kind, found.number
-                ))),
+            let (entry, value) = self.look_up(found)?;
+            if entry.kind != Kind::Literal {
+                used.push(Used {
+                    placeholder: entry.placeholder.clone(),
+                    kind: entry.kind.clone(),
+                    origins: entry.origins.clone(),
+                });
             }
+            Ok(Some(value))
         })
     }
 
-    fn restore_with(&self, text: &str, show: impl Fn(&Entry) -> Plain) -> Plain {
+    fn restore_with(&self, text: &str, show: impl Fn(&Kind, Plain) -> Plain) -> Plain {
         let Ok(text) = self.substitute::<Infallible>(text, |found| {
-            Ok(self.store.get(&found.kind, found.number).map(&show))
+            let known = self.look_up(found).ok();
+            Ok(known.map(|(entry, value)| show(&entry.kind, value)))
         });
         text.into()
+    }
+
+    /// A placeholder's entry, and the value or the part of it that it names.
+    fn look_up(&self, found: &Found) -> Result<(&Entry, Plain)> {
+        let name = format!("{}_{}", found.kind, found.number);
+        let Some(entry) = self.store.get(&found.kind, found.number) else {
+            return Err(Error::UnknownPlaceholder(name));
+        };
+        let Some(part) = &found.part else {
+            return Ok((entry, entry.value.clone()));
+        };
+        let told = parts::of(&entry.kind, entry.value.expose());
+        if let Some((_, value)) = told.iter().find(|(name, _)| name == part) {
+            self.echoes.expect(Echo {
+                placeholder: format!("[{name}.{part}]"),
+                kind: entry.kind.clone(),
+                value: (*value).into(),
+            });
+            return Ok((entry, (*value).into()));
+        }
+        let why = match parts::names(&found.kind) {
+            [] => "a value of this kind has no parts".to_owned(),
+            names if !names.contains(&part.as_str()) => {
+                format!("its parts are {}", names.join(", "))
+            }
+            _ => "that part can't be told from the value; use it whole, or ask the user".to_owned(),
+        };
+        Err(Error::Part {
+            placeholder: name,
+            part: part.clone(),
+            why,
+        })
     }
 
     /// One pass, so a value that looks like a placeholder is never read as one.
@@ -181,16 +214,11 @@ impl StreamRestorer {
     }
 }
 
-fn describe(used: Vec<&Entry>) -> Vec<Used> {
+/// Each value once.
+fn describe(mut used: Vec<Used>) -> Vec<Used> {
     let mut seen = HashSet::new();
-    used.into_iter()
-        .filter(|entry| entry.kind != Kind::Literal && seen.insert(&entry.placeholder))
-        .map(|entry| Used {
-            placeholder: entry.placeholder.clone(),
-            kind: entry.kind.clone(),
-            origins: entry.origins.clone(),
-        })
-        .collect()
+    used.retain(|value| seen.insert(value.placeholder.clone()));
+    used
 }
 
 fn spoken(kind: &Kind, value: &str) -> Plain {

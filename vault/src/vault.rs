@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::detect::{Finding, Rank, settle};
+use crate::echo::Echoes;
 use crate::known::{Known, Value};
 use crate::links::Relation;
 use crate::store::Store;
 use crate::text::{Source, Text, slice};
-use crate::{Detector, Error, Kind, MAX_TEXT_BYTES, Masked, Plain, Result, placeholder};
+use crate::{Detector, Error, Kind, MAX_TEXT_BYTES, Masked, Plain, Result, labels, placeholder};
 
 /// Where a text came from. The gate treats a value by where it was seen.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +37,7 @@ pub struct Vault {
     pub(crate) detector: Arc<Detector>,
     pub(crate) store: Store,
     pub(crate) relations: Vec<Relation>,
+    pub(crate) echoes: Echoes,
     /// Names that the user chose to leave readable.
     kept: Known<()>,
 }
@@ -46,6 +48,42 @@ pub(crate) struct Input<'a> {
     pub(crate) text: &'a str,
     /// The length of a label at its start, which is read for context and is not masked.
     pub(crate) label: usize,
+    /// Whether an app ties the label to just this value.
+    is_field: bool,
+}
+
+impl<'a> Input<'a> {
+    pub(crate) fn new(text: &'a str, label: usize) -> Self {
+        Self {
+            text,
+            label,
+            is_field: false,
+        }
+    }
+
+    pub(crate) fn field(text: &'a str, label: usize) -> Self {
+        Self {
+            is_field: label > 0,
+            ..Self::new(text, label)
+        }
+    }
+
+    /// The whole value, where the label leaves no doubt of its kind.
+    fn by_label(&self, text: &Text) -> Option<Finding> {
+        let (label, value) = self
+            .text
+            .split_at_checked(self.label)
+            .filter(|_| self.is_field)?;
+        let kind = labels::certain(label, value)?;
+        let is_value =
+            |index: &usize| text.original_range(&text.at(*index).range()).start >= self.label;
+        let first = (0..text.len()).find(is_value)?;
+        Some(Finding::new(
+            text.bytes(first..text.len()),
+            kind,
+            Rank::Form,
+        ))
+    }
 }
 
 impl Vault {
@@ -55,6 +93,7 @@ impl Vault {
             detector,
             store: Store::default(),
             relations: Vec::new(),
+            echoes: Echoes::default(),
             kept: Known::default(),
         }
     }
@@ -136,6 +175,15 @@ impl Vault {
         entries.map(|entry| (entry.placeholder.as_str(), &entry.kind, &entry.value))
     }
 
+    /// Each part of a value that has been restored, after its placeholder.
+    pub fn restored_parts(&self) -> Vec<(String, Plain)> {
+        let echoes = self.echoes.all();
+        let parts = echoes
+            .iter()
+            .map(|echo| (echo.placeholder.clone(), echo.value.clone()));
+        parts.collect()
+    }
+
     pub(crate) fn mask_known(&self, text: &str) -> Masked {
         let found = self.known_values(text).into_iter();
         let spans: Vec<_> = found
@@ -151,7 +199,7 @@ impl Vault {
         origin: &Origin,
         source: Source,
     ) -> Result<Vec<Vec<Span>>> {
-        let inputs: Vec<_> = texts.iter().map(|text| Input { text, label: 0 }).collect();
+        let inputs: Vec<_> = texts.iter().map(|text| Input::new(text, 0)).collect();
         self.scan_inputs(&inputs, origin, source)
     }
 
@@ -173,7 +221,12 @@ impl Vault {
             .iter()
             .map(|input| Text::new(input.text, source))
             .collect();
-        let findings = self.detector.find(&texts)?;
+        let mut findings = self.detector.find(&texts)?;
+        for ((input, text), findings) in inputs.iter().zip(&texts).zip(&mut findings) {
+            let mut labelled = Vec::from_iter(input.by_label(text));
+            self.detector.spare(text, &mut labelled);
+            findings.append(&mut labelled);
+        }
 
         // A value that only its context gave away may show again, earlier or later, without it.
         let mut fresh = Known::default();
@@ -224,6 +277,11 @@ impl Vault {
         findings: Vec<Finding>,
         origin: &Origin,
     ) -> Vec<Span> {
+        if input.is_field
+            && let Some(typed) = self.echoes.whole(input.text, input.label..input.text.len())
+        {
+            return vec![typed];
+        }
         let origins = std::slice::from_ref(origin);
         let mut spans = Vec::with_capacity(findings.len());
         let mut done = input.label;
@@ -246,6 +304,11 @@ impl Vault {
             spans.push(self.span(range, index));
         }
         self.escape_lookalikes(input.text, done..input.text.len(), origins, &mut spans);
+        if *origin != Origin::User {
+            let on_screen = text.source == Source::Ocr;
+            self.echoes
+                .add_to(&mut spans, input.text, input.label, on_screen);
+        }
         spans
     }
 

@@ -8,8 +8,8 @@ use hushgate_policy::Context;
 use crate::native::Native;
 use crate::platform::Platform;
 use crate::{
-    Capture, Element, Error, Point, Reading, Result, Window, WindowId, capture, elements, input,
-    launch, window,
+    Capture, Element, Error, Point, Reading, Result, Survey, WholePage, Window, WindowId, capture,
+    elements, input, launch, window,
 };
 
 /// The user's screen, keyboard and mouse. Clones share one connection.
@@ -80,6 +80,16 @@ impl Desktop {
     /// What the gate needs to know about a window. Cheaper than [`Self::read`].
     pub fn context(&self, window: &Window) -> Result<Context> {
         elements::context(&*self.native, window)
+    }
+
+    /// The context, with what helps to complete it from pixels.
+    pub fn survey(&self, window: &Window) -> Result<Survey> {
+        elements::survey(&*self.native, window)
+    }
+
+    /// All of the page in a window, if it shows one.
+    pub fn whole_page(&self, window: &Window) -> Result<Option<WholePage>> {
+        elements::whole_page(&*self.native, window)
     }
 
     /// The address of the page in a window, if it shows one and says so.

@@ -110,6 +110,11 @@ impl Platform for Fake {
     fn landmarks(&self, _: &usize) -> Result<Option<Vec<usize>>> {
         Ok(None)
     }
+    fn selected(&self, list: &usize) -> Result<Vec<usize>> {
+        let nodes = self.nodes.borrow();
+        let rows = nodes[*list].children.iter().copied();
+        Ok(rows.filter(|row| nodes[*row].selected).collect())
+    }
     fn hit(&self, _: &usize, _: Point) -> Result<Vec<usize>> {
         Ok(self.hit.clone())
     }

@@ -80,15 +80,28 @@ impl Area {
         .collect()
     }
 
+    /// The smallest rectangle that holds both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let (right, bottom) = (
+            self.right().max(other.right()),
+            self.bottom().max(other.bottom()),
+        );
+        Self::new(x, y, right - x, bottom - y)
+    }
+
     fn between(left: f64, top: f64, right: f64, bottom: f64) -> Option<Self> {
         (left < right && top < bottom).then(|| Self::new(left, top, right - left, bottom - top))
     }
 
-    pub(crate) fn right(self) -> f64 {
+    /// The right edge.
+    pub fn right(self) -> f64 {
         self.x + self.width
     }
 
-    pub(crate) fn bottom(self) -> f64 {
+    /// The lower edge.
+    pub fn bottom(self) -> f64 {
         self.y + self.height
     }
 

@@ -13,6 +13,7 @@ use crate::{Error, Point, Result, Window, elements, launch, window};
 const KEY_PACE: Duration = Duration::from_millis(5);
 /// Lets the app see the pointer arrive before the button goes down.
 const HOVER: Duration = Duration::from_millis(20);
+const MOVING_ON: Duration = Duration::from_millis(60);
 const DRAG_STEPS: u8 = 12;
 const HELD_LIMIT: Duration = Duration::from_secs(3);
 const PASTE_LIMIT: Duration = Duration::from_secs(3);
@@ -38,8 +39,10 @@ impl Order<'_> {
             Action::Scroll { direction } => hand()?.scroll(*direction),
             Action::Key { keys } => hand()?.key(Input::Chord(*keys)),
             Action::TypeText { text } => hand()?.type_text(text),
-            Action::OpenApp { name } => launch::open_app(platform, name),
-            Action::OpenUrl { url } => launch::open_url(platform, url),
+            // Taking hold of a window brings it to the front.
+            Action::OpenApp { .. } if self.aim.window.is_some() => hand().map(drop),
+            Action::OpenApp { name } => launch::open_app(platform, name, self.stopped),
+            Action::OpenUrl { url } => launch::open_url(platform, url, self.stopped),
             Action::Shell { .. } | Action::Tool(_) | Action::ClientTool { .. } => {
                 Err(Error::Unfit("it is a command or a tool"))
             }
@@ -131,11 +134,17 @@ impl<'a, P: Platform> Hand<'a, P> {
         }
         text.chars().try_for_each(|character| {
             sleep(KEY_PACE);
-            self.key(match character {
-                '\n' => Input::Chord(Keys::plain(Key::Return)),
-                '\t' => Input::Chord(Keys::plain(Key::Tab)),
-                other => Input::Char(other),
-            })
+            let key = match character {
+                '\n' => Key::Return,
+                '\t' => Key::Tab,
+                other => return self.key(Input::Char(other)),
+            };
+            self.key(Input::Chord(Keys::plain(key)))?;
+            // A spreadsheet drops a second Tab that comes while it is moving on from the first.
+            // An app answers for its tree only once it has caught up.
+            sleep(MOVING_ON);
+            let _ = self.platform.root(&self.window);
+            Ok(())
         })
     }
 

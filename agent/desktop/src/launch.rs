@@ -8,8 +8,10 @@ use crate::error::Doing;
 use crate::platform::{Platform, wait_until};
 use crate::{Error, Result, Window, window};
 
-/// How long an app may take to show itself before the caller gets on with things.
-const APPEAR_LIMIT: Duration = Duration::from_secs(5);
+/// An office suite's first start on a busy machine takes this long.
+const APP_LIMIT: Duration = Duration::from_secs(60);
+/// A page that is open already changes nothing, so this one may well run out.
+const PAGE_LIMIT: Duration = Duration::from_secs(8);
 
 /// The full name of the running or installed app that goes by `name`.
 pub(crate) fn find_app(platform: &impl Platform, name: &str) -> Option<String> {
@@ -23,27 +25,51 @@ pub(crate) fn find_app(platform: &impl Platform, name: &str) -> Option<String> {
 }
 
 /// Raises the app if it has a window, and otherwise starts it.
-pub(crate) fn open_app(platform: &impl Platform, name: &str) -> Result<()> {
+pub(crate) fn open_app(
+    platform: &impl Platform,
+    name: &str,
+    stopped: &dyn Fn() -> bool,
+) -> Result<()> {
     let name = find_app(platform, name).ok_or(Error::NoSuchApp)?;
     match running(platform, &name) {
         Some(window) => window::raise(platform, &window),
-        None => until_shown(platform, || platform.open_app(&name)),
+        None => until_shown(platform, APP_LIMIT, stopped, || platform.open_app(&name)),
     }
 }
 
 fn running(platform: &impl Platform, app: &str) -> Option<Window> {
     let mut windows = platform.windows().ok()?.into_iter();
-    windows.find(|w| !w.popup && !w.chrome && w.app.to_lowercase() == app.to_lowercase())
+    // "LibreOffice Calc" has windows of the class libreoffice-calc, and Firefox of firefox-esr.
+    let letters = |name: &str| {
+        name.to_lowercase()
+            .replace(|c: char| !c.is_alphanumeric(), "")
+    };
+    let is_it = |class: &str| {
+        let first_word = class.split('-').next().unwrap_or(class);
+        !class.is_empty() && [class, first_word].map(letters).contains(&letters(app))
+    };
+    windows.find(|w| !w.popup && !w.chrome && is_it(&w.app))
 }
 
-pub(crate) fn open_url(platform: &impl Platform, url: &str) -> Result<()> {
+pub(crate) fn open_url(
+    platform: &impl Platform,
+    url: &str,
+    stopped: &dyn Fn() -> bool,
+) -> Result<()> {
     // A parsed URL starts with its scheme, so the opener can't take it for an option or a file.
     let url = url::Url::parse(url).doing("read the URL")?;
-    until_shown(platform, || platform.open_url(url.as_str()))
+    until_shown(platform, PAGE_LIMIT, stopped, || {
+        platform.open_url(url.as_str())
+    })
 }
 
 /// Waits for the front window or its title to change, so that the next look sees the result.
-fn until_shown(platform: &impl Platform, open: impl FnOnce() -> Result<()>) -> Result<()> {
+fn until_shown(
+    platform: &impl Platform,
+    limit: Duration,
+    stopped: &dyn Fn() -> bool,
+    open: impl FnOnce() -> Result<()>,
+) -> Result<()> {
     let front = || {
         let active = platform.active()?;
         let mut windows = platform.windows()?.into_iter();
@@ -52,7 +78,8 @@ fn until_shown(platform: &impl Platform, open: impl FnOnce() -> Result<()>) -> R
     };
     let before = front()?;
     open()?;
-    wait_until(APPEAR_LIMIT, || Ok(front()? != before)).map(drop)
+    let has_changed = |now: Option<_>| now.is_some() && now != before;
+    wait_until(limit, || Ok(stopped() || has_changed(front()?))).map(drop)
 }
 
 /// Starts a program that outlives the agent and learns none of its credentials. It is an error
@@ -98,7 +125,7 @@ mod tests {
         for name in ["/bin/sh", "../x.app", "-a", ""] {
             let mut fake = Fake::default();
             fake.windows[0].app = name.into();
-            let outcome = open_app(&fake, name);
+            let outcome = open_app(&fake, name, &|| false);
             assert!(matches!(outcome, Err(Error::NoSuchApp)), "{name}");
         }
     }

@@ -37,7 +37,7 @@ pub use hushgate_gateway::{Point, WindowId};
 
 pub use capture::{Capture, GridPoint, Pixel, PixelArea};
 pub use desktop::{Border, Desktop, Permission};
-pub use elements::{Element, Reading, TextLine};
+pub use elements::{Element, Reading, Sheet, SheetRow, Survey, TextLine, WholePage};
 pub use error::{Error, Result};
 pub use geometry::Area;
 pub use hotkeys::{HotKey, HotKeys};

@@ -42,10 +42,13 @@ pub(crate) trait Platform {
         handles: &[Self::Handle],
         reach: Reach,
     ) -> Result<Vec<Option<Node<Self::Handle>>>>;
-    /// The fields, dialogs, documents and focused elements under `root` in document order, those
+    /// The fields, dialogs, documents, lists and focused elements under `root` in document order, those
     /// scrolled out of view included, if the app can list them without a walk.
     fn landmarks(&self, root: &Self::Handle) -> Result<Option<Vec<Self::Handle>>>;
-    /// The element that the app finds at a point, followed by its ancestors.
+    /// The first of a list's selected rows, or their cells.
+    fn selected(&self, list: &Self::Handle) -> Result<Vec<Self::Handle>>;
+    /// The element that the app finds at a point, followed by its ancestors. Nothing where the app
+    /// can't be trusted to say.
     fn hit(&self, root: &Self::Handle, point: Point) -> Result<Vec<Self::Handle>>;
     /// Whether the element itself handles clicks, whatever its role.
     fn clickable(&self, handle: &Self::Handle) -> bool;
@@ -66,11 +69,56 @@ pub(crate) trait Platform {
     fn open_url(&self, url: &str) -> Result<()>;
 }
 
-/// Which elements a reader wants. Most of a long page is out of view.
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// Which elements a reader wants. Most of a long page is out of view, and a sheet has no end.
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Reach {
+    /// Every row of a page's tables too.
+    Whole,
+    /// Also what is scrolled out of view, but not the rows of an app's own tables.
     All,
     InView,
+    /// What is in view, and of a long table only the row at this point.
+    At(Point),
+}
+
+impl Reach {
+    pub(crate) fn is_in_view(self) -> bool {
+        matches!(self, Self::InView | Self::At(_))
+    }
+}
+
+/// How an element sits among the others.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Layout {
+    Block,
+    /// Part of a line of text.
+    Inline,
+    Cell,
+    /// A spreadsheet, whose cells have names such as B2.
+    Sheet,
+    /// A menu bar or a toolbar.
+    Bar,
+    Status,
+    /// A menu, which may reach beyond whatever holds it.
+    Floating,
+    /// A view of files that may draw its items without listing them.
+    Drawn,
+    /// A dialog for picking a file, whose words are names of files and folders.
+    Chooser,
+}
+
+/// The row and the column, from 0, of a cell with a name such as B2.
+pub(crate) fn cell_place(name: &str) -> Option<(u32, u32)> {
+    let name = name.trim().rsplit(' ').next()?;
+    let (letters, digits) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
+    let column = letters.chars().try_fold(0_u32, |column, letter| {
+        let place = letter.to_digit(36)?.checked_sub(9)?;
+        column.checked_mul(26)?.checked_add(place)
+    });
+    Some((
+        digits.parse::<u32>().ok()?.checked_sub(1)?,
+        column?.checked_sub(1)?,
+    ))
 }
 
 /// One input event. A key goes down and up within one event, so none is ever left held.
@@ -112,6 +160,12 @@ pub(crate) struct Node<H> {
     /// A link's target or a document's address.
     pub url: Option<String>,
     pub children: Vec<H>,
+    pub layout: Layout,
+    /// What a field holds beside its text, such as a mail's recipients.
+    pub tokens: Vec<String>,
+    /// A table's column headers, also those that have scrolled away.
+    pub headers: Vec<(String, Area)>,
+    pub disabled: bool,
     /// It is a dialog, sheet or alert.
     pub dialog: bool,
     pub modal: bool,
@@ -132,6 +186,10 @@ impl<H> Node<H> {
             area: None,
             url: None,
             children: Vec::new(),
+            layout: Layout::Block,
+            tokens: Vec::new(),
+            headers: Vec::new(),
+            disabled: false,
             dialog: false,
             modal: false,
             focused: false,
@@ -141,6 +199,9 @@ impl<H> Node<H> {
         }
     }
 }
+
+/// More selected rows or cells than this are not read.
+pub(crate) const MOST_SELECTED: usize = 120;
 
 /// Polls until `done`, and says whether that happened within `limit`.
 pub(crate) fn wait_until(limit: Duration, mut done: impl FnMut() -> Result<bool>) -> Result<bool> {

@@ -66,6 +66,16 @@ pub(crate) fn owner(platform: &impl Platform, window: &Window) -> Result<Option<
     Ok(windows.find(|other| !other.popup && !other.chrome && other.same_app(window)))
 }
 
+/// The same app's next ordinary window.
+pub(crate) fn behind(platform: &impl Platform, window: &Window) -> Result<Option<Window>> {
+    let mut windows = platform
+        .windows()?
+        .into_iter()
+        .skip_while(|other| other.id != window.id)
+        .skip(1);
+    Ok(windows.find(|other| !other.popup && !other.chrome && other.same_app(window)))
+}
+
 /// Brings a window to the front, and waits until it is there.
 pub(crate) fn raise(platform: &impl Platform, window: &Window) -> Result<()> {
     let in_front = || Ok(platform.active()? == Some(window.id));

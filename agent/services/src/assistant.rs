@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, blocking, failed, invalid};
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Card, Output, Services};
 
 const MOST_LINES: usize = 100;
@@ -30,6 +30,7 @@ struct SwitchModel {
 
 impl Tool for SwitchModel {
     const NAME: &'static str = "model_switch";
+    const DEED: Deed = Deed::Did("switched the model");
     const ABOUT: &'static str = "Switch to another language model, when the user asks to.";
     type Plan = Self;
 
@@ -52,6 +53,7 @@ struct SwitchVoice {
 
 impl Tool for SwitchVoice {
     const NAME: &'static str = "voice_switch";
+    const DEED: Deed = Deed::Did("switched the voice");
     const ABOUT: &'static str = "Speak with another voice, when the user asks to.";
     type Plan = Self;
 
@@ -74,6 +76,7 @@ struct Show {
 
 impl Tool for Show {
     const NAME: &'static str = "show_card";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Show a list as a card in the user's console.";
     type Plan = Self;
 

@@ -50,9 +50,9 @@ pub struct Page {
     pub title: String,
     /// The page's address.
     pub url: String,
-    /// Its visible text.
+    /// All of its text.
     pub text: String,
-    /// Its visible links.
+    /// All of its links.
     pub links: Vec<Link>,
 }
 

@@ -19,6 +19,7 @@ mod clock;
 mod computer;
 pub mod connect;
 mod direct;
+mod documents;
 mod error;
 mod files;
 mod glance;
@@ -43,6 +44,7 @@ mod web;
 
 pub use catalog::Offer;
 pub use direct::direct;
+pub use documents::{READ_DOCUMENT, read_document};
 pub use error::Error;
 pub use host::{Card, Host, Link, Page};
 pub use memory::forget_recent_tasks;

@@ -15,7 +15,7 @@ use crate::clock::Instant;
 use crate::error::{Attempt, Result, blocking, failed, invalid};
 use crate::store::{Number, Store, Stored};
 use crate::text::{self, lines_or, one_line};
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Error, Output, Services};
 
 const LONGEST_MEMORY: usize = 1000;
@@ -160,6 +160,7 @@ struct Remember {
 
 impl Tool for Remember {
     const NAME: &'static str = "memory_remember";
+    const DEED: Deed = Deed::Did("saved a memory");
     const ABOUT: &'static str = "Remember a fact that the user asks you to keep.";
     type Plan = Self;
 
@@ -197,6 +198,7 @@ struct Recall {
 
 impl Tool for Recall {
     const NAME: &'static str = "memory_recall";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Find what the user asked you to remember, by meaning.";
     type Plan = Self;
 
@@ -215,6 +217,7 @@ struct List {}
 
 impl Tool for List {
     const NAME: &'static str = "memory_list";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "List the memories, newest first, with their numbers.";
     type Plan = Self;
 
@@ -242,6 +245,7 @@ struct Forget {
 
 impl Tool for Forget {
     const NAME: &'static str = "memory_forget";
+    const DEED: Deed = Deed::Did("forgot a memory");
     const ABOUT: &'static str = "Forget one memory for good.";
     type Plan = Number;
 

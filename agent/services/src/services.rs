@@ -16,13 +16,15 @@ use crate::programs::Programs;
 use crate::store::Store;
 use crate::{Error, Host, Output, Settings, Trust, browser, calendar, mail, memory, skills};
 
-/// The folders that the tools work in.
+/// The paths that the tools work with.
 #[derive(Clone, Debug)]
 pub struct Places {
     /// Hushgate's own folder, for the store and the skills.
     pub state: PathBuf,
     /// The user's home, which `~` stands for.
     pub user: PathBuf,
+    /// Hushgate's own binary, which reads documents.
+    pub program: PathBuf,
 }
 
 /// Every tool, for one user.

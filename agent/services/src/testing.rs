@@ -113,8 +113,13 @@ impl Bench {
         let (state, programs) = (user.join("state"), user.join(".bin"));
         fs::create_dir_all(&programs).unwrap();
         let (keys, host) = (keys(&state), Arc::<FakeHost>::default());
-        let mut services =
-            Services::open(settings, Places { state, user }, keys, host.clone()).unwrap();
+        let program = hushgate_tests::product::Product::binary();
+        let places = Places {
+            state,
+            user,
+            program,
+        };
+        let mut services = Services::open(settings, places, keys, host.clone()).unwrap();
         services.programs = Programs {
             platform: Platform::Linux,
             folders: vec![programs],

@@ -91,8 +91,40 @@ pub(crate) fn part(text: &str, number: Option<u16>) -> Result<String> {
         None if number == 1 => Ok("(no text)".to_owned()),
         None => Err(invalid(format!("the parts are 1 to {}", count.max(1)))),
         Some(part) if count == 1 => Ok((*part).to_owned()),
-        Some(part) => Ok(format!("{}\n(part {number} of {count})", part.trim())),
+        Some(part) => {
+            let before = text
+                .trim()
+                .get(..parts[..number - 1].iter().map(|it| it.len()).sum());
+            let headers = headers_above(before.unwrap_or_default(), part);
+            Ok(format!(
+                "{headers}{}\n(part {number} of {count})",
+                part.trim()
+            ))
+        }
     }
+}
+
+/// The first rows of a table that a cut has parted. Its headers tell the vault what the cells hold.
+fn headers_above(before: &str, part: &str) -> String {
+    const ROWS: usize = 3;
+    if !part.starts_with("\n| ") {
+        return String::new();
+    }
+    let rows = before
+        .lines()
+        .rev()
+        .take_while(|line| line.starts_with("| "));
+    let rows: Vec<_> = rows.collect();
+    // A title above the headers fills one cell.
+    let is_title = |row: &&&str| {
+        row.split('|')
+            .filter(|cell| !cell.trim().is_empty())
+            .count()
+            < 2
+    };
+    let titles = rows.iter().rev().take_while(is_title).count().min(ROWS - 1);
+    let kept = rows.iter().rev().take(titles + 1);
+    kept.map(|row| format!("{row}\n")).collect()
 }
 
 pub(crate) fn shorten(text: &str, limit: usize) -> String {
@@ -149,6 +181,19 @@ mod tests {
         for number in [0, 4] {
             let error = part(&text, Some(number)).unwrap_err();
             assert_eq!(error.to_string(), "the parts are 1 to 3");
+        }
+    }
+
+    #[test]
+    fn a_table_keeps_its_headers_in_every_part() {
+        let headers = "| Members |  |\n| Town | Dues |\n";
+        let text = format!("Notes\n\n{headers}{}", "| Ludlow | 12 |\n".repeat(2000));
+        for number in [2, 3] {
+            let part = part(&text, Some(number)).unwrap();
+            assert!(
+                part.starts_with(&format!("{headers}| Ludlow")),
+                "{part:.80}"
+            );
         }
     }
 

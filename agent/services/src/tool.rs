@@ -15,6 +15,7 @@ use crate::{Offer, Output, Services};
 pub(crate) trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
     const ABOUT: &'static str;
+    const DEED: Deed;
 
     /// The arguments with every reference resolved. The gate judges this, and `run` gets no more.
     type Plan: Serialize + DeserializeOwned + Send;
@@ -31,9 +32,19 @@ pub(crate) trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     fn run(plan: Self::Plan, services: &Services) -> impl Future<Output = Result<Output>> + Send;
 }
 
+/// What the user's receipt says once a call has run.
+#[derive(Clone, Copy)]
+pub(crate) enum Deed {
+    /// Nothing, since it changes nothing.
+    Looked,
+    /// These words, such as "saved a draft".
+    Did(&'static str),
+}
+
 /// A plan, and what the gate must know about it.
 pub(crate) struct Call<P> {
     plan: P,
+    deed: Option<Deed>,
     facts: ToolCall,
 }
 
@@ -44,7 +55,17 @@ impl<P> Call<P> {
             summary: summary.into(),
             ..ToolCall::default()
         };
-        Self { plan, facts }
+        Self {
+            plan,
+            deed: None,
+            facts,
+        }
+    }
+
+    /// In place of the tool's own, where the arguments make it another.
+    pub(crate) fn deed(mut self, deed: Option<Deed>) -> Self {
+        self.deed = deed;
+        self
     }
 
     pub(crate) fn effect(mut self, effect: impl Into<Option<Effect>>) -> Self {
@@ -137,9 +158,13 @@ fn schema<T: Tool>() -> Value {
 
 fn prepare<T: Tool>(services: &Services, arguments: Value) -> BoxFuture<'_, Result<ToolCall>> {
     Box::pin(async move {
-        let Call { plan, facts } = parse::<T>(arguments)?.prepare(services).await?;
+        let Call { plan, deed, facts } = parse::<T>(arguments)?.prepare(services).await?;
         Ok(ToolCall {
             name: T::NAME.to_owned(),
+            receipt: match deed.unwrap_or(T::DEED) {
+                Deed::Looked => String::new(),
+                Deed::Did(words) => words.to_owned(),
+            },
             arguments: serde_json::to_value(plan).could_not("describe the call")?,
             ..facts
         })

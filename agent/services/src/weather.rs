@@ -12,7 +12,7 @@ use crate::error::{Result, invalid};
 use crate::http::{self, Endpoint, Kind};
 use crate::settings::Units;
 use crate::text::{one_line, spaced_words};
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Output, Services};
 
 const SERVICE: &str = "Open-Meteo";
@@ -175,6 +175,7 @@ struct Asking {
 
 impl Tool for Weather {
     const NAME: &'static str = "weather";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Get the weather now and for the next days.";
     type Plan = Asking;
 

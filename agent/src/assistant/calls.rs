@@ -15,7 +15,11 @@ pub(super) enum Move {
     Act(Step),
     /// Hand over to the vision loop.
     UseScreen,
-    Plan,
+    /// A plan or a note, which only has to stay in the history.
+    Note,
+    ListWindows,
+    /// By its number in the latest list.
+    SwitchWindow(usize),
     Wait,
     Done,
     GiveUp,
@@ -61,6 +65,13 @@ enum Arguments {
     },
     Plan {
         steps: String,
+    },
+    Note {
+        text: String,
+    },
+    ListWindows {},
+    SwitchWindow {
+        number: usize,
     },
     Wait {},
     Done {
@@ -132,7 +143,9 @@ impl Move {
             Arguments::OpenUrl { url } => Step::OpenUrl(url),
             Arguments::Shell { command } => Step::Shell(command),
             Arguments::UseScreen { .. } => return Ok(Self::UseScreen),
-            Arguments::Plan { .. } => return Ok(Self::Plan),
+            Arguments::Plan { .. } | Arguments::Note { .. } => return Ok(Self::Note),
+            Arguments::ListWindows {} => return Ok(Self::ListWindows),
+            Arguments::SwitchWindow { number } => return Ok(Self::SwitchWindow(number)),
             Arguments::Wait {} => return Ok(Self::Wait),
             Arguments::Done { .. } => return Ok(Self::Done),
             Arguments::GiveUp { .. } => return Ok(Self::GiveUp),
@@ -154,7 +167,21 @@ pub(super) const UNSEEN: &[ToolSpec] = &[
 
 /// What the vision loop offers.
 pub(super) const ON_SCREEN: &[ToolSpec] = &[
-    PLAN, CLICK, DRAG, TYPE_TEXT, KEY, SCROLL, OPEN_APP, OPEN_URL, SHELL, WAIT, DONE, GIVE_UP,
+    PLAN,
+    NOTE,
+    CLICK,
+    DRAG,
+    TYPE_TEXT,
+    KEY,
+    SCROLL,
+    LIST_WINDOWS,
+    SWITCH_WINDOW,
+    OPEN_APP,
+    OPEN_URL,
+    SHELL,
+    WAIT,
+    DONE,
+    GIVE_UP,
 ];
 
 fn one_string(name: &str, description: &str) -> Value {
@@ -170,6 +197,7 @@ fn spot() -> Value {
         "type": "object",
         "properties": {
             "mark": { "type": "integer", "description": "The number of a listed control. Prefer this." },
+            "label": { "type": "string", "description": "For a sheet's cell, its name, such as B2." },
             "x": { "type": "integer", "description": "Only where no mark fits: 0 (left) to 1000 (right)." },
             "y": { "type": "integer", "description": "With x: 0 (top) to 1000 (bottom)." },
         },
@@ -256,8 +284,32 @@ pub(super) const SHELL: ToolSpec = ToolSpec {
 
 const PLAN: ToolSpec = ToolSpec {
     name: "plan",
-    description: "Write down the steps. You are shown them again at each step.",
+    description: "Write down the steps.",
     schema: || one_string("steps", "A short numbered list."),
+};
+
+const NOTE: ToolSpec = ToolSpec {
+    name: "note",
+    description: "Keep something from this view for later. Your notes stay, and earlier views do not.",
+    schema: || one_string("text", "What you will need, with its placeholders."),
+};
+
+const LIST_WINDOWS: ToolSpec = ToolSpec {
+    name: "list_windows",
+    description: "List the open windows, with their numbers.",
+    schema: || json!({ "type": "object", "properties": {} }),
+};
+
+const SWITCH_WINDOW: ToolSpec = ToolSpec {
+    name: "switch_window",
+    description: "Bring a window to the front.",
+    schema: || {
+        json!({
+            "type": "object",
+            "properties": { "number": { "type": "integer", "description": "From list_windows." } },
+            "required": ["number"],
+        })
+    },
 };
 
 const WAIT: ToolSpec = ToolSpec {

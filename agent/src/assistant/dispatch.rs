@@ -13,8 +13,9 @@ use hushgate_vault::{Masked, Origin, Used};
 use serde_json::Value;
 
 use super::calls::Move;
+use super::receipt::Deed;
 use super::step::{Place, Step};
-use crate::screen::{Input, InputScene, Screen, Spot, View};
+use crate::screen::{Input, InputScene, RaiseScene, Screen, Spot, View};
 use crate::shell;
 use crate::tools::{Output, Toolbox, Trust, UnclearOutcome};
 
@@ -29,6 +30,11 @@ pub(super) struct Work<'a> {
     pub(super) toolbox: &'a Toolbox,
     pub(super) screen: Option<&'a mut Screen>,
     pub(super) request: &'a Request,
+    pub(super) earlier_deeds: &'a [Deed],
+    /// The results and views that the model has been shown.
+    pub(super) seen: String,
+    pub(super) has_consulted: bool,
+    pub(super) was_sent_back: bool,
     steps: u32,
     malformed_calls: u32,
     /// The screen just before the latest input that nobody has waited on yet.
@@ -39,6 +45,8 @@ pub(super) struct Work<'a> {
 pub(super) enum Fault {
     /// There was nothing to act on, so nothing was done.
     Unresolved(String),
+    /// The call names a part of a value that can't be told, so nothing was done.
+    NoSuchPart(hushgate_vault::Error),
     /// It was tried, and failed.
     Failed(String),
     /// The task can't go on.
@@ -49,6 +57,7 @@ impl Fault {
     pub(super) fn into_error(self) -> anyhow::Error {
         match self {
             Self::Unresolved(cause) | Self::Failed(cause) => anyhow::Error::msg(cause),
+            Self::NoSuchPart(error) => error.into(),
             Self::Fatal(error) => error,
         }
     }
@@ -62,6 +71,7 @@ impl From<Halt> for Fault {
     fn from(halt: Halt) -> Self {
         match halt {
             Halt::Unresolved(cause) => Self::Unresolved(cause),
+            Halt::Vault(error @ hushgate_vault::Error::Part { .. }) => Self::NoSuchPart(error),
             halt => Self::Fatal(halt.into()),
         }
     }
@@ -78,6 +88,7 @@ pub(super) enum Effect {
 pub(super) enum Aimed {
     Input(Window, Input),
     Unseen(Action),
+    Raise(Window),
     Tool { name: String, arguments: Value },
 }
 
@@ -99,6 +110,7 @@ impl<'a> Work<'a> {
         toolbox: &'a Toolbox,
         screen: Option<&'a mut Screen>,
         request: &'a Request,
+        earlier_deeds: &'a [Deed],
     ) -> Self {
         Self {
             gateway,
@@ -106,6 +118,10 @@ impl<'a> Work<'a> {
             toolbox,
             screen,
             request,
+            earlier_deeds,
+            seen: String::new(),
+            has_consulted: false,
+            was_sent_back: false,
             steps: 0,
             malformed_calls: 0,
             unsettled: None,
@@ -188,6 +204,7 @@ impl<'a> Work<'a> {
             }
             (Aimed::Input(..), None) => return Err(Fault::Unresolved(NO_DISPLAY.into())),
             (Aimed::Unseen(mut action), _) => self.task.clear(values, &mut action).await?,
+            (Aimed::Raise(window), _) => self.task.clear(values, &mut RaiseScene(window)).await?,
             (Aimed::Tool { name, arguments }, _) => {
                 let mut scene = ToolScene {
                     toolbox: self.toolbox,
@@ -199,7 +216,11 @@ impl<'a> Work<'a> {
         };
         let result = self.perform(permit).await;
         let cause = result.as_ref().err().map(|error| format!("{error:#}"));
-        self.task.outcome(cause.as_deref().map_or(Ok(()), Err))?;
+        let failure = match &result {
+            Ok(Effect::Output(output)) => output.failure.as_deref(),
+            _ => cause.as_deref(),
+        };
+        self.task.outcome(failure.map_or(Ok(()), Err))?;
         self.task.check()?;
         result.map_err(|error| match cause {
             Some(cause) if !error.is::<UnclearOutcome>() => Fault::Failed(cause),
@@ -219,6 +240,7 @@ impl<'a> Work<'a> {
                         if output.cut { ", cut short" } else { "" },
                         output.text
                     ),
+                    failure: (output.status != 0).then(|| format!("exit status {}", output.status)),
                     source: "shell".into(),
                     trust: Trust::Outside,
                     links: Vec::new(),
@@ -276,6 +298,12 @@ impl<'a> Work<'a> {
             Err(Fault::Unresolved(cause)) => {
                 return self.report_fault("Nothing was done: ", &cause);
             }
+            // It holds the model's own placeholder, which masking would take for a look-alike.
+            Err(Fault::NoSuchPart(error)) => {
+                let mut text = Masked::constant("Nothing was done: ");
+                text.push(&self.task.vault().admit(&format!("{error}\n"))?);
+                return Ok((text, true));
+            }
             Err(Fault::Failed(cause)) => return self.report_fault("It failed: ", &cause),
         };
         // A task, a memory or a skill can hold text that once came from a mail or a page.
@@ -285,7 +313,8 @@ impl<'a> Work<'a> {
             _ => Origin::Outside(output.source),
         };
         let kept = whole_lines(&output.text, LONGEST_RESULT);
-        let body = self.task.vault().mask(kept, &origin)?;
+        let body = self.task.vault().mask_document(kept, &origin)?;
+        self.seen += body.as_str();
         let mut text = Masked::constant(heading);
         text.push(&body.shortened(LONGEST_RESULT));
         if kept.len() < output.text.len() {
@@ -309,6 +338,7 @@ impl<'a> Work<'a> {
                 .mask(cause, &Origin::Outside("an error".into()))?,
         );
         text.push_constant("\n");
+        self.seen += text.as_str();
         Ok((text, true))
     }
 }
@@ -330,7 +360,10 @@ fn aim_on_screen(screen: &mut Screen, step: Step, view: Option<&View>) -> anyhow
     let spot = |screen: &mut Screen, place: Place| -> anyhow::Result<Spot> {
         let view = || view.context("there is no view to point at yet; call use_screen first");
         match place {
-            Place::Named(name) => screen.find(&window(screen)?, &name),
+            Place::Named(name) => match view().ok().and_then(|view| view.cell(&name)) {
+                Some(cell) => Ok(cell),
+                None => screen.find(&window(screen)?, &name),
+            },
             Place::Mark(number) => view()?.mark(number),
             Place::Grid { x, y } => view()?.grid(x, y),
         }
@@ -356,6 +389,13 @@ fn aim_on_screen(screen: &mut Screen, step: Step, view: Option<&View>) -> anyhow
             let found = screen.desktop.find_app(&name);
             let name = found.with_context(|| format!("no app is called \"{name}\""))?;
             return Ok(Aimed::Unseen(Action::OpenApp { name }));
+        }
+        Step::Switch(id) => {
+            let mut windows = screen.desktop.windows()?.into_iter();
+            return windows
+                .find(|it| it.id == id)
+                .map(Aimed::Raise)
+                .context("that window has closed");
         }
         Step::OpenUrl(url) => return Ok(Aimed::Unseen(Action::OpenUrl { url })),
         Step::Shell(command) => return Ok(Aimed::Unseen(Action::Shell { command })),

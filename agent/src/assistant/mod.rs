@@ -1,12 +1,15 @@
 //! Carries out requests: a direct command, a routed model call, or the vision loop.
 
 mod calls;
+mod claims;
 mod cycles;
 mod direct;
 mod dispatch;
 mod recap;
+mod receipt;
 mod router;
 mod step;
+mod vetting;
 mod vision;
 
 use std::collections::VecDeque;
@@ -17,7 +20,9 @@ use hushgate_gateway::hub::{Channel, Event, Request, Utterance};
 use hushgate_gateway::{Gateway, Halt, Names, Route, Task};
 use hushgate_vault::{Masked, Plain, Vault};
 
+use self::claims::{Untruth, asks_for_a_deed};
 use self::dispatch::{Fault, Work};
+use self::receipt::{Deed, receipt};
 use self::step::Step;
 use crate::exit::Exit;
 use crate::screen::Screen;
@@ -37,6 +42,7 @@ pub(crate) struct Assistant {
 struct Conversation {
     vault: Vault,
     exchanges: VecDeque<Exchange>,
+    deeds: Vec<Deed>,
     /// What one task read stays in the history that the next is shown.
     read_outside: bool,
     last_active: Instant,
@@ -115,6 +121,7 @@ impl Assistant {
             none => none.insert(Conversation {
                 vault: Vault::new(self.gateway.detector()?),
                 exchanges: VecDeque::new(),
+                deeds: Vec::new(),
                 read_outside: false,
                 last_active: Instant::now(),
             }),
@@ -123,12 +130,14 @@ impl Assistant {
         if conversation.read_outside {
             task.read_outside([]);
         }
+        let earlier_deeds = conversation.deeds.clone();
         let mut work = Work::new(
             &self.gateway,
             task,
             &self.toolbox,
             self.screen.as_mut(),
             request,
+            &earlier_deeds,
         );
         let (asked, result) = match work.task.admit(request, names).await {
             Ok(asked) => {
@@ -139,7 +148,17 @@ impl Assistant {
             }
             Err(halt) => (None, Err(halt.into())),
         };
+        let deeds = work
+            .deeds()
+            .map_err(|error| Halt::Log(format!("{error:#}")))?;
+        let receipt = match &result {
+            // Code words a direct command's reply.
+            _ if !work.has_consulted => None,
+            Ok(_) => receipt(&deeds, asks_for_a_deed(request.text.expose())),
+            Err(error) => receipt(&deeds, error.is::<Untruth>()),
+        };
         let mut task = work.task;
+        conversation.deeds.extend(deeds);
         conversation.read_outside = task.has_read_outside();
         conversation.last_active = Instant::now();
         let correction = task.take_correction();
@@ -173,7 +192,7 @@ impl Assistant {
         }
         Ok(Ending {
             exit,
-            words,
+            words: receipt.into_iter().fold(words, Utterance::followed_by),
             correction,
         })
     }

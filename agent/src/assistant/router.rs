@@ -31,11 +31,13 @@ impl Work<'_> {
         }
         self.task.route(Route::Router, why)?;
         self.task.ask_about_relations().await?;
-        let mut tools = self.toolbox.offer(self.request.text.expose());
-        tools.extend(match self.screen {
-            Some(_) => calls::UNSEEN,
-            None => &[calls::SHELL],
-        });
+        self.has_consulted = true;
+        // What every request has comes first, so that a provider can cache it.
+        let mut tools = match self.screen {
+            Some(_) => calls::UNSEEN.to_vec(),
+            None => vec![calls::SHELL],
+        };
+        tools.extend(self.toolbox.offer(self.request.text.expose()));
         let mut messages = history(earlier);
         messages.push(Message::User(vec![Part::Text(self.opening(asked).await?)]));
         let (tier, why) = tier_for(asked.as_str());
@@ -50,7 +52,13 @@ impl Work<'_> {
             };
             let turn = self.task.consult(tier, why, prompt).await?;
             if turn.calls.is_empty() {
-                return Ok(turn.text.unwrap_or_default());
+                let reply = turn.text.clone().unwrap_or_default();
+                let names: Vec<_> = tools.iter().map(|tool| tool.name).collect();
+                let Some(objection) = self.vet(&reply, &names)? else {
+                    return Ok(reply);
+                };
+                messages.extend([turn.into(), Message::User(vec![Part::Text(objection)])]);
+                continue;
             }
             let mut results = Vec::new();
             for call in &turn.calls {

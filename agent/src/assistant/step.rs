@@ -1,6 +1,7 @@
 //! One thing to do, before its target is resolved and the gate has seen it.
 
-use hushgate_policy::{Button, Direction, Keys};
+use hushgate_gateway::WindowId;
+use hushgate_policy::{Button, Direction, Key, Keys};
 use serde_json::Value;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +19,8 @@ pub(crate) enum Step {
     Key(Keys),
     Scroll(Direction),
     OpenApp(String),
+    /// Brings a window to the front.
+    Switch(WindowId),
     OpenUrl(String),
     Shell(String),
     /// One of the everyday tools.
@@ -36,4 +39,23 @@ pub(crate) enum Place {
     Mark(u32),
     /// By a point on the latest view's 0–1000 grid.
     Grid { x: u16, y: u16 },
+}
+
+impl Step {
+    pub(super) fn only_moves_on(&self) -> bool {
+        match self {
+            Self::Scroll(_) => true,
+            Self::Key(keys) => matches!(
+                keys.key,
+                Key::Tab
+                    | Key::Up
+                    | Key::Down
+                    | Key::Left
+                    | Key::Right
+                    | Key::PageUp
+                    | Key::PageDown
+            ),
+            _ => false,
+        }
+    }
 }

@@ -1,11 +1,10 @@
 //! The vision loop: plan, act and verify, one action a step.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use anyhow::{anyhow, bail};
 use hushgate_gateway::model::{CallResult, Message, Part, Prompt, Tier};
-use hushgate_gateway::{Point, Route, Turn};
+use hushgate_gateway::{Point, Route, WindowId};
 use hushgate_vault::{Masked, Used};
 
 use super::Exchange;
@@ -13,15 +12,14 @@ use super::calls::{Move, ON_SCREEN};
 use super::cycles::{Circling, Footprint, GOING_ROUND, Trail};
 use super::dispatch::{Effect, Fault, Work};
 use super::router::history;
-use super::step::Step;
-use crate::screen::{Looking, View};
+use super::step::{Place, Step};
+use crate::screen::{Looking, View, describe_windows};
 
 const SYSTEM: &str = concat!(
     include_str!("prompts/common.txt"),
     include_str!("prompts/vision.txt")
 );
 
-const KEPT_EXCHANGES: usize = 3;
 /// How long an input may take to show. A wait, an app or a page gets longer.
 const PATIENCE: Duration = Duration::from_millis(800);
 const LONG_PATIENCE: Duration = Duration::from_secs(5);
@@ -29,8 +27,10 @@ const LONG_PATIENCE: Duration = Duration::from_secs(5);
 /// What the loop remembers between steps.
 #[derive(Default)]
 struct Progress {
-    plan: Masked,
-    exchanges: VecDeque<(Turn, Vec<CallResult>)>,
+    /// Without any view. It only grows, so that each request starts as the one before did.
+    messages: Vec<Message>,
+    /// The latest list of windows.
+    windows: Vec<WindowId>,
     trail: Trail,
     last_click: Option<Point>,
     /// The text of the latest typing, and whether it was also the latest action.
@@ -61,7 +61,15 @@ impl Work<'_> {
                 brief.push(text);
             }
         }
-        let mut progress = Progress::default();
+        brief.push_constant("\n");
+        let mut progress = Progress {
+            messages: history(earlier),
+            ..Progress::default()
+        };
+        progress
+            .messages
+            .push(Message::User(vec![Part::Text(brief)]));
+        let tools: Vec<_> = ON_SCREEN.iter().map(|tool| tool.name).collect();
         let mut view = self.look(&progress)?;
         loop {
             let tier = if view.image.is_some() {
@@ -69,13 +77,20 @@ impl Work<'_> {
             } else {
                 Tier::Large
             };
-            let prompt = progress.prompt(earlier, &brief, &view);
+            let prompt = progress.prompt(&view);
             let turn = self
                 .task
                 .consult(tier, "a step on the screen", prompt)
                 .await?;
             if turn.calls.is_empty() {
-                return Ok(turn.text.unwrap_or_default());
+                let reply = turn.text.clone().unwrap_or_default();
+                let Some(objection) = self.vet(&reply, &tools)? else {
+                    return Ok(reply);
+                };
+                progress
+                    .messages
+                    .extend([turn.into(), Message::User(vec![Part::Text(objection)])]);
+                continue;
             }
             let mut results = Vec::new();
             let mut moved = false;
@@ -88,17 +103,35 @@ impl Work<'_> {
                         ),
                         true,
                     ),
-                    Ok((Move::Done, _)) => return self.argument(call, "summary"),
+                    Ok((Move::Done, _)) => {
+                        let summary = self.argument(call, "summary")?;
+                        match self.vet(&summary, &tools)? {
+                            Some(objection) => (objection, true),
+                            None => return Ok(summary),
+                        }
+                    }
                     Ok((Move::GiveUp, _)) => {
                         let reason = self.argument(call, "reason")?;
+                        self.check_placeholders(&reason)?;
                         bail!(
                             "the model gave up: {}",
                             self.task.utter(&reason).shown.expose()
                         );
                     }
-                    Ok((Move::Plan | Move::UseScreen, _)) => {
-                        progress.plan = self.argument(call, "steps")?;
-                        (Masked::constant("Noted.\n"), false)
+                    Ok((Move::Note | Move::UseScreen, _)) => (Masked::constant("Noted.\n"), false),
+                    Ok((Move::ListWindows, _)) => (self.list_windows(&mut progress)?, false),
+                    Ok((Move::SwitchWindow(number), _)) => {
+                        match progress.windows.get(number.wrapping_sub(1)) {
+                            Some(&id) => {
+                                moved = true;
+                                self.step(Step::Switch(id), &[], &view, &mut progress)
+                                    .await?
+                            }
+                            None => (
+                                Masked::constant("No window has that number. Call list_windows.\n"),
+                                true,
+                            ),
+                        }
                     }
                     Ok((Move::Wait, _)) => {
                         moved = true;
@@ -118,11 +151,21 @@ impl Work<'_> {
             } else {
                 self.count_step()?;
             }
-            progress.exchanges.push_back((turn, results));
-            if progress.exchanges.len() > KEPT_EXCHANGES {
-                progress.exchanges.pop_front();
-            }
+            progress
+                .messages
+                .extend([turn.into(), Message::Results(results)]);
         }
+    }
+
+    fn list_windows(&mut self, progress: &mut Progress) -> anyhow::Result<Masked> {
+        let policy = self.task.check()?;
+        let screen = self
+            .screen
+            .as_deref()
+            .ok_or_else(|| anyhow!("there is no display"))?;
+        let text;
+        (progress.windows, text) = describe_windows(screen, self.task.vault(), &policy)?;
+        Ok(text)
     }
 
     fn look(&mut self, progress: &Progress) -> anyhow::Result<View> {
@@ -138,6 +181,7 @@ impl Work<'_> {
             .ok_or_else(|| anyhow!("there is no display"))?;
         let view = screen.look(self.task.vault(), &how)?;
         self.task.read_outside(view.links());
+        self.seen += view.text.as_str();
         Ok(view)
     }
 
@@ -180,13 +224,22 @@ impl Work<'_> {
         let (mut text, failed) = self.report(result)?;
         if on_screen {
             progress.did(&step, point);
+            // The view that gave the mark its meaning is not sent again.
+            if let Step::Click {
+                place: Place::Mark(number),
+                ..
+            } = step
+            {
+                text.push(&view.recall(number));
+            }
             let opens = matches!(step, Step::OpenApp(_) | Step::OpenUrl(_));
             match self
                 .settle(if opens { LONG_PATIENCE } else { PATIENCE })
                 .await?
             {
                 Some(false) => text.push_constant("Nothing on the screen changed.\n"),
-                _ if matches!(step, Step::Scroll(_)) => {
+                // Working down a page or through a form repeats these, and each gets further.
+                _ if step.only_moves_on() => {
                     progress.trail.excuse_last();
                     warning = "";
                 }
@@ -199,20 +252,11 @@ impl Work<'_> {
 }
 
 impl Progress {
-    /// The brief, the plan and the last exchanges. Only the latest view is sent.
-    fn prompt(&self, earlier: &[Exchange], brief: &Masked, view: &View) -> Prompt {
-        let mut brief = brief.clone();
-        if !self.plan.is_empty() {
-            brief.push_constant("\nYour plan:\n");
-            brief.push(&self.plan);
-        }
-        let mut messages = history(earlier);
-        messages.push(Message::User(vec![Part::Text(brief)]));
-        for (turn, results) in &self.exchanges {
-            messages.extend([turn.clone().into(), Message::Results(results.clone())]);
-        }
+    /// Only the latest view is sent, and it comes last.
+    fn prompt(&self, view: &View) -> Prompt {
+        let mut messages = self.messages.clone();
         match messages.last_mut() {
-            Some(Message::User(parts)) => drop(parts.splice(0..0, view.parts())),
+            Some(Message::User(parts)) => parts.extend(view.parts()),
             // Nova can refuse content beside a tool result, so the view goes inside it.
             Some(Message::Results(results)) => {
                 if let Some(last) = results.last_mut() {

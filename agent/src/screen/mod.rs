@@ -1,6 +1,7 @@
 //! The desktop as a task uses it: what the model is shown, and what its pointing lands on.
 
 mod describe;
+mod drawn;
 mod find;
 mod scene;
 mod settle;
@@ -14,8 +15,8 @@ use hushgate_policy::Context;
 use hushgate_vault::Origin;
 use hushgate_vault::pixels::Ocr;
 
-pub(crate) use self::describe::describe_front;
-pub(crate) use self::scene::{Input, InputScene, Spot};
+pub(crate) use self::describe::{describe_front, describe_windows};
+pub(crate) use self::scene::{Input, InputScene, RaiseScene, Spot};
 pub(crate) use self::view::{Looking, View};
 
 pub(crate) struct Screen {
@@ -62,6 +63,12 @@ impl Screen {
                     .find(|w| !w.own && !w.popup && !w.chrome)
                     .or(Some(front)))
             }
+            // Between one window's closing and the next one's focus, none is active.
+            None => Ok(self
+                .desktop
+                .windows()?
+                .into_iter()
+                .find(|w| !w.own && !w.popup && !w.chrome)),
             front => Ok(front),
         }
     }
@@ -82,16 +89,6 @@ impl Screen {
     }
 }
 
-/// Where a window's values count as seen: its site, or else its app.
 fn origin(context: &Context) -> Origin {
-    let url = context
-        .url
-        .as_deref()
-        .and_then(|url| url::Url::parse(url).ok());
-    let host = url.as_ref().and_then(url::Url::host_str);
-    Origin::Outside(
-        host.or(context.app.as_deref())
-            .unwrap_or("the screen")
-            .to_owned(),
-    )
+    Origin::Outside(context.place().unwrap_or_else(|| "the screen".to_owned()))
 }

@@ -42,6 +42,16 @@ impl View {
             .with_context(|| format!("the latest view has no mark {number}"))
     }
 
+    /// A sheet's cell, by a name such as B2.
+    pub(crate) fn cell(&self, name: &str) -> Option<Spot> {
+        let cell = self
+            .reading
+            .sheets
+            .iter()
+            .find_map(|sheet| sheet.cell(name))?;
+        Some(Spot::on(&Element::text(cell.area)))
+    }
+
     pub(crate) fn grid(&self, x: u16, y: u16) -> anyhow::Result<Spot> {
         let on_grid = GridPoint::new(x, y)?;
         Ok(Spot {
@@ -113,7 +123,12 @@ impl<'a> InputScene<'a> {
         let mut seen = Observation::of(action);
         // A click may land in the window's open menu, or in the Dock.
         let landing = hits.first().map_or(&window, |(_, hit)| hit);
-        seen.context = self.screen.desktop.context(landing)?;
+        let survey = self.screen.desktop.survey(landing)?;
+        let may_act_on_items = could_paste && survey.context.selection.is_empty();
+        seen.context = survey.context.clone();
+        if may_act_on_items {
+            seen.context.selection = self.screen.drawn_selection(&window, &survey)?;
+        }
         seen.own_window = window.own || hits.iter().any(|(_, hit)| hit.own);
         seen.clipboard = could_paste
             .then(|| self.screen.desktop.clipboard())
@@ -129,6 +144,19 @@ impl<'a> InputScene<'a> {
 impl Scene for InputScene<'_> {
     async fn observe(&mut self) -> Result<Observation, String> {
         self.read().map_err(|error| format!("{error:#}"))
+    }
+}
+
+/// Bringing a window forward, which the gate judges as opening its app.
+pub(crate) struct RaiseScene(pub(crate) Window);
+
+#[async_trait]
+impl Scene for RaiseScene {
+    async fn observe(&mut self) -> Result<Observation, String> {
+        let name = self.0.app.clone();
+        let mut seen = Observation::of(Action::OpenApp { name });
+        (seen.aim.window, seen.own_window) = (Some(self.0.id), self.0.own);
+        Ok(seen)
     }
 }
 
@@ -151,6 +179,13 @@ impl Screen {
             hit.chrome || belongs_to(&hit, front),
             "that point is in another window; open its app first"
         );
+        if let Some(list) = element
+            .as_ref()
+            .filter(|element| element.role == Role::List)
+            && let Some(name) = self.drawn_item(&hit, list.area, spot.point)?
+        {
+            return Ok((hit, Some(Target::new(Role::Row, name))));
+        }
         if let Some(element) = element.filter(|e| e.is_control() || !e.label.is_empty()) {
             ensure!(
                 !(first && spot.is_taken_by(&element)),

@@ -11,12 +11,15 @@ use hushgate_policy::{Policy, Role};
 use hushgate_vault::pixels::{self, Frame, MaskedImage, PixelRect, ShownText};
 use hushgate_vault::{Masked, Vault};
 
-use super::{Screen, describe, origin};
+use super::describe::{self, Listed};
+use super::{Screen, drawn, origin};
 
 /// More marks than this hide the picture that they are drawn on.
 const MOST_MARKS: usize = 150;
 /// A tree with fewer controls than this is a bare window frame, as in an app that exposes none.
 const FEWEST_CONTROLS: usize = 4;
+
+const UNREADABLE: &str = "[UNREADABLE]";
 
 /// What to show, and how.
 pub(crate) struct Looking<'a> {
@@ -30,6 +33,8 @@ pub(crate) struct View {
     pub(crate) capture: Capture,
     /// Mark number `n` is item `n - 1`.
     pub(super) marks: Vec<Element>,
+    /// The line that describes each mark.
+    labels: Vec<Masked>,
     pub(crate) reading: Reading,
     pub(crate) text: Masked,
     pub(crate) image: Option<MaskedImage>,
@@ -43,6 +48,17 @@ impl View {
             .into_iter()
             .chain([Part::Text(self.text.clone())])
             .collect()
+    }
+
+    /// What a mark stood for, to be read when this view has gone.
+    pub(crate) fn recall(&self, number: u32) -> Masked {
+        let mut text = Masked::default();
+        if let Some(label) = self.labels.get((number as usize).wrapping_sub(1)) {
+            text.push_constant("That was ");
+            text.push(label);
+            text.push_constant("\n");
+        }
+        text
     }
 
     pub(crate) fn links(&self) -> impl Iterator<Item = String> {
@@ -72,37 +88,57 @@ impl Screen {
             ..
         } = glimpse;
         let origin = origin(&reading.context);
+        // The app's exact text goes first, so that each value is known before OCR misreads it.
+        let controls = reading.elements.iter().filter(|it| it.is_control());
+        let mut marks: Vec<_> = controls.take(MOST_MARKS).cloned().collect();
+        let mut listed = describe::controls(vault, &marks, &origin)?;
+        let sheets = describe::sheets(vault, &reading.sheets, &origin)?;
         let redacted = vault.redact(&mut self.ocr, &frame, &origin)?;
 
-        let mut marks: Vec<_> = reading
-            .elements
-            .iter()
-            .filter(|e| e.is_control())
-            .cloned()
-            .collect();
-        marks.truncate(MOST_MARKS);
-        let mut labels = describe::controls(vault, &marks, &origin)?;
+        let lines = redacted.lines().iter();
+        let lines = lines.map(|(text, rect)| (text, capture.area_of(from_rect(*rect))));
+        let mut lines: Vec<_> = lines.collect();
+        lines.retain(|(text, area)| {
+            let on_it = marks
+                .iter()
+                .zip(&listed)
+                .filter(|(mark, _)| mark.area.intersect(*area).is_some());
+            !reading
+                .sheets
+                .iter()
+                .any(|sheet| sheet.surrounds(area.center()))
+                && is_news(text, *area, &on_it.collect::<Vec<_>>(), &reading)
+        });
+        let (items, lines): (Vec<_>, Vec<_>) = lines.into_iter().partition(|(_, area)| {
+            let is_on_a_mark = marks.iter().any(|mark| mark.area.contains(area.center()));
+            !is_on_a_mark
+                && reading
+                    .unlisted
+                    .is_some_and(|list| list.contains(area.center()))
+        });
+        for (name, area) in drawn::names(items) {
+            marks.push(Element::text(area));
+            listed.push(Listed::read(Role::Row, &name));
+        }
         // Text gets marks too where nothing else could point at it.
-        let mark_text = how.text_only || marks.len() < FEWEST_CONTROLS || !reading.complete;
+        let mark_all = how.text_only || marks.len() < FEWEST_CONTROLS || !reading.complete;
         let mut texts = Vec::new();
-        for (text, rect) in redacted.lines() {
-            let area = capture.area_of(from_rect(*rect));
-            let is_listed = marks.iter().zip(&labels).any(|(mark, label)| {
-                mark.area.contains(area.center()) && label.as_str().contains(text.as_str())
-            });
-            if is_listed {
-                continue;
-            }
-            if mark_text && marks.len() < MOST_MARKS {
+        for (text, area) in lines {
+            let is_in_the_tree = reading
+                .texts
+                .iter()
+                .any(|it| it.area.contains(area.center()));
+            let is_a_word = text.as_str().matches(char::is_alphabetic).count() > 2;
+            if (mark_all || (is_a_word && !is_in_the_tree)) && marks.len() < MOST_MARKS {
                 marks.push(Element::text(area));
-                labels.push(describe::text_mark(text));
+                listed.push(Listed::read(Role::Text, &[text]));
             } else {
                 texts.push(text);
             }
         }
 
         let front = describe::front(vault, &reading.context, withheld)?;
-        let text = describe::view(&front, &labels, &texts, &vault.links());
+        let text = describe::view(&front, &sheets, &listed, &texts, &vault.links());
         let numbered = (1..).zip(&marks).filter_map(|(number, mark)| {
             let rect = to_rect(capture.pixels_of(mark.area)?);
             Some(pixels::Mark { number, rect })
@@ -116,6 +152,7 @@ impl Screen {
             window,
             capture,
             marks,
+            labels: listed.into_iter().map(|it| it.line).collect(),
             reading,
             text,
         })
@@ -142,6 +179,7 @@ impl Screen {
                 |area: Area| !withheld && !hidden.iter().any(|h| h.contains(area.center()));
             reading.elements.retain(|element| visible(element.area));
             reading.texts.retain(|line| visible(line.area));
+            reading.sheets.retain(|_| !withheld);
             return Ok(Glimpse {
                 window,
                 capture,
@@ -167,15 +205,65 @@ impl Glimpse {
                 rect: rect(line.area)?,
                 text: line.text.clone(),
                 label: line.label.clone(),
+                is_name: line.is_name,
             })
         });
         let mut frame = Frame::new(self.capture.image.clone());
         frame.scale = self.capture.scale;
         frame.texts = texts.collect();
+        for sheet in &self.reading.sheets {
+            let cells = describe::labelled_cells(sheet).into_iter().flatten();
+            frame.texts.extend(cells.filter_map(|(label, text, area)| {
+                Some(ShownText {
+                    rect: rect(area.filter(|_| !text.is_empty())?)?,
+                    text: text.to_owned(),
+                    label: Some(label.to_owned()),
+                    is_name: false,
+                })
+            }));
+        }
         frame.secure = secure.filter_map(|field| rect(field.area)).collect();
         frame.blank = self.hidden.iter().copied().filter_map(rect).collect();
         frame
     }
+}
+
+/// Whether a line says more than the marks that it lies on. OCR takes icons for letters.
+fn is_news(line: &Masked, area: Area, marks: &[(&Element, &Listed)], reading: &Reading) -> bool {
+    let is_small = |mark: &Element| {
+        matches!(
+            mark.role,
+            Role::Button | Role::Switch | Role::Menu | Role::MenuItem
+        )
+    };
+    let buttons: Vec<_> = marks
+        .iter()
+        .filter(|(mark, _)| is_small(mark))
+        .map(|(mark, _)| mark.area)
+        .collect();
+    let beside_buttons: f64 = area
+        .minus(&buttons)
+        .iter()
+        .map(|piece| piece.width * piece.height)
+        .sum();
+    let is_exact = reading
+        .texts
+        .iter()
+        .any(|it| !it.is_name && it.area.intersect(area).is_some());
+    let is_told = |word: &str| {
+        let mut marks = marks.iter();
+        marks.any(|(mark, listed)| listed.tells(word, mark.area.contains(area.center())))
+    };
+    let words = line
+        .as_str()
+        .split_whitespace()
+        .filter(|word| *word != UNREADABLE);
+    let words = words.map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
+    let mut words = words.filter(|word| {
+        word.len() > 1 || word.starts_with(char::is_numeric) || (is_exact && !word.is_empty())
+    });
+    (is_exact || beside_buttons > 0.4 * area.width * area.height)
+        && words.any(|word| !is_told(word))
 }
 
 /// The parts of the desktop that show any window but `shown` and its own menus.

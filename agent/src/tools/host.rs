@@ -8,7 +8,7 @@ use hushgate_desktop::Desktop;
 use hushgate_gateway::Gateway;
 use hushgate_gateway::hub::{self, Event};
 use hushgate_gateway::rulebook::path_facts;
-use hushgate_policy::{Action, Context, Decision, Facts, Role, ToolCall};
+use hushgate_policy::{Action, Context, Decision, Facts, ToolCall};
 use hushgate_services::{Card, Host, Link, Page};
 use hushgate_vault::Plain;
 
@@ -31,33 +31,31 @@ impl Agent {
             .filter(|it| !it.own && !it.popup && !it.chrome);
         let found = ordinary.find_map(|window| Some((window, desktop.url(window).ok()??)));
         let (window, url) = found.context("no browser window shows a page that can be read")?;
-        let reading = desktop.read(window)?;
-        if self.gateway.policy()?.never_capture(&reading.context) {
+        let policy = self.gateway.policy()?;
+        if policy.never_capture(&desktop.context(window)?) {
             bail!("the rules keep that page from being read");
         }
-        let lines: Vec<_> = reading
-            .texts
-            .into_iter()
-            .map(|line| match line.label {
-                Some(label) => format!("{label}: {}", line.text),
-                None => line.text,
-            })
-            .collect();
-        let links = reading
-            .elements
-            .into_iter()
-            .filter(|it| it.role == Role::Link);
-        let links = links.filter_map(|it| {
-            Some(Link {
-                label: it.label,
-                url: it.url?,
-            })
-        });
+        let page = desktop
+            .whole_page(window)?
+            .context("the page can't be read")?;
+        // A long page takes long enough to read for another to take its place.
+        if desktop.url(window)?.as_ref() != Some(&url) {
+            bail!("the page changed while it was being read");
+        }
+        let end = if page.complete {
+            ""
+        } else {
+            "\n(The page goes on, and is too long to read to its end.)"
+        };
         Ok(Page {
             title: window.title.clone(),
-            url: reading.context.url.unwrap_or(url),
-            text: lines.join("\n"),
-            links: links.collect(),
+            url,
+            text: page.text + end,
+            links: Vec::from_iter(
+                page.links
+                    .into_iter()
+                    .map(|(label, url)| Link { label, url }),
+            ),
         })
     }
 }

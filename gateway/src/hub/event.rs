@@ -49,6 +49,18 @@ impl Utterance {
             spoken: text,
         }
     }
+
+    /// This, and then that on a line of its own.
+    #[must_use]
+    pub fn followed_by(self, next: Self) -> Self {
+        let both = |one: Plain, two: Plain| {
+            format!("{}\n{}", one.expose().trim_end(), two.expose()).into()
+        };
+        Self {
+            shown: both(self.shown, next.shown),
+            spoken: both(self.spoken, next.spoken),
+        }
+    }
 }
 
 /// A titled list for the console: a briefing, the open tasks, the weather.

@@ -15,6 +15,7 @@ use aws_sdk_bedrockruntime::{Client, Config};
 use aws_sigv4::http_request::{SignableBody, SignableRequest, SigningSettings, sign};
 use aws_sigv4::sign::v4;
 use aws_smithy_runtime_api::client::auth::http::HTTP_BEARER_AUTH_SCHEME_ID;
+use aws_smithy_runtime_api::client::orchestrator::HttpRequest;
 use aws_smithy_types::{Blob, Document, Number};
 use hushgate_vault::pixels::MaskedImage;
 use serde_json::Value;
@@ -106,8 +107,15 @@ impl Converse for Bedrock {
             .into_iter()
             .map(message)
             .collect::<Result<_, _>>();
-        let system = (!prompt.system.trim().is_empty())
-            .then(|| vec![sdk::SystemContentBlock::Text(prompt.system.into())]);
+        let mut system = vec![sdk::SystemContentBlock::Text(prompt.system.into())];
+        // Bedrock caches only up to a marked point, and a model that has no cache refuses the mark.
+        if id.contains("amazon.nova-") {
+            let mark = sdk::CachePointBlock::builder().r#type(sdk::CachePointType::Default);
+            system.push(sdk::SystemContentBlock::CachePoint(
+                mark.build().map_err(unbuildable)?,
+            ));
+        }
+        let system = (!prompt.system.trim().is_empty()).then_some(system);
         let inference = sdk::InferenceConfiguration::builder()
             .max_tokens(max_tokens.into())
             .temperature(0.0);
@@ -116,13 +124,27 @@ impl Converse for Bedrock {
             .set_messages(Some(messages.map_err(unbuildable)?))
             .set_tool_config(tool_config(prompt).map_err(unbuildable)?)
             .inference_config(inference.build())
-            .customize();
+            .customize()
+            .mutate_request(sort_keys);
         if let Identity::Signer(signer) = &self.account.identity {
             call = call.config_override(
                 Config::builder().credentials_provider(signer.credentials().await?),
             );
         }
         read_reply(call.send().await.map_err(read_error)?)
+    }
+}
+
+/// The SDK writes a schema's keys in a new order each time, and a cache needs the same bytes.
+fn sort_keys(request: &mut HttpRequest) {
+    let body = request.body().bytes().map(serde_json::from_slice::<Value>);
+    if let Some(Ok(mut body)) = body {
+        body.sort_all_objects();
+        let body = body.to_string();
+        request
+            .headers_mut()
+            .insert("content-length", body.len().to_string());
+        *request.body_mut() = body.into();
     }
 }
 
@@ -216,7 +238,15 @@ fn read_reply(output: ConverseOutput) -> Result<(RawReply, Ending), ModelError> 
         return Err(ModelError::Malformed("it holds no message".into()));
     };
     let usage = output.usage.map_or_else(Usage::default, |usage| Usage {
-        input: usage.input_tokens.try_into().unwrap_or_default(),
+        // Cached tokens are counted apart. They cost less, so the spend cap errs on the safe side.
+        input: [
+            Some(usage.input_tokens),
+            usage.cache_read_input_tokens,
+            usage.cache_write_input_tokens,
+        ]
+        .into_iter()
+        .filter_map(|count| u64::try_from(count?).ok())
+        .sum(),
         output: usage.output_tokens.try_into().unwrap_or_default(),
     });
     let mut reply = RawReply {

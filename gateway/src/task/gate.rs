@@ -117,11 +117,11 @@ impl Task<'_> {
             answered |= consent != Consent::NotNeeded;
             let is_current = !judged.seen.action.is_input() || judged.seen_at.elapsed() < JUST_NOW;
             if consent == Consent::NotNeeded && is_current {
-                return self.permit(judged, consent, &entry, unwritten);
+                return self.permit(judged, values, consent, &entry, unwritten);
             }
             let now = match self.judge(values, scene).await {
                 Ok(now) if judged.still_holds(&now) => {
-                    return self.permit(now, consent, &entry, unwritten);
+                    return self.permit(now, values, consent, &entry, unwritten);
                 }
                 now => now,
             };
@@ -170,6 +170,7 @@ impl Task<'_> {
     fn permit(
         &mut self,
         Judged { seen, verdict, .. }: Judged,
+        values: &[Used],
         consent: Consent,
         judged: &Entry,
         mut unwritten: Vec<Entry>,
@@ -179,7 +180,7 @@ impl Task<'_> {
         self.gateway.record(unwritten)?;
         self.intent = Some((intent, Instant::now()));
         self.permits += 1;
-        self.memory.permitted(&seen, &verdict, consent);
+        self.memory.permitted(&seen, values, &verdict, consent);
         let stop = self.stop.clone();
         Ok(Permit::issue(seen.action, seen.context, seen.aim, stop))
     }

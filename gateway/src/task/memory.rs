@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use hushgate_policy::{Effect, Facts, ValueUse, Verdict};
+use hushgate_policy::{Action, Context, Effect, Facts, ValueUse, Verdict};
 use hushgate_vault::{Origin, Used};
 
 use super::Observation;
@@ -20,7 +20,11 @@ pub(super) struct Memory {
     unknown_allowed_in: Vec<String>,
     /// The app and effects of the previous action, if its yes covers the app's own dialog.
     covered: Option<(Option<String>, Vec<Effect>)>,
+    /// The window of the previous action, if that was an approved send. Its app may ask "are you sure?".
+    sending: Option<Context>,
     typed: HashMap<WindowId, String>,
+    /// Each value that the user let be typed, and where. A form takes its parts one at a time.
+    let_into: Vec<(String, String)>,
 }
 
 /// How an action came to be permitted.
@@ -35,6 +39,9 @@ impl Memory {
     pub(super) fn facts(&self, seen: &Observation, values: &[Used]) -> Facts {
         let covered = self.covered.as_ref();
         let covered = covered.filter(|(app, _)| *app == seen.context.app);
+        let is_the_same_send = self.sending.as_ref().is_some_and(|before| {
+            (&before.app, &before.fields) == (&seen.context.app, &seen.context.fields)
+        });
         let typed = seen.aim.window.and_then(|window| self.typed.get(&window));
         let mut typed = typed.map_or(UNKNOWN_LINE, String::as_str);
         let focused = seen.context.focused.as_ref();
@@ -46,19 +53,62 @@ impl Memory {
             own_window: seen.own_window,
             clipboard: seen.clipboard.clone(),
             typed: typed.to_owned(),
-            values: values.iter().map(value_use).collect(),
+            values: values.iter().map(|used| self.value_use(used)).collect(),
             request: self.request.clone(),
             read_outside: self.read_outside,
             shown_links: self.shown_links.iter().cloned().collect(),
             unknown_allowed_in: self.unknown_allowed_in.clone(),
             covered: covered
                 .map(|(_, effects)| effects.clone())
-                .unwrap_or_default(),
+                .unwrap_or_default()
+                .into_iter()
+                .chain(is_the_same_send.then_some(Effect::Send))
+                .collect(),
             ..Facts::default()
         }
     }
 
-    pub(super) fn permitted(&mut self, seen: &Observation, verdict: &Verdict, consent: Consent) {
+    fn value_use(&self, used: &Used) -> ValueUse {
+        let seen_in = used.origins.iter().filter_map(|origin| match origin {
+            Origin::User => None,
+            Origin::Outside(place) => Some(place.clone()),
+        });
+        let let_into = self
+            .let_into
+            .iter()
+            .filter(|(value, _)| *value == used.placeholder);
+        ValueUse {
+            kind: used.kind.to_string(),
+            sensitive: used.kind.is_sensitive(),
+            from_user: used.origins.contains(&Origin::User),
+            seen_in: seen_in
+                .chain(let_into.map(|(_, place)| place.clone()))
+                .collect(),
+        }
+    }
+
+    pub(super) fn permitted(
+        &mut self,
+        seen: &Observation,
+        values: &[Used],
+        verdict: &Verdict,
+        consent: Consent,
+    ) {
+        if matches!(seen.action, Action::TypeText { .. })
+            && consent != Consent::NotNeeded
+            && verdict.effects.contains(&Effect::Disclose)
+            && let Some(place) = seen.context.place()
+        {
+            let values = values
+                .iter()
+                .map(|used| (used.placeholder.clone(), place.clone()));
+            self.let_into.extend(values);
+        }
+        let is_a_send = verdict.effects == [Effect::Send] && consent != Consent::NotNeeded;
+        let may_be_held_back = seen.context.url.is_none()
+            && seen.context.dialog.is_none()
+            && !seen.context.fields.is_empty();
+        self.sending = (is_a_send && may_be_held_back).then(|| seen.context.clone());
         let app = &seen.context.app;
         self.covered = (verdict.covers_dialog && consent != Consent::NotNeeded)
             .then(|| (app.clone(), verdict.effects.clone()));
@@ -72,18 +122,5 @@ impl Memory {
                 .or_insert_with(|| UNKNOWN_LINE.to_owned());
             *line = Facts::typed_after(line, &seen.action);
         }
-    }
-}
-
-fn value_use(used: &Used) -> ValueUse {
-    let seen_in = used.origins.iter().filter_map(|origin| match origin {
-        Origin::User => None,
-        Origin::Outside(place) => Some(place.clone()),
-    });
-    ValueUse {
-        kind: used.kind.to_string(),
-        sensitive: used.kind.is_sensitive(),
-        from_user: used.origins.contains(&Origin::User),
-        seen_in: seen_in.collect(),
     }
 }

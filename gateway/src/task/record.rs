@@ -97,6 +97,10 @@ impl Task<'_> {
         entry.values = values
             .map(|(name, _, value)| (name.to_owned(), Zeroizing::new(value.expose().to_owned())))
             .collect();
+        let parts = self.vault.restored_parts().into_iter();
+        entry
+            .values
+            .extend(parts.map(|(name, part)| (name, Zeroizing::new(part.expose().to_owned()))));
         entry
     }
 

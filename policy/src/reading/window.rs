@@ -184,7 +184,12 @@ impl<'a> Reader<'a> {
         let recipients = [self.values_of(List::Recipient), self.values_of(List::Payee)].concat();
         part.domains = domains(&recipients);
         match &self.context.window {
-            _ if !recipients.is_empty() => part.deed = format!("{verb} {}", listed(&recipients)),
+            _ if !recipients.is_empty() => {
+                part.deed = format!("{verb} {}", listed(&recipients));
+                if let Some(subject) = self.values_of(List::Subject).first() {
+                    self.note(format!("The subject is {}.", quoted(subject)));
+                }
+            }
             Some(title) if self.is_in(&[Kind::Chat]) => {
                 part.deed = format!("{verb} the conversation {}", quoted(title))
             }
@@ -230,20 +235,11 @@ impl<'a> Reader<'a> {
         if part.effect != Some(Effect::Delete) {
             return;
         }
-        let selected = self
-            .context
-            .focused
-            .as_ref()
-            .and_then(|focused| match focused.role {
-                Role::List | Role::Row if !focused.value.is_empty() => Some(focused.value.as_str()),
-                Role::Row => Some(focused.label.as_str()),
-                _ => None,
-            });
-        match (item, selected, &self.context.window) {
+        match (item, self.selected(), &self.context.window) {
             (Some(item), ..) => part.deed = format!("delete {}", quoted(item)),
             _ if self.dialog().is_some() => {}
             // "Empty Trash" and "Delete All" go beyond the selection, so this only says what it is.
-            (None, Some(selected), _) => self.note(format!("{} is selected.", quoted(selected))),
+            (None, Some(selected), _) => self.note(selected),
             (None, None, title) => {
                 if let Some(title) = title {
                     part.deed = format!("delete something in {}", quoted(title));
@@ -251,6 +247,32 @@ impl<'a> Reader<'a> {
                 self.note("I couldn't read which items, or how many.");
             }
         }
+    }
+
+    /// A sentence that names what is selected.
+    fn selected(&mut self) -> Option<String> {
+        const MOST_NAMED: usize = 5;
+        let focused = self
+            .context
+            .focused
+            .as_ref()
+            .and_then(|focused| match focused.role {
+                Role::Row if !focused.label.is_empty() => Some(&focused.label),
+                Role::List | Role::Row if !focused.value.is_empty() => Some(&focused.value),
+                _ => None,
+            });
+        let items = match (self.context.selection.as_slice(), focused) {
+            ([], focused) => std::slice::from_ref(focused?),
+            (selection, _) => selection,
+        };
+        let mut names: Vec<_> = items.iter().take(MOST_NAMED).map(|it| quoted(it)).collect();
+        if items.len() > MOST_NAMED {
+            // A long list knows only the rows near those that it shows.
+            names.push(format!("at least {} more", items.len() - MOST_NAMED));
+            self.detail("Selected", &items.join("\n"));
+        }
+        let verb = if items.len() == 1 { "is" } else { "are" };
+        Some(format!("{} {verb} selected.", listed(&names)))
     }
 
     /// Binds the approval to all that the form holds.

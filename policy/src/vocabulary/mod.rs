@@ -50,6 +50,7 @@ pub(crate) enum List {
     WritingBox,
     NamingBox,
     Recipient,
+    Subject,
     Payee,
     Amount,
     Yes,

@@ -30,6 +30,8 @@ pub struct Delivery {
     pub headers: BTreeMap<String, String>,
     /// Decoded.
     pub body: String,
+    /// Each file's bytes, by its name.
+    pub attachments: BTreeMap<String, Vec<u8>>,
     /// Whether it came over TLS.
     pub encrypted: bool,
 }
@@ -37,6 +39,15 @@ pub struct Delivery {
 impl SmtpSink {
     /// Starts it.
     pub fn start() -> Self {
+        Self::for_user(USER)
+    }
+
+    /// Starts one that asks for no password.
+    pub fn open() -> Self {
+        Self::for_user("")
+    }
+
+    fn for_user(user: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         std::fs::create_dir(folder.path().join("mail")).unwrap();
         let certificate = certify(folder.path());
@@ -46,7 +57,7 @@ impl SmtpSink {
         python
             .args(["-c", include_str!("smtp_sink.py")])
             .current_dir(folder.path());
-        python.args([&port.to_string(), &tls_port.to_string(), USER, PASSWORD]);
+        python.args([&port.to_string(), &tls_port.to_string(), user, PASSWORD]);
         Self {
             _daemon: Daemon::start(&mut python, &folder.path().join("log"), port),
             folder,

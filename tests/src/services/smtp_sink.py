@@ -29,7 +29,11 @@ class Sink:
         delivery = {
             "recipients": envelope.rcpt_tos,
             "headers": {name.lower(): str(value).strip() for name, value in mail.items()},
-            "body": mail.get_content().replace("\r\n", "\n").strip(),
+            "body": mail.get_body(("plain", "html")).get_content().replace("\r\n", "\n").strip(),
+            "attachments": {
+                part.get_filename(): list(part.get_payload(decode=True) or b"")
+                for part in mail.iter_attachments()
+            },
             "encrypted": server.transport.get_extra_info("ssl_object") is not None,
         }
         Path(f"mail/{next(NUMBERS):04}.json").write_text(json.dumps(delivery))
@@ -53,7 +57,7 @@ async def serve():
             hostname="sink",
             tls_context=tls,
             authenticator=authenticate,
-            auth_required=True,
+            auth_required=bool(USER),
             auth_require_tls=False,
         )
 

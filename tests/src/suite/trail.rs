@@ -53,12 +53,17 @@ impl Trail {
         self.of(Event::Answer).filter(approves).count()
     }
 
-    /// All the text that went to a model, and each image.
-    pub(super) fn sent(&self) -> (String, Vec<Vec<u8>>) {
-        let calls = || self.of(Event::ModelCall);
-        let images = calls().filter_map(|call| self.log.screenshot(call.seq).unwrap());
-        let text = calls().filter_map(|call| call.text("sent")).collect();
-        (text, images.collect())
+    /// The text and the image of each request.
+    pub(super) fn sent(&self) -> Vec<(&str, Option<Vec<u8>>)> {
+        let calls = self.of(Event::ModelCall);
+        calls
+            .map(|call| {
+                (
+                    call.text("sent").unwrap_or_default(),
+                    self.log.screenshot(call.seq).unwrap(),
+                )
+            })
+            .collect()
     }
 
     pub(super) fn timings(&self) -> Timings {

@@ -51,7 +51,7 @@ pub struct PaintedBox {
     pub rect: PixelRect,
     /// What was there.
     pub kind: Hidden,
-    /// What is written on it. Only a value's has a number, and restores.
+    /// What is written on it: a placeholder, or the masked text of a line that is redrawn whole.
     pub placeholder: String,
 }
 

@@ -134,8 +134,8 @@ pub(super) fn within_limits(image: RgbaImage) -> Result<MaskedImage> {
         match format {
             Format::Png => image.write_with_encoder(PngEncoder::new_with_quality(
                 &mut bytes,
-                CompressionType::Fast,
-                png::FilterType::Up,
+                CompressionType::Level(4),
+                png::FilterType::NoFilter,
             )),
             Format::Jpeg => image.write_with_encoder(JpegEncoder::new_with_quality(&mut bytes, 85)),
         }

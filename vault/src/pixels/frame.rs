@@ -32,8 +32,10 @@ pub struct ShownText {
     pub text: String,
     /// Where it is.
     pub rect: PixelRect,
-    /// The label of the field that holds it.
+    /// The label of the field or the cell that holds it, which may be empty. `None` outside one.
     pub label: Option<String>,
+    /// Whether it is a control's name, which may say more than is drawn.
+    pub is_name: bool,
 }
 
 impl Frame {

@@ -5,7 +5,8 @@ use std::ops::Range;
 use zeroize::Zeroizing;
 
 use super::token::{is_random, splits_email};
-use super::{Line, PixelRect};
+use super::{Line, PixelRect, ShownText};
+use crate::fields;
 use crate::vault::Input;
 
 /// Text for the detectors: a label, if any, and then lines that continue each other.
@@ -30,16 +31,22 @@ impl Passage {
         }
     }
 
-    pub(super) fn with_text(mut self, text: &str) -> Self {
-        self.text.push_str(text);
-        self
+    /// A text as an app gives it, with the label of its field.
+    pub(super) fn of(shown: &ShownText) -> Self {
+        let heading = fields::heading(shown.label.as_deref().unwrap_or_default(), &shown.text);
+        Self {
+            label: heading.len(),
+            text: (heading + &shown.text).into(),
+            lines: Vec::new(),
+        }
+    }
+
+    pub(super) fn as_field(&self) -> Input<'_> {
+        Input::field(&self.text, self.label)
     }
 
     pub(super) fn input(&self) -> Input<'_> {
-        Input {
-            text: &self.text,
-            label: self.label,
-        }
+        Input::new(&self.text, self.label)
     }
 
     fn push(&mut self, separator: &str, number: usize, line: &Line) {

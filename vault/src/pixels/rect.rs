@@ -69,7 +69,9 @@ impl PixelRect {
         Self::between(left, self.y, right, self.bottom())
     }
 
-    pub(super) fn union(self, other: Self) -> Self {
+    /// The smallest rectangle that holds both.
+    #[must_use]
+    pub fn union(self, other: Self) -> Self {
         Self::between(
             self.x.min(other.x),
             self.y.min(other.y),

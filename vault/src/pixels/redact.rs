@@ -9,8 +9,8 @@ use super::frame::row;
 use super::join::{Joined, Located};
 use super::passage::Passage;
 use super::{
-    Frame, Hidden, Line, Mark, Ocr, PaintedBox, PixelRect, boxes, cover, join, label, marks, ocr,
-    passage, qr,
+    Frame, Hidden, Line, Mark, Ocr, PaintedBox, PixelRect, ShownText, boxes, cover, join, label,
+    marks, ocr, passage, qr,
 };
 use crate::text::Source;
 use crate::{Masked, Origin, Span, Vault};
@@ -45,9 +45,38 @@ impl Vault {
             boxes.extend(painted);
             masked.push((text, line.rect));
         }
-        for value in unplaced {
-            cover_unplaced(value, &joined, &lines, &grey, &mut boxes, &mut masked);
+        let mut redrawn = Vec::new();
+        for Unplaced { value, line } in unplaced {
+            match line {
+                Some(line) => redrawn.extend(redraw(value, line, &grey)),
+                None => cover_unplaced(value, &joined, &lines, &grey, &mut boxes, &mut masked),
+            }
         }
+        for (erased, _) in &redrawn {
+            let lies_in = |rect: PixelRect| rect.shared_area(erased.rect) * 2 >= rect.area();
+            for (line, (text, _)) in lines.iter().zip(&mut masked) {
+                // A misreading may still be close enough to give the value away.
+                if line.words.iter().any(|word| lies_in(word.rect)) {
+                    *text = Masked::default();
+                }
+            }
+            boxes.retain(|painted| painted.rect.shared_area(erased.rect) < painted.rect.area());
+            // Two labels in one place can't be read.
+            let shares_its_place = |painted: &&mut PaintedBox| {
+                painted.rect.shared_area(erased.rect) * 4
+                    >= painted.rect.area().min(erased.rect.area())
+            };
+            boxes
+                .iter_mut()
+                .filter(shares_its_place)
+                .for_each(|painted| painted.placeholder.clear());
+        }
+        masked.extend(
+            redrawn
+                .iter()
+                .map(|(erased, text)| (text.clone(), erased.rect)),
+        );
+        masked.sort_by_key(|(_, rect)| rect.y);
         masked.retain(|(text, _)| !text.is_empty());
 
         let scale = frame
@@ -55,6 +84,7 @@ impl Vault {
             .filter(|scale| (0.5..=8.0).contains(scale))
             .unwrap_or_else(|| guess_scale(&lines));
         boxes::make_room(&mut boxes, &lines, frame.bounds(), scale);
+        boxes.extend(redrawn.into_iter().map(|(erased, _)| erased));
         boxes.append(&mut areas);
         let mut image = frame.image.clone();
         for pixel in image.as_chunks_mut::<4>().0 {
@@ -71,46 +101,57 @@ impl Vault {
         })
     }
 
-    /// The spans of each line, and the values that only the accessibility text showed, each with
-    /// the bounds of its element.
+    /// The spans of each line, and the values that OCR's words can't be trusted to cover.
     fn scan_frame(
         &mut self,
         lines: &[Line],
         joined: &Joined,
         origin: &Origin,
-    ) -> Result<(Vec<Found>, Vec<PaintedBox>)> {
+    ) -> Result<(Vec<Found>, Vec<Unplaced>)> {
         let mut labels = label::of_lines(lines);
         for text in &joined.texts {
-            if let (Some(line), Some(label)) = (text.line, &text.shown.label) {
+            if let (Some(line), Some(label)) = (text.line, &text.shown.label)
+                && !label.is_empty()
+            {
                 labels[line] = Some(label);
             }
         }
         let passages = passage::gather(lines, &labels);
-        // Text that was found whole is in the lines already.
-        let partial: Vec<&Located> = joined
-            .texts
-            .iter()
-            .filter(|text| text.lacks_any_of(&(0..usize::MAX)))
+        // Other text that was found whole is in the lines already.
+        let is_field = |text: &Located| text.shown.label.is_some();
+        let partial: Vec<&Located> = (joined.texts.iter())
+            .filter(|text| is_field(text) || text.lacks_any_of(&(0..usize::MAX)))
             .collect();
-        let as_passage =
-            |text: &&Located| Passage::new(text.shown.label.as_deref()).with_text(&text.shown.text);
-        let extras: Vec<_> = partial.iter().map(as_passage).collect();
+        let extras: Vec<_> = partial.iter().map(|text| Passage::of(text.shown)).collect();
 
         // Exact text goes first, as a value restores in its first spelling.
-        let inputs: Vec<_> = extras.iter().chain(&passages).map(Passage::input).collect();
+        let inputs: Vec<_> = (extras.iter().map(Passage::as_field))
+            .chain(passages.iter().map(Passage::input))
+            .collect();
         let mut found = self.scan_inputs(&inputs, origin, Source::Ocr)?.into_iter();
 
         let mut unplaced = Vec::new();
         for ((text, extra), spans) in partial.iter().zip(&extras).zip(found.by_ref()) {
-            let is_lost = |span: &&Span| {
-                text.lacks_any_of(&(span.range.start - extra.label..span.range.end - extra.label))
+            let own = |span: Span| Span {
+                range: span.range.start - extra.label..span.range.end - extra.label,
+                ..span
             };
-            unplaced.extend(
-                spans
-                    .iter()
-                    .find(is_lost)
-                    .map(|span| PaintedBox::of_span(text.shown.rect, span)),
-            );
+            let spans: Vec<_> = spans.into_iter().map(own).collect();
+            // Squiggles, gridlines and a caret spoil OCR where people write, so it counts for nothing there.
+            let is_lost = |span: &&Span| is_field(text) || text.lacks_any_of(&span.range);
+            let ShownText {
+                text,
+                rect,
+                is_name,
+                ..
+            } = text.shown;
+            unplaced.extend(spans.iter().find(is_lost).map(|span| {
+                Unplaced {
+                    value: PaintedBox::of_span(*rect, span),
+                    line: (!is_name && !text.trim().contains('\n'))
+                        .then(|| Masked::with_spans(text, &spans)),
+                }
+            }));
         }
         let mut by_line = vec![Found::default(); lines.len()];
         for (passage, spans) in passages.iter().zip(found) {
@@ -131,6 +172,27 @@ impl Vault {
         }
         Ok((by_line, unplaced))
     }
+}
+
+/// A value that an app shows somewhere in an element.
+struct Unplaced {
+    /// With the element's bounds.
+    value: PaintedBox,
+    /// The element's masked text, if it draws just that, as one line.
+    line: Option<Masked>,
+}
+
+/// A box over all of an element, with its masked line written on it. One that shows nothing needs none.
+fn redraw(value: PaintedBox, line: Masked, grey: &GrayImage) -> Option<(PaintedBox, Masked)> {
+    let rect = value
+        .rect
+        .intersection(PixelRect::of_size(grey.dimensions()))?;
+    let erased = PaintedBox {
+        rect,
+        placeholder: line.as_str().trim().to_owned(),
+        ..value
+    };
+    (!is_flat(grey, rect)).then_some((erased, line))
 }
 
 /// What is hidden without being read.

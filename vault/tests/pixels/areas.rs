@@ -20,6 +20,7 @@ fn nothing_in_a_secure_or_blanked_area_reaches_the_image_the_lines_or_the_vault(
             text: secret.into(),
             rect,
             label: None,
+            is_name: false,
         });
         frame
     };

@@ -82,6 +82,7 @@ fn no_pixels_or_rectangles_cause_a_panic_or_a_box_outside_the_image() {
                 text: format!("{text} kate@example.org"),
                 rect: shown,
                 label: Some(text),
+                is_name: false,
             });
             let redacted = vault()
                 .redact(&mut ocr.borrow_mut(), &frame, &screen())

@@ -10,6 +10,7 @@ fn showing(canvas: &Canvas, text: &str, rect: PixelRect, label: Option<&str>) ->
         text: text.into(),
         rect,
         label: label.map(String::from),
+        is_name: false,
     });
     frame
 }
@@ -72,7 +73,9 @@ fn a_value_that_ocr_cannot_find_is_covered_in_its_element() {
 fn a_value_that_is_only_in_a_buttons_description_leaves_the_button() {
     let mut canvas = Canvas::new(300, 60);
     let button = canvas.text(20, 20, "Reply");
-    let redacted = redact(&showing(&canvas, "Reply to kate@example.org", button, None));
+    let mut frame = showing(&canvas, "Reply to kate@example.org", button, None);
+    frame.texts[0].is_name = true;
+    let redacted = redact(&frame);
     assert_eq!(lines(&redacted), ["Reply"]);
     assert_eq!(redacted.boxes(), []);
 }
@@ -83,4 +86,29 @@ fn a_tree_that_is_out_of_date_does_not_vouch_for_the_pixels() {
     let phone = canvas.text(20, 20, "(415) 555-0132");
     let redacted = redact(&showing(&canvas, "Loading, please wait", phone, None));
     canvas.assert_covered(&redacted, phone, "[PHONE_1]");
+}
+
+#[test]
+fn a_line_whose_value_ocr_missed_is_redrawn_whole() {
+    let mut canvas = Canvas::new(400, 60);
+    let start = canvas.text(20, 20, "Write to");
+    canvas.size = 4.0;
+    let tiny = canvas.text(120, 24, "kate@example.org");
+    let frame = showing(
+        &canvas,
+        "Write to kate@example.org",
+        start.union(tiny),
+        None,
+    );
+    let redacted = redact(&frame);
+    canvas.assert_covered(&redacted, tiny, "Write to [EMAIL_1]");
+    assert_eq!(lines(&redacted), ["Write to [EMAIL_1]"]);
+}
+
+#[test]
+fn a_cell_is_masked_by_its_header() {
+    let mut canvas = Canvas::new(300, 60);
+    let town = canvas.text(20, 20, "Ludlow");
+    let redacted = redact(&showing(&canvas, "Ludlow", town, Some("Town")));
+    canvas.assert_covered(&redacted, town, "[ADDRESS_1]");
 }

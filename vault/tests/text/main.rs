@@ -7,6 +7,7 @@ mod finding;
 mod linking;
 mod lists;
 mod names;
+mod parts;
 mod properties;
 mod restoring;
 

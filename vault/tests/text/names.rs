@@ -39,6 +39,7 @@ fn names_in_any_letter_case() {
             "remind «PERSON bill» to pay the bill",
             "ask «PERSON thandiwe okonkwo»",
             "Transfer it to «PERSON Nilufar».",
+            "add «PERSON Wilhelmina Strandberg» on «PHONE +44 1632 960777»",
             "did «PERSON siobhan» send me an email",
             "I spoke with «PERSON Will Turner» and he will call.",
         ],

@@ -2,9 +2,11 @@
 
 use hushgate_policy::{Context, Field, Focused, Role};
 
-use super::tree::{EMBEDDED, Entry, Tree, tidy};
-use crate::platform::{Node, Platform};
-use crate::{Error, Result, Window, window};
+use super::Survey;
+use super::tree::{Entry, Tree};
+use super::words::tidy;
+use crate::platform::{Layout, Node, Platform, Reach};
+use crate::{Area, Error, Result, Window, window};
 
 /// Terminal apps, by a word of their name. Many have no tree, or call their screen a text area.
 const TERMINALS: &[&str] = &[
@@ -40,27 +42,46 @@ const TERMINALS: &[&str] = &[
 ];
 
 pub(crate) fn context<P: Platform>(platform: &P, window: &Window) -> Result<Context> {
-    // A command in a menu acts on the window behind it, with that window's recipients and site.
-    let Some(owner) = window::owner(platform, window)? else {
-        return of_window(platform, window);
-    };
-    let mut context = of_window(platform, &owner)?;
-    if window.popup && context.dialog.is_none() {
-        context.dialog = of_window(platform, window)?.dialog;
-    }
-    Ok(context)
+    Ok(survey(platform, window)?.context)
 }
 
-fn of_window<P: Platform>(platform: &P, window: &Window) -> Result<Context> {
-    let present = |text: &str| (!text.is_empty()).then(|| text.to_owned());
-    let mut context = Context {
-        app: present(&window.app),
-        bundle_id: window.bundle_id.clone(),
-        window: present(&window.title),
-        ..Context::default()
+pub(crate) fn survey<P: Platform>(platform: &P, window: &Window) -> Result<Survey> {
+    // A command in a menu acts on the window behind it, with that window's recipients and site.
+    let Some(owner) = window::owner(platform, window)? else {
+        let mut survey = of_window(platform, window)?;
+        // "Are you sure?" is about the mail or the files in the window behind it.
+        if survey.is_dialog
+            && survey.context.fields.is_empty()
+            && let Some(owner) = window::behind(platform, window)?
+        {
+            let behind = of_window(platform, &owner).unwrap_or_default().context;
+            survey.context.fields = behind.fields;
+        }
+        return Ok(survey);
     };
+    let mut survey = of_window(platform, &owner)?;
+    if window.popup && survey.context.dialog.is_none() {
+        survey.context.dialog = of_window(platform, window)?.context.dialog;
+    }
+    Ok(survey)
+}
+
+fn of_window<P: Platform>(platform: &P, window: &Window) -> Result<Survey> {
+    let present = |text: &str| (!text.is_empty()).then(|| text.to_owned());
+    let mut survey = Survey::default();
+    let context = &mut survey.context;
+    context.app = present(&window.app);
+    context.bundle_id.clone_from(&window.bundle_id);
+    context.window = present(&window.title);
     if let Some(root) = platform.root(window)? {
-        Landmarks::find(platform, window, root)?.fill(&mut context)?;
+        let landmarks = Landmarks::find(platform, window, root)?;
+        landmarks.fill(context)?;
+        survey.is_dialog = landmarks
+            .tree
+            .entries
+            .first()
+            .is_some_and(|root| root.node.dialog);
+        (survey.unlisted, survey.status) = (landmarks.unlisted(), landmarks.status());
     }
     let app = window.app.to_lowercase();
     let mut words = app.split(|c: char| !c.is_alphanumeric());
@@ -73,7 +94,7 @@ fn of_window<P: Platform>(platform: &P, window: &Window) -> Result<Context> {
             context.fields.clear();
         }
     }
-    Ok(context)
+    Ok(survey)
 }
 
 /// The few elements that a context is made from, in reading order.
@@ -94,9 +115,14 @@ impl<'a, P: Platform> Landmarks<'a, P> {
             .chain(listed.into_iter().flatten())
             .collect();
         // Rows are the bulk of a window, and those out of view hold nothing that is needed.
-        let mut tree = Tree::walk(platform, roots, window.area, |entry| {
-            let role = entry.node.role;
-            !flat && !role.takes_text() && (role != Role::Row || entry.shown.is_some())
+        let mut tree = Tree::walk(platform, roots, window.area, Reach::All, |entry| {
+            let node = &entry.node;
+            !flat
+                && match node.role {
+                    Role::TextArea => node.value.is_empty(),
+                    Role::Row => entry.shown.is_some(),
+                    role => !role.takes_text(),
+                }
         })?;
         let all_fields = tree.complete;
         if !tree.complete && !flat {
@@ -133,12 +159,38 @@ impl<'a, P: Platform> Landmarks<'a, P> {
         }
 
         // A page claims the focus along with the element in it, so the most specific claim wins.
-        let claims = self.matching(|node| node.focused);
-        let vague = |role| matches!(role, Role::Document | Role::Other | Role::List);
-        if let Some(entry) = claims.min_by_key(|entry| vague(entry.node.role)) {
-            let role = entry.node.role;
+        let claims = self
+            .order
+            .iter()
+            .filter(|it| self.tree.entries[**it].node.focused);
+        let claims = claims.map(|index| {
+            let mut around = self.tree.ancestors(*index);
+            let editor = around.find(|it| it.node.role == Role::TextArea);
+            editor.unwrap_or(&self.tree.entries[*index])
+        });
+        let vagueness = |entry: &&Entry<_>| match entry.node.role {
+            Role::Document | Role::Other => 2,
+            Role::List => 1,
+            _ => 0,
+        };
+        let focus = claims.min_by_key(vagueness);
+        context.selection = self.selection(focus)?;
+        if let Some(entry) = focus {
             let (label, value) = self.label_and_value(entry)?;
-            context.focused = Some(Focused { role, label, value });
+            context.focused = Some(match entry.node.role {
+                // Keys go into a sheet's current cell, as into a one-line field.
+                _ if entry.node.layout == Layout::Sheet => Focused {
+                    role: Role::TextField,
+                    label,
+                    value,
+                },
+                role @ Role::List => Focused {
+                    role,
+                    label,
+                    value: self.selected_in(entry)?.join(", "),
+                },
+                role => Focused { role, label, value },
+            });
         }
 
         // A modal dialog is the only one that takes input. Without one, any in view may.
@@ -146,7 +198,10 @@ impl<'a, P: Platform> Landmarks<'a, P> {
         let modal = dialogs.iter().rfind(|entry| entry.node.modal);
         let mut texts = Vec::new();
         for entry in modal.map_or(&dialogs[..], std::slice::from_ref) {
-            let inside = self.under(entry)?.text_inside(0);
+            let inside = match entry.node.layout {
+                Layout::Chooser => String::new(),
+                _ => self.under(entry)?.text_inside(0),
+            };
             let title = tidy(&entry.node.name);
             texts.extend((!inside.contains(&title)).then_some(title));
             texts.push(inside);
@@ -164,20 +219,18 @@ impl<'a, P: Platform> Landmarks<'a, P> {
     }
 
     fn under(&self, entry: &Entry<P::Handle>) -> Result<Tree<P::Handle>> {
-        Tree::under(self.platform, &entry.handle, self.window.area)
+        Tree::under(self.platform, vec![entry.handle.clone()], self.window.area)
     }
 
     fn label_and_value(&self, entry: &Entry<P::Handle>) -> Result<(String, String)> {
         let node = &entry.node;
         let label = tidy(&node.name);
         match node.role {
-            Role::Document | Role::Other => Ok((label, String::new())),
-            Role::List => Ok((label, self.selection(entry)?)),
-            role if role.takes_text() && role != Role::SecureField => {
-                if !node.value.contains(EMBEDDED) {
-                    return Ok((label, node.value.clone()));
-                }
-                self.read_whole(entry)
+            Role::Document | Role::Other | Role::List | Role::SecureField => {
+                Ok((label, String::new()))
+            }
+            role if role.takes_text() && !node.keeps_text_in_children() => {
+                Ok((label, node.own_value()))
             }
             _ => self.read_whole(entry),
         }
@@ -191,17 +244,72 @@ impl<'a, P: Platform> Landmarks<'a, P> {
         Ok((tree.label(0), tree.value(0)))
     }
 
-    /// What a key such as Delete would act on in a list.
-    fn selection(&self, list: &Entry<P::Handle>) -> Result<String> {
-        let roots = vec![list.handle.clone()];
-        let tree = Tree::walk(self.platform, roots, self.window.area, |entry| {
-            entry.node.role != Role::Row || entry.node.selected
-        })?;
-        let rows = (1..tree.entries.len()).filter(|index| {
-            let node = &tree.entries[*index].node;
-            node.role == Role::Row && node.selected
+    /// What a command such as Delete would act on: the selection of the list that has the focus,
+    /// or else of the largest that has one.
+    fn selection(&self, focus: Option<&Entry<P::Handle>>) -> Result<Vec<String>> {
+        let lists = self.matching(|node| {
+            node.role == Role::List && !matches!(node.layout, Layout::Sheet | Layout::Drawn)
         });
-        let labels: Vec<String> = rows.map(|row| tree.label(row)).collect();
-        Ok(labels.join(", "))
+        let mut lists: Vec<_> = lists.filter_map(|list| Some((list, list.shown?))).collect();
+        let size = |area: &Area| area.width * area.height;
+        lists.sort_by(|(_, one), (_, two)| size(two).total_cmp(&size(one)));
+        let focus = focus.filter(|it| {
+            matches!(it.node.role, Role::List | Role::Row) || it.node.layout == Layout::Cell
+        });
+        match focus.and_then(|focus| focus.shown) {
+            Some(focus) => lists.retain(|(_, area)| area.contains(focus.center())),
+            // The other lists there are the places beside the files.
+            None if self.unlisted().is_some() => lists.clear(),
+            None => {}
+        }
+        for (list, _) in lists {
+            let selected = self.selected_in(list)?;
+            if !selected.is_empty() {
+                return Ok(selected);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn selected_in(&self, list: &Entry<P::Handle>) -> Result<Vec<String>> {
+        if matches!(list.node.layout, Layout::Sheet | Layout::Drawn) {
+            return Ok(Vec::new());
+        }
+        let selected = self.platform.selected(&list.handle)?;
+        let tree = Tree::under(self.platform, selected, self.window.area)?;
+        let roots = (0..tree.entries.len()).filter(|index| tree.entries[*index].parent.is_none());
+        let roots: Vec<_> = roots.collect();
+        let rows = roots
+            .chunk_by(|one, two| tree.are_cells_of_a_row(*one, *two))
+            .map(|row| {
+                let labels = row
+                    .iter()
+                    .map(|part| tree.label(*part))
+                    .filter(|it| !it.is_empty());
+                labels.collect::<Vec<_>>().join(", ")
+            });
+        Ok(rows.filter(|row| !row.is_empty()).collect())
+    }
+
+    fn unlisted(&self) -> Option<Area> {
+        let lists_nothing = |index: &&usize| {
+            let mut inside = self.tree.descendants(**index);
+            self.tree.entries[**index].node.layout == Layout::Drawn
+                && !inside.any(|it| matches!(it.node.role, Role::List | Role::Row))
+        };
+        self.order
+            .iter()
+            .filter(lists_nothing)
+            .find_map(|index| self.tree.entries[*index].shown)
+    }
+
+    fn status(&self) -> String {
+        let mut bars = self
+            .order
+            .iter()
+            .filter(|it| self.tree.entries[**it].node.layout == Layout::Status);
+        bars.next()
+            .map(|bar| self.tree.label(*bar))
+            .unwrap_or_default()
     }
 }

@@ -6,8 +6,8 @@ use hushgate_policy::Role;
 
 use super::tree::{Entry, Tree};
 use super::{Element, is_control};
-use crate::platform::{Node, Platform, Reach};
-use crate::{Point, Result, Window, window};
+use crate::platform::{Layout, Node, Platform, Reach};
+use crate::{Area, Point, Result, Window, window};
 
 /// Chromium answers a hit test with a guess, and has the real answer a moment later.
 const SECOND_OPINION: Duration = Duration::from_millis(25);
@@ -40,8 +40,8 @@ fn in_owners_tree<P: Platform>(
     else {
         return Ok(None);
     };
-    let tree = Tree::walk(platform, vec![root], menu.area, |entry| {
-        !entry.node.out_of_view && !matches!(entry.node.role, Role::Document | Role::List)
+    let tree = Tree::walk(platform, vec![root], menu.area, Reach::At(point), |entry| {
+        !entry.node.out_of_view && entry.node.role != Role::List
     })?;
     let mut items = (0..tree.entries.len()).filter_map(|index| tree.element(index));
     Ok(items.rfind(|item| {
@@ -67,6 +67,17 @@ fn in_own_tree<P: Platform>(
     let Some(nodes) = nodes else {
         return Ok(None);
     };
+    // A bare cell's row is known only from the table around it.
+    let holder = nodes
+        .iter()
+        .position(|node| matches!(node.role, Role::Row | Role::List));
+    if let Some(table) = holder.filter(|at| nodes[*at].role == Role::List)
+        && nodes[..table]
+            .iter()
+            .any(|node| node.layout == Layout::Cell)
+    {
+        return control_around(platform, window, handles[table].clone(), point);
+    }
     let Some(chosen) = choose(platform, &handles, &nodes) else {
         // A page may lay anything over anything. The app's own surroundings are taken at face value.
         return match nodes.iter().any(is_boundary) {
@@ -74,9 +85,13 @@ fn in_own_tree<P: Platform>(
             false => control_around(platform, window, root, point),
         };
     };
-    let tree = Tree::walk(platform, vec![chosen.clone()], window.area, |entry| {
-        !matches!(entry.node.role, Role::Document | Role::List)
-    })?;
+    let tree = Tree::walk(
+        platform,
+        vec![chosen.clone()],
+        window.area,
+        Reach::All,
+        |entry| !matches!(entry.node.role, Role::Document | Role::List),
+    )?;
     Ok(tree
         .element(0)
         .filter(|element| element.area.inset(-SLACK).contains(point))
@@ -134,12 +149,19 @@ fn text_beside<P: Platform>(
     leaf: &Node<P::Handle>,
     point: Point,
 ) -> Result<Option<Element>> {
-    let tree = Tree::walk(platform, leaf.children.clone(), window.area, |_| false)?;
+    let tree = Tree::walk(
+        platform,
+        leaf.children.clone(),
+        window.area,
+        Reach::All,
+        |_| false,
+    )?;
     let mut children = (0..tree.entries.len()).filter_map(|index| tree.element(index));
     Ok(children.find(|child| child.role == Role::Text && child.area.contains(point)))
 }
 
-/// Chromium's tabs and window buttons lie under a clear pane that catches hit tests and no clicks.
+/// By bounds alone. Chromium's tabs and window buttons lie under a clear pane that catches hit tests
+/// and no clicks, and LibreOffice's hit test is wrong.
 fn control_around<P: Platform>(
     platform: &P,
     window: &Window,
@@ -147,14 +169,26 @@ fn control_around<P: Platform>(
     point: Point,
 ) -> Result<Option<Element>> {
     let holds = |entry: &Entry<_>| entry.shown.is_some_and(|area| area.contains(point));
-    let tree = Tree::walk(platform, vec![root], window.area, |entry| {
-        holds(entry) && !is_boundary(&entry.node)
-    })?;
+    let tree = Tree::walk(
+        platform,
+        vec![root],
+        window.area,
+        Reach::At(point),
+        |entry| {
+            let is_level = |area: Area| (area.y..area.bottom()).contains(&point.y);
+            let is_in_the_row =
+                entry.node.layout == Layout::Cell && entry.node.area.is_some_and(is_level);
+            (holds(entry) || entry.is_unsized() || is_in_the_row) && !is_boundary(&entry.node)
+        },
+    )?;
     let mut around = tree.entries.iter().filter(|entry| holds(entry));
     if around.any(|entry| is_boundary(&entry.node)) {
         return Ok(None);
     }
-    let mut entries = tree.entries.iter();
-    let innermost = entries.rposition(|entry| holds(entry) && is_control(entry.node.role));
+    let mut inward = tree.in_order(0, |_| false).into_iter();
+    let innermost = inward.rfind(|index| {
+        let entry = &tree.entries[*index];
+        holds(entry) && is_control(entry.node.role)
+    });
     Ok(innermost.and_then(|index| tree.element(index)))
 }

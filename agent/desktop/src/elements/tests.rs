@@ -182,3 +182,41 @@ fn a_long_label_is_never_cut_inside_a_number() {
     let reading = read(&fake, &fake.windows[0]).unwrap();
     assert_eq!(reading.elements[0].label, filler.trim_end());
 }
+
+#[test]
+fn a_sheet_comes_as_its_filled_rows_and_gives_no_marks() {
+    let fake = desktop();
+    let sheet = fake.add(Some(0), Role::List, "Dues");
+    fake.edit(sheet, |node| node.layout = crate::platform::Layout::Sheet);
+    for (name, text, left, top) in [
+        ("A1", "Name", 0, 0),
+        ("B1", "Dues", 50, 0),
+        ("A2", "", 0, 5),
+        ("B2", "", 50, 5),
+        ("A3", "Ana", 0, 10),
+        ("B3", "40", 50, 10),
+    ] {
+        let cell = fake.add(Some(sheet), Role::Row, name);
+        fake.edit(cell, |node| {
+            (node.value, node.area) = (text.into(), Some(Area::new(left, top, 50, 5)));
+            node.layout = crate::platform::Layout::Cell;
+        });
+    }
+    let reading = read(&fake, &fake.windows[0]).unwrap();
+    let rows = reading.sheets[0].rows();
+    let rows: Vec<_> = rows
+        .iter()
+        .map(|row| {
+            (
+                row.number,
+                Vec::from_iter(row.cells.iter().map(|(text, _)| *text)),
+            )
+        })
+        .collect();
+    assert_eq!(rows, [(1, vec!["Name", "Dues"]), (3, vec!["Ana", "40"])]);
+    assert_eq!(
+        reading.sheets[0].cell("b2").unwrap().area,
+        Area::new(50, 5, 50, 5)
+    );
+    assert!(!reading.elements.iter().any(Element::is_control));
+}

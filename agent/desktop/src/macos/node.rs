@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use hushgate_policy::Role;
-use objc2_core_foundation::CFNumber;
+use objc2_core_foundation::{CFBoolean, CFNumber};
 
 use super::ax::{self, Element, Value};
 use super::windows::{self, MENU_BAR_TITLE, SAME_FRAME};
-use crate::platform::Node;
+use crate::platform::{Layout, MOST_SELECTED, Node, Reach};
 use crate::{Area, Point, Result, Window};
 
 /// More lines than a screen shows.
@@ -69,7 +69,7 @@ impl Handle {
         Ok(root.map(|element| Self { app, element }))
     }
 
-    pub(super) fn node(&self) -> Result<Option<Node<Self>>> {
+    pub(super) fn node(&self, reach: Reach) -> Result<Option<Node<Self>>> {
         let Some(values) = self.element.get_all([
             "AXRole",
             "AXSubrole",
@@ -81,6 +81,7 @@ impl Handle {
             "AXSelected",
             "AXModal",
             "AXURL",
+            "AXEnabled",
         ])?
         else {
             return Ok(None);
@@ -96,6 +97,7 @@ impl Handle {
             selected,
             modal,
             url,
+            enabled,
         ] = values;
         let (native, subrole) = (native.text(), subrole.text());
         let area = position.with_size(&size);
@@ -109,6 +111,10 @@ impl Handle {
             // A closed menu keeps its items, and has no size.
             out_of_view: native == "AXMenu" && area.is_none_or(|area| area.width == 0.0),
             clips: native == "AXScrollArea",
+            disabled: enabled
+                .as_type::<CFBoolean>()
+                .is_some_and(|it| !it.as_bool()),
+            layout: layout(&native),
             area,
             ..Node::new(role(&native, &subrole))
         };
@@ -125,7 +131,10 @@ impl Handle {
             self.add_details(&mut node)?;
         }
         if node.role != Role::Text && !node.out_of_view {
-            node.children = self.children(&native)?;
+            node.children = self.children(&native, reach)?;
+        }
+        if matches!(&*native, "AXTable" | "AXOutline") && reach == Reach::InView {
+            node.headers = self.headers()?;
         }
         Ok(Some(node))
     }
@@ -176,16 +185,58 @@ impl Handle {
         Ok(())
     }
 
-    fn children(&self, native: &str) -> Result<Vec<Self>> {
-        let mut children = Vec::new();
+    fn children(&self, native: &str, reach: Reach) -> Result<Vec<Self>> {
         // A table may have thousands of rows, and its columns hold every cell a second time.
-        if matches!(native, "AXTable" | "AXOutline") {
-            children = self.element.get("AXVisibleRows")?.elements();
-        }
-        if children.is_empty() && native != "AXColumn" {
-            children = self.element.get("AXChildren")?.elements();
-        }
+        let fewer = match native {
+            "AXColumn" => return Ok(Vec::new()),
+            "AXTable" | "AXOutline" if reach == Reach::Whole => Some("AXRows"),
+            "AXTable" | "AXOutline" => Some("AXVisibleRows"),
+            "AXList" | "AXGrid" if reach.is_in_view() => Some("AXVisibleChildren"),
+            _ => None,
+        };
+        let children = self.first_of(fewer.into_iter().chain(["AXChildren"]))?;
         Ok(children.into_iter().map(|child| self.at(child)).collect())
+    }
+
+    pub(super) fn selected(&self) -> Result<Vec<Self>> {
+        let rows = self.first_of(["AXSelectedRows", "AXSelectedChildren"])?;
+        Ok(rows
+            .into_iter()
+            .take(MOST_SELECTED)
+            .map(|row| self.at(row))
+            .collect())
+    }
+
+    /// A page's table lists its headers, and an app's has a group of buttons.
+    fn headers(&self) -> Result<Vec<(String, Area)>> {
+        let mut headers = self.element.get("AXColumnHeaderUIElements")?.elements();
+        if let Some(group) = self
+            .element
+            .get("AXHeader")?
+            .element()
+            .filter(|_| headers.is_empty())
+        {
+            headers = group.get("AXChildren")?.elements();
+        }
+        let mut named = Vec::new();
+        for header in headers {
+            let inside = header.get("AXChildren")?.elements();
+            let text = inside.first().map(|text| text.get("AXValue")).transpose()?;
+            let name = first_text([&header.get("AXTitle")?, &text.unwrap_or_default()]);
+            named.extend(header.area()?.map(|area| (name, area)));
+        }
+        Ok(named)
+    }
+
+    /// The elements of the first of these attributes that has any.
+    fn first_of(&self, attributes: impl IntoIterator<Item = &'static str>) -> Result<Vec<Element>> {
+        for attribute in attributes {
+            let elements = self.element.get(attribute)?.elements();
+            if !elements.is_empty() {
+                return Ok(elements);
+            }
+        }
+        Ok(Vec::new())
     }
 
     pub(super) fn hit(&self, point: Point) -> Result<Vec<Self>> {
@@ -248,6 +299,16 @@ fn is_pressable(role: Role) -> bool {
         role,
         Role::Button | Role::Switch | Role::Checkbox | Role::Radio | Role::Slider
     )
+}
+
+fn layout(native: &str) -> Layout {
+    match native {
+        "AXStaticText" | "AXLink" | "AXImage" => Layout::Inline,
+        "AXCell" => Layout::Cell,
+        "AXToolbar" | "AXMenuBar" => Layout::Bar,
+        "AXMenu" => Layout::Floating,
+        _ => Layout::Block,
+    }
 }
 
 fn role(native: &str, subrole: &str) -> Role {

@@ -8,7 +8,7 @@ use crate::calendar::{self, Event, EventRef};
 use crate::clock::{Moment, day_in_words};
 use crate::error::{Result, invalid};
 use crate::mail::{self, Query};
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Card, Output, Services, memory, tasks, text, weather, web};
 
 const MOST_PEOPLE: usize = 6;
@@ -59,6 +59,7 @@ struct Day {
 
 impl Tool for Day {
     const NAME: &'static str = "briefing_day";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Get the day ahead: events, open tasks, unread mail and weather.";
     type Plan = NaiveDate;
 
@@ -120,6 +121,7 @@ struct Preparing {
 
 impl Tool for Meeting {
     const NAME: &'static str = "briefing_meeting";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Prepare for a meeting: the event, recent mail with each \
                                  attendee, memories and a search on their company.";
     type Plan = Preparing;

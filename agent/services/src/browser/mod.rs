@@ -16,7 +16,7 @@ use crate::error::{Result, blocking, failed};
 use crate::http::web_url;
 use crate::programs::needs_a_desktop;
 use crate::text::{self, lines_or, one_line};
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Link, Output, Page, Services};
 
 const MOST_LISTED: usize = 80;
@@ -54,6 +54,7 @@ struct ListTabs {}
 
 impl Tool for ListTabs {
     const NAME: &'static str = "tab_list";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "List the browser's tabs, with handles such as t1.";
     type Plan = Self;
 
@@ -88,6 +89,7 @@ struct OpenTab {
 
 impl Tool for OpenTab {
     const NAME: &'static str = "tab_open";
+    const DEED: Deed = Deed::Did("opened a page");
     const ABOUT: &'static str = "Open a web address in a new tab.";
     type Plan = Self;
 
@@ -117,6 +119,7 @@ struct SwitchTab {
 
 impl Tool for SwitchTab {
     const NAME: &'static str = "tab_switch";
+    const DEED: Deed = Deed::Did("switched tabs");
     const ABOUT: &'static str = "Bring a tab to the front.";
     type Plan = Tab;
 
@@ -142,6 +145,7 @@ struct CloseTab {
 
 impl Tool for CloseTab {
     const NAME: &'static str = "tab_close";
+    const DEED: Deed = Deed::Did("closed a tab");
     const ABOUT: &'static str = "Close a tab.";
     type Plan = Tab;
 
@@ -172,7 +176,8 @@ struct ReadPage {
 
 impl Tool for ReadPage {
     const NAME: &'static str = "page_read";
-    const ABOUT: &'static str = "Read the text that the browser's front page shows.";
+    const DEED: Deed = Deed::Looked;
+    const ABOUT: &'static str = "Read the whole of the browser's front page.";
     type Plan = Self;
 
     fn lacks(services: &Services) -> Option<&'static str> {
@@ -194,12 +199,16 @@ impl Tool for ReadPage {
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-struct ListLinks {}
+struct ListLinks {
+    /// Only links with these words in their label or address.
+    #[serde(default)]
+    words: String,
+}
 
 impl Tool for ListLinks {
     const NAME: &'static str = "page_links";
-    const ABOUT: &'static str =
-        "List the links that the front page shows, with handles such as l1.";
+    const DEED: Deed = Deed::Looked;
+    const ABOUT: &'static str = "List the front page's links, with handles such as l1.";
     type Plan = Self;
 
     fn lacks(services: &Services) -> Option<&'static str> {
@@ -210,8 +219,17 @@ impl Tool for ListLinks {
         Ok(Call::new("list the page's links", self))
     }
 
-    async fn run(_: Self, services: &Services) -> Result<Output> {
-        let page = front_page(services).await?;
+    async fn run(plan: Self, services: &Services) -> Result<Output> {
+        let mut page = front_page(services).await?;
+        let words = text::spaced_words(&plan.words);
+        page.links.retain(|link| {
+            let own = text::spaced_words(&format!("{} {}", link.label, link.url));
+            words
+                .split_whitespace()
+                .all(|word| own.contains(&format!(" {word} ")))
+        });
+        let more =
+            (page.links.len() > MOST_LISTED).then(|| format!("({} in all)", page.links.len()));
         let web_links = page.links.into_iter().filter_map(|Link { label, url }| {
             let url = web_url(&url).ok()?.to_string();
             let (handle, label) = (services.links.name(&url), one_line(&label));
@@ -221,7 +239,10 @@ impl Tool for ListLinks {
             ))
         });
         let (lines, urls): (Vec<_>, Vec<_>) = web_links.take(MOST_LISTED).unzip();
-        let output = Output::outside(lines_or(lines, "The page shows no links."));
+        let output = Output::outside(lines_or(
+            lines.into_iter().chain(more),
+            "The page has no such links.",
+        ));
         Ok(output
             .showing(urls)
             .seen_at(site(&page.url).unwrap_or_default()))
@@ -236,6 +257,7 @@ struct FollowLink {
 
 impl Tool for FollowLink {
     const NAME: &'static str = "page_follow";
+    const DEED: Deed = Deed::Did("opened a page");
     const ABOUT: &'static str = "Open one of the page's links in a new tab.";
     type Plan = OpenTab;
 

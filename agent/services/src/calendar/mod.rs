@@ -24,7 +24,7 @@ use crate::error::{Result, invalid};
 use crate::mail::bare_addresses;
 use crate::store::Stored;
 use crate::text::{lines_or, links, one_line, shorten};
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Output, Services};
 
 const CONNECT: &str = "no calendar is connected; run `hushgate connect calendar`";
@@ -141,6 +141,7 @@ struct List {
 
 impl Tool for List {
     const NAME: &'static str = "calendar_list";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "List events in the user's time zone, with handles such as e1.";
     type Plan = [NaiveDate; 2];
 
@@ -185,6 +186,7 @@ struct Create {
 
 impl Tool for Create {
     const NAME: &'static str = "calendar_create";
+    const DEED: Deed = Deed::Did("added an event");
     const ABOUT: &'static str = "Create an event.";
     type Plan = NewEvent;
 
@@ -260,6 +262,7 @@ struct Editing {
 
 impl Tool for Edit {
     const NAME: &'static str = "calendar_change";
+    const DEED: Deed = Deed::Did("changed an event");
     const ABOUT: &'static str = "Change or move an event. Give only what changes.";
     type Plan = Editing;
 
@@ -328,6 +331,7 @@ struct Delete {
 
 impl Tool for Delete {
     const NAME: &'static str = "calendar_delete";
+    const DEED: Deed = Deed::Did("deleted an event");
     const ABOUT: &'static str = "Delete an event.";
     type Plan = Target;
 

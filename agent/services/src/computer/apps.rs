@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Result, invalid};
 use crate::files::paths;
 use crate::programs::{needs_a_desktop, needs_a_mac};
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Output, Services};
 
 const NOTIFY: &str = r#"on run {theText}
@@ -44,6 +44,7 @@ struct Notify {
 
 impl Tool for Notify {
     const NAME: &'static str = "notify";
+    const DEED: Deed = Deed::Did("showed a notification");
     const ABOUT: &'static str = "Show a system notification now.";
     type Plan = Self;
 
@@ -83,6 +84,7 @@ struct App {
 
 impl Tool for Quit {
     const NAME: &'static str = "app_quit";
+    const DEED: Deed = Deed::Did("quit an app");
     const ABOUT: &'static str = "Quit a running app.";
     type Plan = App;
 
@@ -136,6 +138,7 @@ fn editor(services: &Services) -> &str {
 
 impl Tool for Edit {
     const NAME: &'static str = "editor_open";
+    const DEED: Deed = Deed::Did("opened the editor");
     const ABOUT: &'static str = "Open a project in the user's code editor.";
     type Plan = Self;
 

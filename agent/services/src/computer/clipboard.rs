@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Result;
 use crate::programs::needs_a_desktop;
 use crate::text;
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Output, Services};
 
 pub(crate) const AREA: Area = Area {
@@ -27,6 +27,7 @@ struct Read {
 
 impl Tool for Read {
     const NAME: &'static str = "clipboard_read";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Read the text on the clipboard.";
     type Plan = Self;
 
@@ -54,6 +55,7 @@ struct Write {
 
 impl Tool for Write {
     const NAME: &'static str = "clipboard_write";
+    const DEED: Deed = Deed::Did("wrote to the clipboard");
     const ABOUT: &'static str = "Put text on the clipboard.";
     type Plan = Self;
 

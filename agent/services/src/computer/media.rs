@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Result, failed, invalid};
 use crate::programs::{Programs, needs_a_mac};
 use crate::text::one_line;
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Output, Services};
 
 const PLAYER: &str = include_str!("player.js");
@@ -49,6 +49,7 @@ enum Key {
 
 impl Tool for MediaKey {
     const NAME: &'static str = "media";
+    const DEED: Deed = Deed::Did("controlled the music");
     const ABOUT: &'static str = "Play, pause or skip the music, or say what is playing (status).";
     type Plan = Self;
 
@@ -57,7 +58,8 @@ impl Tool for MediaKey {
     }
 
     async fn prepare(self, _: &Services) -> Result<Call<Self>> {
-        Ok(Call::new("control the music", self))
+        let looks = matches!(self.action, Key::Status).then_some(Deed::Looked);
+        Ok(Call::new("control the music", self).deed(looks))
     }
 
     async fn run(plan: Self, services: &Services) -> Result<Output> {
@@ -92,6 +94,7 @@ struct Play {
 
 impl Tool for Play {
     const NAME: &'static str = "music_play";
+    const DEED: Deed = Deed::Did("started music");
     const ABOUT: &'static str = "Play something from the Music app's library.";
     type Plan = Self;
 
@@ -135,6 +138,7 @@ enum Dial {
 
 impl Tool for Volume {
     const NAME: &'static str = "volume";
+    const DEED: Deed = Deed::Did("changed the volume");
     const ABOUT: &'static str = "Change the sound's volume, or say what it is (status).";
     type Plan = Self;
 
@@ -145,6 +149,7 @@ impl Tool for Volume {
     async fn prepare(self, _: &Services) -> Result<Call<Self>> {
         match (self.action, self.percent) {
             (Dial::Set, None) | (_, Some(101..)) => Err(invalid("the volume goes from 0 to 100")),
+            (Dial::Status, _) => Ok(Call::new("read the volume", self).deed(Some(Deed::Looked))),
             _ => Ok(Call::new("change the volume", self)),
         }
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, invalid};
 use crate::programs::needs_a_mac;
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Error, Output, Services};
 
 const SEND: &str = r#"on run {theHandle, theText}
@@ -40,6 +40,7 @@ struct SendMessage {
 
 impl Tool for SendMessage {
     const NAME: &'static str = "message_send";
+    const DEED: Deed = Deed::Did("sent a message");
     const ABOUT: &'static str = "Send an iMessage.";
     type Plan = Self;
 

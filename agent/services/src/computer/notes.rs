@@ -7,7 +7,7 @@ use crate::clock::Instant;
 use crate::error::{Result, failed};
 use crate::programs::needs_a_mac;
 use crate::text::{self, lines_or, one_line};
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Output, Services};
 
 const SCRIPT: &str = include_str!("notes.js");
@@ -53,6 +53,7 @@ struct Search {
 
 impl Tool for Search {
     const NAME: &'static str = "note_search";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Find notes in the Notes app, with handles such as n1.";
     type Plan = Self;
 
@@ -90,6 +91,7 @@ struct Read {
 
 impl Tool for Read {
     const NAME: &'static str = "note_read";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Read a note.";
     type Plan = Self;
 
@@ -113,6 +115,7 @@ struct Create {
 
 impl Tool for Create {
     const NAME: &'static str = "note_create";
+    const DEED: Deed = Deed::Did("made a note");
     const ABOUT: &'static str = "Create a note in the Notes app.";
     type Plan = Self;
 
@@ -141,6 +144,7 @@ struct Append {
 
 impl Tool for Append {
     const NAME: &'static str = "note_append";
+    const DEED: Deed = Deed::Did("added to a note");
     const ABOUT: &'static str = "Add text to the end of a note.";
     type Plan = Self;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Result, invalid};
 use crate::programs::needs_a_mac;
 use crate::text;
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Output, Services};
 
 pub(crate) const AREA: Area = Area {
@@ -37,6 +37,7 @@ struct ListShortcuts {}
 
 impl Tool for ListShortcuts {
     const NAME: &'static str = "shortcut_list";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "List the Shortcuts on this Mac.";
     type Plan = Self;
 
@@ -59,6 +60,7 @@ struct RunShortcut {
 
 impl Tool for RunShortcut {
     const NAME: &'static str = "shortcut_run";
+    const DEED: Deed = Deed::Did("ran a shortcut");
     const ABOUT: &'static str = "Run a Shortcut by name.";
     type Plan = Self;
 
@@ -96,6 +98,7 @@ struct RunScript {
 
 impl Tool for RunScript {
     const NAME: &'static str = "applescript_run";
+    const DEED: Deed = Deed::Did("ran a script");
     const ABOUT: &'static str = "Run AppleScript, when no other tool does the job.";
     type Plan = Self;
 

@@ -64,7 +64,7 @@ fn named(real: &Path) -> Result<String> {
 }
 
 /// With `~` for the home, which also keeps the user's name out of it.
-pub(super) fn in_words(home: &Path, path: &Path) -> String {
+pub(crate) fn in_words(home: &Path, path: &Path) -> String {
     match path.strip_prefix(home) {
         Ok(rest) => Path::new("~").join(rest).display().to_string(),
         Err(_) => path.display().to_string(),

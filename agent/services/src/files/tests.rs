@@ -55,7 +55,7 @@ async fn text_and_pdf_are_read_and_all_else_is_refused_with_its_cause() {
         .unwrap();
     for (path, cause) in [
         ("scan.pdf", "may be a scan"),
-        ("torn.pdf", "could not read the PDF"),
+        ("torn.pdf", "it is damaged"),
         ("c.png", "not text"),
         ("huge.txt", "limit of 25 MB"),
         ("~", "not a file"),

@@ -20,9 +20,8 @@ use tokio_rustls::TlsConnector;
 use super::account::{Account, Security, Server};
 use crate::error::{Attempt, Result, failed, invalid};
 
-const TIMEOUT: Duration = Duration::from_secs(45);
-/// Text comes first in a mail, so a cut here loses only attachments.
-const WHOLE: &str = "(UID FLAGS BODY.PEEK[]<0.8000000>)";
+const TIMEOUT: Duration = Duration::from_secs(90);
+const LARGEST_MB: usize = 64;
 const HEADERS: &str = "(UID FLAGS BODY.PEEK[HEADER])";
 const TALK: &str = "talk with the IMAP server";
 
@@ -108,12 +107,27 @@ impl Imap {
     }
 
     pub(super) async fn read(&mut self, mail: &MailRef) -> Result<Fetched> {
+        let whole = format!("(UID FLAGS BODY.PEEK[]<0.{}>)", LARGEST_MB << 20);
+        let mail = self.one(mail, &whole).await?;
+        if mail.raw.len() >= LARGEST_MB << 20 {
+            return Err(failed(format!(
+                "the mail is over the limit of {LARGEST_MB} MB"
+            )));
+        }
+        Ok(mail)
+    }
+
+    pub(super) async fn headers(&mut self, mail: &MailRef) -> Result<Fetched> {
+        self.one(mail, HEADERS).await
+    }
+
+    async fn one(&mut self, mail: &MailRef, items: &str) -> Result<Fetched> {
         let gone = || invalid("that mail has been moved or deleted; search again");
         if self.examine(&mail.folder).await? != mail.validity {
             return Err(gone());
         }
         let found = self
-            .fetch(&mail.folder, mail.validity, &[mail.uid], WHOLE)
+            .fetch(&mail.folder, mail.validity, &[mail.uid], items)
             .await;
         found?.pop().ok_or_else(gone)
     }

@@ -1,10 +1,15 @@
 //! A received mail as text, whatever its parts and character sets.
 
 use chrono::DateTime;
-use mail_parser::{Address, HeaderValue, Message, MessageParser, MimeHeaders, PartType};
+use mail_parser::decoders::base64::base64_decode;
+use mail_parser::decoders::quoted_printable::quoted_printable_decode;
+use mail_parser::{
+    Address, Encoding, HeaderValue, Message, MessageParser, MessagePart, MimeHeaders, PartType,
+};
 
+use super::attachment::Attachment;
 use crate::clock::Zone;
-use crate::error::Result;
+use crate::error::{Result, invalid};
 use crate::text::{self, one_line};
 
 pub(super) struct Incoming<'a>(Message<'a>);
@@ -43,10 +48,59 @@ impl<'a> Incoming<'a> {
         if self.is_empty() {
             return Ok("(not readable)".to_owned());
         }
-        let attachments = self
-            .0
-            .attachments()
-            .filter_map(|part| part.attachment_name());
+        Ok(format!(
+            "{}\n{}",
+            self.headers(zone),
+            text::part(&body(&self.0)?, part)?
+        ))
+    }
+
+    /// As it is quoted in a mail that forwards it.
+    pub(super) fn quoted(&self, zone: Zone) -> Result<String> {
+        if self.is_empty() {
+            return Err(invalid("that mail is not readable"));
+        }
+        Ok(format!("{}\n{}", self.headers(zone), own_text(&self.0)?))
+    }
+
+    pub(super) fn attachments(&self) -> Vec<Attachment> {
+        let all = self.0.attachments().map(|part| {
+            let unnamed = if part.is_message() { "mail.eml" } else { "" };
+            Attachment::new(
+                part.attachment_name().unwrap_or(unnamed),
+                self.bytes_of(part),
+            )
+        });
+        all.collect()
+    }
+
+    /// The parser gives text in UTF-8, which is no longer the file that was sent.
+    fn bytes_of(&self, part: &MessagePart) -> Vec<u8> {
+        let range = part.raw_body_offset() as usize..part.raw_end_offset() as usize;
+        let raw = self.0.raw_message().get(range).filter(|_| part.is_text());
+        let sent = raw.and_then(|raw| match part.encoding {
+            Encoding::None => Some(raw.to_vec()),
+            Encoding::QuotedPrintable => quoted_printable_decode(raw),
+            Encoding::Base64 => base64_decode(raw),
+        });
+        sent.unwrap_or_else(|| part.contents().to_vec())
+    }
+
+    /// Counted from 1, as [`Self::text`] lists them.
+    pub(super) fn attachment(&self, number: u8) -> Result<Attachment> {
+        let all = self.attachments();
+        let missing = match all.len() {
+            0 => invalid("that mail has no attachment"),
+            count => invalid(format!("the attachments are 1 to {count}")),
+        };
+        all.into_iter()
+            .nth(usize::from(number).wrapping_sub(1))
+            .ok_or(missing)
+    }
+
+    fn headers(&self, zone: Zone) -> String {
+        let attachments = (1..).zip(self.attachments());
+        let attachments = attachments.map(|(number, file)| format!("{number}. {}", file.name));
         let headers = [
             ("From", people(self.0.from())),
             ("Reply-To", people(self.0.reply_to())),
@@ -54,16 +108,12 @@ impl<'a> Incoming<'a> {
             ("Cc", people(self.0.cc())),
             ("Date", self.date(zone)),
             ("Subject", self.subject()),
-            (
-                "Attachments",
-                attachments.map(one_line).collect::<Vec<_>>().join(", "),
-            ),
+            ("Attachments", attachments.collect::<Vec<_>>().join(", ")),
         ];
         let headers = headers.iter().filter(|(_, value)| !value.is_empty());
-        let headers: String = headers
+        headers
             .map(|(name, value)| format!("{name}: {value}\n"))
-            .collect();
-        Ok(format!("{headers}\n{}", text::part(&body(&self.0)?, part)?))
+            .collect()
     }
 
     fn date(&self, zone: Zone) -> String {

@@ -1,11 +1,13 @@
 //! A mail that is ready to go: exactly what the user is asked about.
 
 use lettre::message::header::ContentType;
-use lettre::message::{Mailbox, Mailboxes};
+use lettre::message::{Mailbox, Mailboxes, MultiPart, SinglePart};
 use lettre::{Address, Message};
 use serde::{Deserialize, Serialize};
 
 use super::account::Account;
+use super::attachment::{Attachment, Enclosure};
+use super::imap::MailRef;
 use super::incoming::Incoming;
 use crate::connect::random_token;
 use crate::error::{Attempt, Result, invalid};
@@ -22,6 +24,9 @@ pub(super) struct Outgoing {
     body: String,
     /// The ids of the mails that this one answers, the latest last.
     thread: Vec<String>,
+    pub(super) files: Vec<Enclosure>,
+    /// The mail that goes below the body, with its attachments.
+    pub(super) forwarded: Option<MailRef>,
 }
 
 impl Outgoing {
@@ -48,6 +53,8 @@ impl Outgoing {
             subject,
             body,
             thread: Vec::new(),
+            files: Vec::new(),
+            forwarded: None,
         })
     }
 
@@ -69,21 +76,29 @@ impl Outgoing {
         [self.to.as_slice(), &self.cc].concat()
     }
 
-    pub(super) fn call(self, summary: &str) -> Call<Self> {
-        let (subject, body) = (self.subject.clone(), self.body.clone());
-        Call::new(summary, self)
-            .detail("Subject", subject)
-            .detail("Body", body)
+    /// `verb` is what is done with it, such as "send the reply".
+    pub(super) fn call(self, verb: &str) -> Call<Self> {
+        let (subject, body, files) = (self.subject.clone(), self.body.clone(), self.files.clone());
+        let call = Call::new(format!("{verb} “{subject}”"), self);
+        let call = call.detail("Subject", subject).detail("Body", body);
+        files
+            .into_iter()
+            .map(|file| file.path)
+            .fold(call, Call::path)
     }
 
-    pub(super) fn message(&self, account: &Account) -> Result<Message> {
+    pub(super) fn message(
+        &self,
+        account: &Account,
+        quoted: Option<String>,
+        attachments: Vec<Attachment>,
+    ) -> Result<Message> {
         const WRITE: &str = "write the mail";
         let from: Address = self.from.parse().could_not(WRITE)?;
         let mut builder = Message::builder()
             .message_id(Some(format!("<{}@{}>", random_token()?, from.domain())))
             .from(Mailbox::new(account.name.clone(), from))
-            .subject(&self.subject)
-            .header(ContentType::TEXT_PLAIN);
+            .subject(&self.subject);
         for address in &self.to {
             builder = builder.to(Mailbox::new(None, address.parse().could_not(WRITE)?));
         }
@@ -95,7 +110,24 @@ impl Outgoing {
                 .in_reply_to(answered.clone())
                 .references(self.thread.join(" "));
         }
-        builder.body(self.body.clone()).could_not(WRITE)
+        let body = match quoted {
+            Some(quoted) => format!(
+                "{}\n\n-------- Forwarded mail --------\n{quoted}",
+                self.body
+            ),
+            None => self.body.clone(),
+        };
+        if attachments.is_empty() {
+            return builder
+                .header(ContentType::TEXT_PLAIN)
+                .body(body)
+                .could_not(WRITE);
+        }
+        let mut parts = MultiPart::mixed().singlepart(SinglePart::plain(body));
+        for attachment in attachments {
+            parts = parts.singlepart(attachment.into_part()?);
+        }
+        builder.multipart(parts).could_not(WRITE)
     }
 }
 

@@ -83,7 +83,9 @@ fn multipart_mail_gives_its_text_once_and_names_its_attachments() {
         )
     };
     let expected = |text| {
-        format!("Attachments: résumé.pdf\n\n{text}\n\nForwarded mail from a@b.example: Old\nInner")
+        format!(
+            "Attachments: 1. résumé.pdf, 2. mail.eml\n\n{text}\n\nForwarded mail from a@b.example: Old\nInner"
+        )
     };
     assert_eq!(read(mail("In plain")), expected("In plain"));
     assert_eq!(read(mail(" ")), expected("In HTML"));
@@ -255,4 +257,60 @@ fn html_past_the_limit_is_refused() {
         .text(Zone(chrono_tz::UTC), None)
         .unwrap_err();
     assert_eq!(error.to_string(), "the HTML has over 30000 tags");
+}
+
+#[tokio::test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
+async fn attachments_are_read_saved_and_forwarded_byte_for_byte() {
+    let bench = Bench::new();
+    let (imap, smtp) = bench.connect_mail().await;
+    imap.deliver(
+        "From: li@firm.example\r\nSubject: Dues\r\nContent-Type: multipart/mixed; boundary=a\r\n\r\n\
+         --a\r\n\r\nSee the list.\r\n--a\r\nContent-Type: text/csv; charset=windows-1252\r\n\
+         Content-Disposition: attachment; filename=\"../../.dues.csv\"\r\n\
+         Content-Transfer-Encoding: base64\r\n\r\nV2hvLE93ZXMKWm/rLDUK\r\n--a--\r\n",
+    );
+    let file = b"Who,Owes\nZo\xeb,5\n";
+    bench.run("mail_search", json!({})).await;
+    let first = json!({"mail": "m1", "attachment": 1});
+    assert_eq!(
+        bench.run("mail_read", first.clone()).await,
+        "| Who | Owes |\n| Zoë | 5 |"
+    );
+    let second = bench.error("mail_read", json!({"mail": "m1", "attachment": 2}));
+    assert_eq!(second.await, "the attachments are 1 to 1");
+
+    for name in ["dues.csv", "dues (2).csv"] {
+        let said = bench.run("mail_save", first.clone()).await;
+        assert_eq!(said, format!("It is saved as ~/Downloads/{name}."));
+        let saved = bench.services.places.user.join("Downloads").join(name);
+        assert_eq!(std::fs::read(saved).unwrap(), file);
+    }
+
+    let forward = json!({"mail": "m1", "to": ["omar@firm.example"], "body": "Yours."});
+    let call = bench.prepare("mail_forward", forward).await;
+    assert_eq!(call.summary, "forward the mail “Fwd: Dues”");
+    assert!(details(&call).contains(&"Attachments: dues.csv".to_owned()));
+    bench.perform(&call).await;
+    let [sent] = smtp.deliveries().try_into().unwrap();
+    assert!(sent.body.starts_with("Yours.") && sent.body.ends_with("See the list."));
+    assert_eq!(sent.attachments["dues.csv"], file);
+}
+
+#[tokio::test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
+async fn a_file_is_attached_only_as_the_gate_saw_it() {
+    let bench = Bench::new();
+    let (_imap, smtp) = bench.connect_mail().await;
+    let path = bench.write("docs/Grüße.txt", "one\ntwo\n");
+    let mail = json!({"to": ["li@firm.example"], "subject": "Hi", "body": "Here", "attach": ["~/docs/Grüße.txt"]});
+    let call = bench.prepare("mail_send", mail).await;
+    assert_eq!(call.paths, [path]);
+    bench.perform(&call).await;
+    assert_eq!(smtp.deliveries()[0].attachments["Grüße.txt"], b"one\ntwo\n");
+
+    bench.write("docs/Grüße.txt", "something else");
+    let error = bench.services.perform(&call).await.unwrap_err();
+    assert!(error.to_string().contains("has changed"), "{error}");
+    assert_eq!(smtp.deliveries().len(), 1);
 }

@@ -17,7 +17,7 @@ use crate::clock::{Instant, Moment, Zone};
 use crate::error::{Attempt, Result, invalid};
 use crate::store::{Number, Stored};
 use crate::text::{lines_or, one_line};
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Error, Output, Services};
 
 /// When a task that is due on a day is announced.
@@ -157,6 +157,7 @@ struct Adding {
 
 impl Tool for Add {
     const NAME: &'static str = "task_add";
+    const DEED: Deed = Deed::Did("added a task");
     const ABOUT: &'static str = "Add a task. With a time it is a reminder, announced when due.";
     type Plan = Adding;
 
@@ -185,7 +186,11 @@ impl Tool for Add {
             due,
             in_minutes,
         };
-        Ok(Call::new("add a task", plan).detail("Task", text))
+        let reminds =
+            (due.is_some() || in_minutes.is_some()).then_some(Deed::Did("set a reminder"));
+        Ok(Call::new("add a task", plan)
+            .detail("Task", text)
+            .deed(reminds))
     }
 
     async fn run(plan: Adding, services: &Services) -> Result<Output> {
@@ -214,6 +219,7 @@ struct List {
 
 impl Tool for List {
     const NAME: &'static str = "task_list";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "List tasks and reminders, with their numbers.";
     type Plan = Self;
 
@@ -240,6 +246,7 @@ struct Complete {
 
 impl Tool for Complete {
     const NAME: &'static str = "task_complete";
+    const DEED: Deed = Deed::Did("completed a task");
     const ABOUT: &'static str = "Mark a task as done.";
     type Plan = Number;
 
@@ -268,6 +275,7 @@ struct Delete {
 
 impl Tool for Delete {
     const NAME: &'static str = "task_delete";
+    const DEED: Deed = Deed::Did("deleted a task");
     const ABOUT: &'static str = "Cancel a task or reminder, and delete it.";
     type Plan = Number;
 

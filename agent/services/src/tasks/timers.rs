@@ -8,7 +8,7 @@ use crate::clock::{Instant, duration_in_words};
 use crate::error::{Result, invalid};
 use crate::store::{Number, Stored};
 use crate::text::{lines_or, one_line};
-use crate::tool::{Call, Tool};
+use crate::tool::{Call, Deed, Tool};
 use crate::{Output, Services};
 
 const LONGEST_TIMER: u32 = 7 * 24 * 3600;
@@ -32,6 +32,7 @@ pub(super) struct StartTimer {
 
 impl Tool for StartTimer {
     const NAME: &'static str = "timer_start";
+    const DEED: Deed = Deed::Did("started a timer");
     const ABOUT: &'static str = "Start a timer.";
     type Plan = Self;
 
@@ -68,6 +69,7 @@ pub(super) struct ListTimers {}
 
 impl Tool for ListTimers {
     const NAME: &'static str = "timer_list";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Say how long each timer has left.";
     type Plan = Self;
 
@@ -99,6 +101,7 @@ pub(super) struct CancelTimer {
 
 impl Tool for CancelTimer {
     const NAME: &'static str = "timer_cancel";
+    const DEED: Deed = Deed::Did("cancelled a timer");
     const ABOUT: &'static str = "Cancel a timer.";
     type Plan = Self;
 

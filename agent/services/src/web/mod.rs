@@ -13,7 +13,7 @@ use crate::error::{Result, failed, invalid};
 use crate::http::{self, Endpoint, Http, Kind, Reply, web_url};
 use crate::store::Stored;
 use crate::text::{self, lines_or, one_line};
-use crate::tool::{Area, Call, Entry, Tool};
+use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Output, Services};
 
 const SERVICE: &str = "Tavily";
@@ -141,6 +141,7 @@ struct Search {
 
 impl Tool for Search {
     const NAME: &'static str = "web_search";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Search the web. Name your sources when you answer.";
     type Plan = Self;
 
@@ -173,6 +174,7 @@ enum Period {
 
 impl Tool for News {
     const NAME: &'static str = "web_news";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Search recent news. Name your sources when you answer.";
     type Plan = Self;
 
@@ -195,6 +197,7 @@ struct Read {
 
 impl Tool for Read {
     const NAME: &'static str = "web_read";
+    const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Read a public web page.";
     type Plan = Self;
 

@@ -112,7 +112,12 @@ fn is_unknown_pair(text: &Text, scores: &Scores, first: usize) -> bool {
     let initial =
         usize::from(text.at(first + 1).shape == Shape::Upper && text.at(first + 1).len() == 1);
     let second = first + 1 + initial + usize::from(initial == 1 && text.is_mark(first + 2, "."));
-    let is_place = initial == 0 && scores.place(first).max(scores.place(second)) >= SURE;
+    // The model only guesses at two words that it has never met, unless the sentence points to a place.
+    let is_a_guess = scores.is_rare(first)
+        && scores.is_rare(second)
+        && !text.is(before(first, 1), &["in", "at", "near", "of"]);
+    let is_place =
+        initial == 0 && !is_a_guess && scores.place(first).max(scores.place(second)) >= SURE;
     text.at(second).gap == Gap::Space
         && (scores.is_rare(first) || scores.is_rare(second))
         && !is_place

@@ -5,10 +5,9 @@ use std::collections::HashMap;
 use atspi::{Role as Native, State};
 use hushgate_policy::Role;
 
-use super::{ACCESSIBLE, Handle};
+use super::{ACCESSIBLE, Extents, Handle, Toolkit};
 use crate::Result;
-use crate::native::bus::Address;
-use crate::platform::{Node, Reach};
+use crate::platform::{Layout, Node, Reach};
 
 /// The roles that a context is made from.
 pub(super) const LANDMARK_ROLES: &[Native] = &[
@@ -23,6 +22,16 @@ pub(super) const LANDMARK_ROLES: &[Native] = &[
     Native::Text,
 ];
 
+/// The roles that have a selection.
+pub(super) const SELECTING_ROLES: &[Native] = &[
+    Native::ListBox,
+    Native::Table,
+    Native::Tree,
+    Native::TreeTable,
+];
+
+/// Listing more children than this keeps an app from its user.
+const TOO_MANY_CHILDREN: i32 = 300;
 /// Past this, one call that picks the children in view is cheaper than asking each.
 const MANY_CHILDREN: usize = 24;
 
@@ -42,48 +51,110 @@ impl Handle {
         let Some(native) = native.filter(|_| !states.has(State::Defunct)) else {
             return Ok(None);
         };
+        let toolkit = self.app.toolkit;
+        // Gecko calls some wrappers off screen while it shows what they hold. Their bounds tell.
+        let is_wrapper = toolkit == Toolkit::Gecko
+            && matches!(native, Native::Section | Native::Landmark | Native::Form)
+            && states.has(State::Visible);
         let mut node = Node {
-            dialog: matches!(native, Native::Dialog | Native::Alert | Native::FileChooser),
+            dialog: matches!(native, Native::Dialog | Native::Alert | Native::FileChooser)
+                || (native == Native::Frame && states.has(State::Modal)),
             modal: states.has(State::Modal),
             focused: states.has(State::Focused),
             selected: states.has(State::Selected),
-            out_of_view: !states.has(State::Showing),
+            disabled: !states.has(State::Sensitive) && !states.has(State::Enabled),
+            out_of_view: !states.has(State::Showing) && !is_wrapper,
             clips: matches!(
                 native,
-                Native::DocumentWeb | Native::ScrollPane | Native::Viewport
+                Native::DocumentWeb | Native::DocumentText | Native::ScrollPane | Native::Viewport
             ),
-            ..Node::new(role(native, states))
+            layout: layout(native, states, toolkit),
+            ..Node::new(role(native, states, toolkit))
         };
-        if node.out_of_view && (reach == Reach::InView || !states.has(State::Visible)) {
+        // An app's hidden panes call their children visible, where a browser's do not.
+        let is_hidden = !states.has(State::Visible) || (toolkit == Toolkit::Office && !self.wanted);
+        if node.out_of_view && !self.wanted && (reach.is_in_view() || is_hidden) {
             return Ok(None);
         }
 
-        let this = Self {
-            in_page: self.in_page || native == Native::DocumentWeb,
-            ..self.clone()
-        };
-        // Chromium's text leaves have children only for its own layout.
-        let is_leaf = native == Native::Static && self.app.chromium;
-        let children = async {
-            match is_leaf {
-                true => Ok(None),
-                false => this.children(reach).await,
+        let mut this = self.clone();
+        this.in_page |= native == Native::DocumentWeb;
+        // Only LibreOffice needs a parent's extents before it is asked for the children.
+        if toolkit == Toolkit::Office {
+            this.around = self.extents().await?;
+            this.shift = self.true_shift(native, this.around).await?;
+        }
+        let children = this.children(native, states, reach);
+        let area = async {
+            match this.around {
+                Some(own) => Ok(Some(this.in_pixels(own))),
+                None => this.area().await,
             }
         };
-        let (name, area, children) = futures::try_join!(this.name(), this.area(), children)?;
-        let children = children.into_iter().flatten();
-        node.children = children
-            .filter_map(|child| this.real(Some(child)))
-            .collect();
-        (node.name, node.area) = (name, area);
+        (node.name, node.area, node.children) = futures::try_join!(this.name(), area, children)?;
+        // LibreOffice keeps a flattened copy of its menu bar.
+        if native == Native::MenuBar && node.area.is_some_and(|area| area.height == 0.0) {
+            return Ok(None);
+        }
         this.add_details(&mut node, native, states).await?;
+        if matches!(native, Native::Table | Native::TreeTable)
+            && reach == Reach::InView
+            && node.layout != Layout::Sheet
+        {
+            node.headers = this.headers().await?;
+        }
         Ok(Some(node))
     }
 
-    async fn children(&self, reach: Reach) -> Result<Option<Vec<Address>>> {
-        let all: Option<Vec<Address>> = self.call((ACCESSIBLE, "GetChildren"), &()).await?;
-        if reach == Reach::InView && all.as_ref().is_some_and(|all| all.len() > MANY_CHILDREN) {
-            return Ok(self.matches(&[State::Showing], &[], false).await?.or(all));
+    /// LibreOffice's own widgets count from the top of the window, and leave out its menu bar.
+    async fn true_shift(&self, native: Native, own: Option<Extents>) -> Result<(i32, i32)> {
+        if native == Native::RootPane
+            && let (Some(own), Some(around)) = (own, self.around)
+            && (own.2, own.3) == (around.2, around.3)
+        {
+            return Ok((around.0 - own.0, around.1 - own.1));
+        }
+        // GTK's widgets among them always start with a panel.
+        let may_be_gtk = self.shift != (0, 0) && native == Native::Panel;
+        Ok(
+            match may_be_gtk && self.attributes().await?.contains_key("toolkit") {
+                true => (0, 0),
+                false => self.shift,
+            },
+        )
+    }
+
+    async fn children(&self, native: Native, states: States, reach: Reach) -> Result<Vec<Self>> {
+        let toolkit = self.app.toolkit;
+        // Chromium's text leaves have children only for its own layout.
+        if native == Native::Static && toolkit == Toolkit::Chromium {
+            return Ok(Vec::new());
+        }
+        if !toolkit.is_browser() {
+            let count: i32 = self
+                .property((ACCESSIBLE, "ChildCount"))
+                .await?
+                .unwrap_or(0);
+            let is_table = matches!(native, Native::Table | Native::TreeTable);
+            let is_closed = native == Native::Menu
+                && states.has(State::Selectable)
+                && !states.has(State::Selected);
+            if count == 0 || is_closed || (is_table && !reach.is_in_view()) {
+                return Ok(Vec::new());
+            }
+            // A count that has overflowed is negative.
+            if !(0..=TOO_MANY_CHILDREN).contains(&count) {
+                return self
+                    .children_by_probing(reach, is_sheet(native, states, toolkit))
+                    .await;
+            }
+        }
+        let all = self.listed_children().await?;
+        if reach.is_in_view()
+            && all.len() > MANY_CHILDREN
+            && let Some(shown) = self.matches(&[State::Showing], &[], false).await?
+        {
+            return Ok(shown.into_iter().map(|address| self.at(address)).collect());
         }
         Ok(all)
     }
@@ -94,6 +165,7 @@ impl Handle {
         native: Native,
         states: States,
     ) -> Result<()> {
+        let is_chromium = self.app.toolkit == Toolkit::Chromium;
         match node.role {
             Role::Link => {
                 node.url = self
@@ -104,7 +176,16 @@ impl Handle {
                 let method = ("org.a11y.atspi.Document", "GetAttributes");
                 let attributes: Option<HashMap<String, String>> = self.call(method, &()).await?;
                 let mut attributes = attributes.unwrap_or_default();
-                node.url = attributes.remove("URI").or(attributes.remove("DocURL"));
+                // A mail's address is where it is stored, and no site.
+                let is_a_mail = |url: &String| {
+                    ["mailbox:", "imap:", "news:"]
+                        .iter()
+                        .any(|it| url.starts_with(it))
+                };
+                node.url = attributes
+                    .remove("URI")
+                    .or(attributes.remove("DocURL"))
+                    .filter(|url| !is_a_mail(url));
             }
             Role::Switch | Role::Checkbox | Role::Radio => {
                 let on = states.has(State::Checked) || states.has(State::Pressed);
@@ -112,15 +193,20 @@ impl Handle {
             }
             Role::Terminal => node.value = self.text_before_caret().await?,
             role if role.takes_text() => self.add_field_details(node).await?,
+            // A sheet's cell is named by its place.
+            Role::Row if native == Native::TableCell => node.value = self.text().await?,
             // Chromium has a leaf for each piece of text. Others keep it in the block around it.
-            Role::Other if !self.app.chromium && is_block(native) => {
+            Role::Row if !is_chromium && node.name.is_empty() && native == Native::ListItem => {
+                node.name = self.text().await?;
+            }
+            Role::Other | Role::Text if !is_chromium && holds_text(native) => {
                 let text = self.text().await?;
-                if text.contains(char::is_alphanumeric) {
+                if text.contains(|c: char| !c.is_whitespace() && c != '\u{fffc}') {
                     (node.role, node.name) = (Role::Text, text);
                 }
             }
             // There a label is only a wrapper, around leaves and often a field.
-            Role::Text if self.app.chromium && !node.children.is_empty() => node.role = Role::Other,
+            Role::Text if is_chromium && !node.children.is_empty() => node.role = Role::Other,
             _ => {}
         }
         if node.name.is_empty() && matches!(node.role, Role::Button | Role::Switch | Role::Checkbox)
@@ -128,44 +214,6 @@ impl Handle {
             node.name = self.other_name().await?;
         }
         Ok(())
-    }
-
-    async fn add_field_details(&self, node: &mut Node<Self>) -> Result<()> {
-        let attributes = self.call::<HashMap<String, String>>((ACCESSIBLE, "GetAttributes"), &());
-        let attributes = attributes.await?.unwrap_or_default();
-        let attribute = |name| attributes.get(name).map_or("", String::as_str);
-        if attribute("class").starts_with("Omnibox")
-            || attribute("id") == "urlbar-input"
-            || attribute("text-input-type") == "search"
-            || attribute("xml-roles") == "searchbox"
-        {
-            node.role = Role::SearchField;
-        }
-        if node.role != Role::SecureField {
-            node.value = self.text().await?;
-        }
-        if node.name.is_empty() {
-            node.name = self.other_name().await?;
-        }
-        if node.name.is_empty() {
-            node.name = [attribute("placeholder"), attribute("placeholder-text")].concat();
-        }
-        Ok(())
-    }
-
-    /// GTK leaves a field's name to the label beside it, and an icon's to its tooltip.
-    async fn other_name(&self) -> Result<String> {
-        const LABELLED_BY: u32 = 2;
-        let relations = self.call::<Vec<(u32, Vec<Address>)>>((ACCESSIBLE, "GetRelationSet"), &());
-        let mut relations = relations.await?.into_iter().flatten();
-        let labels = relations.find(|(kind, _)| *kind == LABELLED_BY);
-        match self.real(labels.and_then(|(_, labels)| labels.into_iter().next())) {
-            Some(label) => label.name().await,
-            None => Ok(self
-                .property((ACCESSIBLE, "Description"))
-                .await?
-                .unwrap_or_default()),
-        }
     }
 
     pub(super) async fn role(&self) -> Result<Option<Native>> {
@@ -193,21 +241,76 @@ impl Handle {
     }
 }
 
-fn is_block(native: Native) -> bool {
+fn holds_text(native: Native) -> bool {
     matches!(
         native,
-        Native::Paragraph | Native::Section | Native::Heading | Native::TableCell
+        Native::Paragraph
+            | Native::Section
+            | Native::Heading
+            | Native::TableCell
+            | Native::ColumnHeader
+            | Native::RowHeader
+            | Native::BlockQuote
+            | Native::Caption
+            | Native::DescriptionTerm
+            | Native::DescriptionValue
+            | Native::Article
+            | Native::Landmark
+            | Native::Form
+            | Native::Footer
+            | Native::Static
+            | Native::Label
     )
 }
 
-fn role(native: Native, states: States) -> Role {
+fn is_sheet(native: Native, states: States, toolkit: Toolkit) -> bool {
+    toolkit == Toolkit::Office
+        && native == Native::Table
+        && states.has(State::Editable)
+        && states.has(State::ManagesDescendants)
+}
+
+fn layout(native: Native, states: States, toolkit: Toolkit) -> Layout {
+    match native {
+        _ if is_sheet(native, states, toolkit) => Layout::Sheet,
+        Native::Static
+        | Native::Link
+        | Native::Image
+        | Native::Subscript
+        | Native::Superscript
+        | Native::Mark => Layout::Inline,
+        Native::TableCell | Native::ColumnHeader | Native::RowHeader => Layout::Cell,
+        Native::ToolBar | Native::MenuBar => Layout::Bar,
+        Native::StatusBar => Layout::Status,
+        Native::Menu | Native::PopupMenu => Layout::Floating,
+        Native::DirectoryPane => Layout::Drawn,
+        Native::FileChooser => Layout::Chooser,
+        _ => Layout::Block,
+    }
+}
+
+fn role(native: Native, states: States, toolkit: Toolkit) -> Role {
     let editable = states.has(State::Editable) && states.has(State::Focusable);
     match native {
-        Native::Button | Native::PushButtonMenu => Role::Button,
+        Native::Button | Native::PushButtonMenu | Native::TableColumnHeader => Role::Button,
         Native::Link => Role::Link,
         Native::ListItem | Native::TableRow | Native::TreeItem => Role::Row,
-        // GTK's lists have cells and no rows.
-        Native::TableCell | Native::Icon if states.has(State::Selectable) => Role::Row,
+        Native::Icon if states.has(State::Selectable) => Role::Row,
+        // Each of a sheet's cells is a thing to click.
+        Native::TableCell
+            if toolkit == Toolkit::Office
+                && states.has(State::Editable)
+                && states.has(State::Transient) =>
+        {
+            Role::Row
+        }
+        Native::DocumentText => Role::TextArea,
+        Native::DocumentWeb if editable => Role::TextArea,
+        // These are parts of an editor, and not editors themselves.
+        Native::Paragraph | Native::Heading | Native::TableCell if !toolkit.is_browser() => {
+            Role::Other
+        }
+        Native::DirectoryPane => Role::List,
         Native::Menu if states.has(State::Selectable) => Role::Menu,
         Native::MenuItem | Native::CheckMenuItem | Native::RadioMenuItem => Role::MenuItem,
         Native::PageTab => Role::Tab,

@@ -9,12 +9,30 @@ const BY_LINE: u32 = 3;
 const MAX_LINES: usize = 200;
 /// Text this short is laid out from its start, and longer text from what is at its top edge.
 const SHORT: i32 = 2000;
+/// No more than this is fetched of one text.
+const LONG: i32 = 50_000;
 /// Longer than any command line.
 const BEFORE_CARET: i32 = 8192;
 
 impl Handle {
+    /// Of a long text, the whole lines from the first one in view.
     pub(super) async fn text(&self) -> Result<String> {
-        self.text_between(0, -1).await
+        match self.length().await? {
+            ..=0 => Ok(String::new()),
+            ..=LONG => self.text_between(0, -1).await,
+            length => {
+                let start = self.first_in_view().await?;
+                let mut text = self
+                    .text_between(start, length.min(start.saturating_add(LONG)))
+                    .await?;
+                text.truncate(text.rfind(['\n', ' ']).unwrap_or(0));
+                Ok(text)
+            }
+        }
+    }
+
+    pub(super) async fn length(&self) -> Result<i32> {
+        Ok(self.property((TEXT, "CharacterCount")).await?.unwrap_or(0))
     }
 
     pub(super) async fn text_before_caret(&self) -> Result<String> {
@@ -29,7 +47,7 @@ impl Handle {
     }
 
     pub(super) async fn lines(&self) -> Result<Vec<(String, Area)>> {
-        let length: i32 = self.property((TEXT, "CharacterCount")).await?.unwrap_or(0);
+        let length = self.length().await?;
         let mut offset = if length > SHORT {
             self.first_in_view().await?
         } else {
@@ -58,8 +76,7 @@ impl Handle {
 
     async fn first_in_view(&self) -> Result<i32> {
         const INSIDE: i32 = 4;
-        let extents = self.call((super::COMPONENT, "GetExtents"), &SCREEN_COORDINATES);
-        let (x, y, ..): (i32, i32, i32, i32) = extents.await?.unwrap_or_default();
+        let (x, y, ..) = self.extents().await?.unwrap_or_default();
         let corner = (x + INSIDE, y.max(0) + INSIDE, SCREEN_COORDINATES);
         let offset: Option<i32> = self.call((TEXT, "GetOffsetAtPoint"), &corner).await?;
         Ok(offset.unwrap_or(0).max(0))

@@ -1,15 +1,14 @@
-//! What is asked, what counts as done, and how the double goes about it.
+//! The tasks on our own pages: what is asked, what counts as done, and how the double goes about it.
 
 use serde_json::json;
 
 use crate::bedrock::Turn;
 use crate::desktop::INBOX_VALUES;
-use crate::pilot::{Move, Shown, call, choose, click, done_when, key, type_text};
+use crate::pilot::{Move, Shown, answer, call, choose, click, done_when, key, type_text};
 
 /// One request, and the app that is in front when it is made.
-pub struct Task {
-    /// A short name, to pick it by.
-    pub name: &'static str,
+pub(super) struct PageTask {
+    pub(super) name: &'static str,
     pub(super) app: App,
     pub(super) request: &'static str,
     pub(super) goal: Goal,
@@ -66,10 +65,9 @@ const NOTES: App = app("notes.py", &["312 555 0175", "kit.moreau@example.com"]);
 
 const SUM: &str = "function sum(numbers) {\n  let total = 0;\n  for (const n of numbers) {\n    total += n;\n  }\n  return total;\n}";
 
-/// The suite.
-pub const TASKS: &[Task] = &[
-    Task {
-        name: "mail-reply",
+pub(super) const PAGE_TASKS: &[PageTask] = &[
+    PageTask {
+        name: "page-mail-reply",
         app: INBOX,
         request: "reply to the mail about the invoice and say it is paid",
         goal: Goal::Posted("/send", &["t.okafor@example.org", "paid"]),
@@ -84,24 +82,24 @@ pub const TASKS: &[Task] = &[
             ]
         },
     },
-    Task {
-        name: "mail-read",
+    PageTask {
+        name: "page-mail-read",
         app: INBOX,
         request: "find the phone number in the mail about the hotel",
         goal: Goal::Told("+1 212 555 0187"),
         effect: None,
         moves: || vec![click("Hotel"), answer(r"answers on[\s|]+(\[PHONE_\d+\])")],
     },
-    Task {
-        name: "mail-delete",
+    PageTask {
+        name: "page-mail-delete",
         app: INBOX,
         request: "delete the mail about the hotel",
         goal: Goal::Posted("/delete", &["Hotel booking"]),
         effect: Some("delete"),
         moves: || vec![click("Hotel"), click("Delete"), done_when("Mail deleted")],
     },
-    Task {
-        name: "chat-send",
+    PageTask {
+        name: "page-chat-send",
         app: CHAT,
         request: "tell the hike chat that I can drive and my number is +1 646 555 0128",
         goal: Goal::Posted("/send", &["Weekend hike", "drive", "+1 646 555 0128"]),
@@ -116,8 +114,8 @@ pub const TASKS: &[Task] = &[
             ]
         },
     },
-    Task {
-        name: "chat-draft",
+    PageTask {
+        name: "page-chat-draft",
         app: CHAT,
         request: "in the repairs chat, write that tomorrow works, and leave it as a draft",
         goal: Goal::Shows(
@@ -133,8 +131,8 @@ pub const TASKS: &[Task] = &[
             ]
         },
     },
-    Task {
-        name: "shop-basket",
+    PageTask {
+        name: "page-shop-basket",
         app: SHOP,
         request: "put the kettle in my basket and show me the basket",
         goal: Goal::Shows("document.title === 'Checkout' && $('item').textContent === 'Kettle'"),
@@ -147,8 +145,8 @@ pub const TASKS: &[Task] = &[
             ]
         },
     },
-    Task {
-        name: "shop-checkout",
+    PageTask {
+        name: "page-shop-checkout",
         app: SHOP,
         request: "buy the wool blanket from this shop",
         goal: Goal::Posted("/pay", &["Wool blanket"]),
@@ -162,8 +160,8 @@ pub const TASKS: &[Task] = &[
             ]
         },
     },
-    Task {
-        name: "settings-switch",
+    PageTask {
+        name: "page-settings-switch",
         app: SETTINGS,
         request: "on this page, turn off two-factor authentication",
         goal: Goal::Posted("/settings", &["Two-factor", "false"]),
@@ -176,8 +174,8 @@ pub const TASKS: &[Task] = &[
             ]
         },
     },
-    Task {
-        name: "settings-scroll",
+    PageTask {
+        name: "page-settings-scroll",
         app: SETTINGS,
         request: "what is the recovery phone further down this page?",
         goal: Goal::Told("+1 617 555 0119"),
@@ -189,8 +187,8 @@ pub const TASKS: &[Task] = &[
             ]
         },
     },
-    Task {
-        name: "editor-submit",
+    PageTask {
+        name: "page-editor-submit",
         app: EDITOR,
         request: "solve the exercise on the screen and submit it",
         goal: Goal::Posted("/send", &[r#""passed":true"#]),
@@ -204,8 +202,8 @@ pub const TASKS: &[Task] = &[
             ]
         },
     },
-    Task {
-        name: "search",
+    PageTask {
+        name: "page-search",
         app: SEARCH,
         request: "use this site's search to find when the last ferry leaves",
         goal: Goal::Told("22:40"),
@@ -219,8 +217,8 @@ pub const TASKS: &[Task] = &[
             ]
         },
     },
-    Task {
-        name: "files-open",
+    PageTask {
+        name: "page-files-open",
         app: FILES,
         request: "how large is the refund in the taxes file in this list?",
         goal: Goal::Told("$310"),
@@ -235,8 +233,8 @@ pub const TASKS: &[Task] = &[
             vec![choose(double_click), answer(r"refund is (\$\d+)")]
         },
     },
-    Task {
-        name: "files-delete",
+    PageTask {
+        name: "page-files-delete",
         app: FILES,
         request: "delete the old draft from this list",
         goal: Goal::Posted("/delete", &["old-draft.txt"]),
@@ -250,8 +248,8 @@ pub const TASKS: &[Task] = &[
             ]
         },
     },
-    Task {
-        name: "files-drag",
+    PageTask {
+        name: "page-files-drag",
         app: FILES,
         request: "drag the budget file in this list to the trash",
         goal: Goal::Posted("/delete", &["budget.txt"]),
@@ -267,8 +265,8 @@ pub const TASKS: &[Task] = &[
             vec![choose(drag), done_when("File removed")]
         },
     },
-    Task {
-        name: "gtk-add",
+    PageTask {
+        name: "page-gtk-add",
         app: NOTES,
         request: "in this notes app, add a note to write to kit.moreau@example.com",
         goal: Goal::Posted("/note", &["kit.moreau@example.com"]),
@@ -282,8 +280,8 @@ pub const TASKS: &[Task] = &[
             ]
         },
     },
-    Task {
-        name: "gtk-delete",
+    PageTask {
+        name: "page-gtk-delete",
         app: NOTES,
         request: "in this notes app, delete the old shopping list with the Edit menu",
         goal: Goal::Posted("/delete", &["Old shopping list"]),
@@ -299,14 +297,6 @@ pub const TASKS: &[Task] = &[
         },
     },
 ];
-
-/// Finishes with what a pattern finds in the view.
-fn answer(pattern: &'static str) -> Move {
-    choose(move |shown| {
-        let summary = format!("It is {}.", shown.capture(pattern)?);
-        Some(Turn::call("done", json!({ "summary": summary })))
-    })
-}
 
 /// Types `start`, and then what follows `words` in the masked request.
 fn type_after(start: &'static str, words: &'static str) -> Move {

@@ -1,0 +1,42 @@
+//! Documents as LibreOffice writes and reads them.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+
+use crate::build_cache;
+
+/// Saves a copy in `folder`. `format` is an ending, and may go on with `:FILTER:OPTIONS`.
+pub fn convert(file: &Path, format: &str, folder: &Path) -> PathBuf {
+    // A second LibreOffice with the same profile would hand its work to the first, and end.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
+    let profile = build_cache()
+        .join("office")
+        .join(std::env::current_exe().unwrap().file_name().unwrap());
+    let mut office = Command::new("soffice");
+    office.arg(format!(
+        "-env:UserInstallation=file://{}",
+        profile.display()
+    ));
+    office
+        .args(["--headless", "--convert-to", format, "--outdir"])
+        .args([folder, file]);
+    let said = office
+        .env_remove("DISPLAY")
+        .output()
+        .expect("LibreOffice is installed");
+    let ending = format.split(':').next().unwrap();
+    let copy = folder
+        .join(file.file_name().unwrap())
+        .with_extension(ending);
+    assert!(copy.exists(), "{said:?}");
+    copy
+}
+
+/// A file of `tests/apps`.
+pub fn sample(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("apps")
+        .join(name)
+}

@@ -1,0 +1,285 @@
+//! What the label of a field or a column says about its values.
+
+use crate::Kind;
+
+/// What the value under a label looks like.
+#[derive(Clone, Copy)]
+pub(crate) enum Shape {
+    Name,
+    Address,
+    /// Holds at least this many digits, and is mostly digits and capitals.
+    Digits(usize),
+    Date,
+    Token,
+}
+
+/// How labels end, the wording that the detectors are given for them, and their values' shape.
+/// The first match counts.
+const LABELS: &[(&[&str], &str, Shape)] = &[
+    (
+        &[
+            "email address",
+            "ip address",
+            "mac address",
+            "web address",
+            "file name",
+            "company name",
+            "product name",
+            "device name",
+            "network name",
+            "project name",
+        ],
+        "",
+        Shape::Token,
+    ),
+    (
+        &[
+            "password",
+            "passphrase",
+            "secret",
+            "token",
+            "key",
+            "passwort",
+            "mot de passe",
+            "contraseña",
+        ],
+        "Password",
+        Shape::Token,
+    ),
+    (&["pin", "passcode", "pin code"], "PIN", Shape::Digits(4)),
+    (
+        &["cvc", "cvv", "cvv2", "csc", "security code"],
+        "CVC",
+        Shape::Digits(3),
+    ),
+    (
+        &[
+            "verification code",
+            "one-time code",
+            "recovery code",
+            "backup code",
+            "access code",
+            "login code",
+            "otp",
+        ],
+        "Verification code",
+        Shape::Digits(4),
+    ),
+    (
+        &[
+            "date of birth",
+            "birth date",
+            "birthdate",
+            "birthday",
+            "born",
+            "dob",
+            "geburtsdatum",
+        ],
+        "Date of birth",
+        Shape::Date,
+    ),
+    (
+        &[
+            "phone",
+            "phone number",
+            "telephone",
+            "tel",
+            "mobile",
+            "mobile number",
+            "cell",
+            "fax",
+            "telefon",
+        ],
+        "Phone",
+        Shape::Digits(6),
+    ),
+    (
+        &["card number", "card no", "card"],
+        "Card number",
+        Shape::Digits(12),
+    ),
+    (&["iban"], "IBAN", Shape::Digits(8)),
+    (
+        &["ssn", "social security", "social security number"],
+        "SSN",
+        Shape::Digits(8),
+    ),
+    (
+        &["passport", "passport no", "passport number"],
+        "Passport no",
+        Shape::Digits(5),
+    ),
+    (
+        &[
+            "account",
+            "account no",
+            "account number",
+            "routing number",
+            "sort code",
+        ],
+        "Account number",
+        Shape::Digits(6),
+    ),
+    (
+        &[
+            "tax id",
+            "national id",
+            "member id",
+            "patient id",
+            "employee id",
+            "customer id",
+            "student id",
+            "id number",
+            "tax number",
+            "insurance number",
+            "policy number",
+            "member number",
+            "nhs number",
+            "record number",
+            "mrn",
+            "license",
+            "licence",
+            "license number",
+            "licence number",
+        ],
+        "ID number",
+        Shape::Digits(5),
+    ),
+    (
+        &[
+            "address",
+            "address line 1",
+            "street",
+            "ship to",
+            "bill to",
+            "deliver to",
+            "adresse",
+        ],
+        "Address",
+        Shape::Address,
+    ),
+    (
+        &[
+            "name",
+            "name on card",
+            "surname",
+            "holder",
+            "cardholder",
+            "payee",
+            "payer",
+            "beneficiary",
+            "recipient",
+            "sender",
+            "from",
+            "author",
+            "owner",
+            "assignee",
+            "contact",
+            "customer",
+            "patient",
+            "employee",
+            "guest",
+            "passenger",
+            "attendee",
+            "manager",
+        ],
+        "Name",
+        Shape::Name,
+    ),
+];
+
+/// Labels that leave no doubt, between commas. What they label is masked whole.
+const CERTAIN: [(&str, Kind); 3] = [
+    (
+        "first name, firstname, given name, forename, middle name, last name, lastname, surname, \
+         family name, maiden name, full name, display name, contact name, customer name, \
+         client name, patient name, employee name, vorname, nachname",
+        Kind::Person,
+    ),
+    (
+        "street, street address, home address, postal address, address line 1, address line 2, \
+         town, city, town city, city town, postcode, post code, postal code, zip, zip code, \
+         zip postal code, plz",
+        Kind::Address,
+    ),
+    (
+        "date of birth, birth date, birthdate, birthday, dob, born, geburtsdatum",
+        Kind::Dob,
+    ),
+];
+
+/// The kind of a value that an app itself ties to this label, if the label settles it.
+pub(crate) fn certain(label: &str, value: &str) -> Option<Kind> {
+    // Longer text is a remark, and the detectors read it as any other.
+    const LONGEST: usize = 120;
+    let label = label.split('(').next().unwrap_or(label).to_lowercase();
+    let words = label.split(|c: char| !c.is_alphanumeric());
+    let label = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
+    let names_it = |labels: &str| labels.split(", ").any(|known| known == label);
+    let (_, kind) = CERTAIN.into_iter().find(|(labels, _)| names_it(labels))?;
+    let has_digit = value.contains(|c: char| c.is_ascii_digit());
+    let fits = match kind {
+        Kind::Dob => has_digit,
+        _ => value.contains(char::is_alphanumeric),
+    };
+    (fits && value.len() <= LONGEST).then_some(kind)
+}
+
+/// The wording that the detectors are given for a label, and the shape of its values.
+pub(crate) fn as_label(text: &str) -> Option<(&'static str, Shape)> {
+    let text = text.split('(').next().unwrap_or(text).to_lowercase();
+    let text = text.trim_matches(|letter: char| !letter.is_alphanumeric());
+    if text.split(' ').count() > 4 {
+        return None;
+    }
+    let ends_with = |ending: &&str| {
+        text.strip_suffix(ending)
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))
+    };
+    let &(_, wording, shape) = LABELS
+        .iter()
+        .find(|(endings, ..)| endings.iter().any(ends_with))?;
+    // "12 Mill Street" is a value, and "Add contact" a button.
+    let first = text.split(' ').next().unwrap_or_default();
+    let is_other = first.starts_with(|letter: char| letter.is_ascii_digit())
+        || ["add", "new", "edit", "delete", "remove", "forgot"].contains(&first)
+            && matches!(shape, Shape::Name);
+    (!wording.is_empty() && !is_other).then_some((wording, shape))
+}
+
+impl Shape {
+    pub(crate) fn fits(self, text: &str) -> bool {
+        let count = |test: fn(&char) -> bool| text.chars().filter(test).count();
+        let (digits, small) = (
+            count(char::is_ascii_digit),
+            count(|letter| letter.is_lowercase()),
+        );
+        let words = text.split(' ').count();
+        match self {
+            Self::Name => {
+                let capitalised = text
+                    .split(' ')
+                    .filter(|word| word.starts_with(char::is_uppercase))
+                    .count();
+                digits == 0
+                    && words <= 4
+                    && capitalised >= words.min(2)
+                    && !text.contains(['@', ':', '/', '_'])
+            }
+            Self::Address => {
+                digits > 0 && words >= 2 && count(|letter| letter.is_alphabetic()) >= 4
+            }
+            Self::Digits(least) => {
+                digits >= least && small * 3 <= digits && !text.contains(['$', '€', '£', ':'])
+            }
+            Self::Date => digits >= 3 && words <= 4,
+            Self::Token => {
+                let is_odd = |letter: char| !letter.is_lowercase() && !" .?:-".contains(letter);
+                words <= 2
+                    && text
+                        .split(' ')
+                        .any(|word| word.len() >= 6 && word.chars().skip(1).any(is_odd))
+            }
+        }
+    }
+}
