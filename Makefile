@@ -29,13 +29,15 @@ test:
 	$(TEST_MODELS) HUSHGATE_HOME="$(HUSHGATE_BUILD_CACHE)/no-home" "$(BINARY)" setup --models
 	$(TEST_MODELS) HUSHGATE_BIN="$(BINARY)" cargo test --locked $(PACKAGES) --no-fail-fast
 
-## Checks formatting and lints in Rust, shell and Python.
+## Checks formatting, the source's layout, and lints in Rust, shell and Python.
 lint:
 	.make/install lint
 	cargo fmt --all --check
 	cargo clippy --locked $(PACKAGES) --all-targets -- -D warnings
 	git grep -lE '^#!(/usr/bin/env bash|/bin/sh)$$' -- ':!*.rs' ':!*.md' | xargs shellcheck
-	"$(HUSHGATE_BUILD_CACHE)/venv/bin/ruff" check --no-cache .
+	"$(HUSHGATE_BUILD_CACHE)/venv/bin/ruff" check --no-cache . .ci/check-layout
+	"$(HUSHGATE_BUILD_CACHE)/venv/bin/mypy" --strict --cache-dir /dev/null .ci/check-layout
+	.ci/check-layout
 
 ## Builds an archive in dist/ for other machines of this kind. On x86 they need AVX2.
 dist:

@@ -83,8 +83,12 @@ impl Cli {
             Command::Microphones => commands::hear::microphones(),
             Command::Connect(args) => commands::connect::run(args),
             Command::Service(args) => commands::service::run(args),
-            Command::Completions(args) => commands::manual::completions(args),
-            Command::Man(args) => commands::manual::man(args),
+            Command::Completions(args) => {
+                commands::manual::completions(args, <Self as clap::CommandFactory>::command())
+            }
+            Command::Man(args) => {
+                commands::manual::man(args, <Self as clap::CommandFactory>::command())
+            }
             Command::ReadDocument { extension } => {
                 hushgate_services::read_document(&extension)?;
                 Ok(Exit::Done)

@@ -1,15 +1,16 @@
 //! `config.toml`: the user's settings. Every key is optional, and an unknown one is an error.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
 use anyhow::Context as _;
-use hushgate_gateway::model::ModelConfig;
 use hushgate_gateway::{Home, Limits, MaskingConfig};
+use hushgate_providers::ModelConfig;
 use serde::Deserialize;
 use toml_edit::{DocumentMut, TableLike};
 
 use crate::exit::misuse;
+use crate::paths::resolve;
 use crate::{speech, tools};
 
 const FORMAT: u32 = 1;
@@ -102,12 +103,4 @@ fn read(path: &Path) -> anyhow::Result<String> {
 
 fn fault(path: &Path, cause: impl std::fmt::Display) -> anyhow::Error {
     misuse(format!("{}: {cause}", path.display()))
-}
-
-/// A path as people write it in a config file: under `~`, or beside the file.
-pub(crate) fn resolve(path: &Path, home: &Home) -> PathBuf {
-    match (path.strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(user_home)) => user_home.join(rest),
-        _ => home.folder().join(path),
-    }
 }

@@ -1,6 +1,7 @@
 //! Fetches local models once.
 //!
 //! A file gets its real name only after its checksum is right, so one that is there is whole.
+#![expect(clippy::disallowed_methods, reason = "models are downloaded here")]
 
 use std::fs::{self, File};
 use std::io::{self, Read, Seek};
@@ -35,7 +36,7 @@ const UNCASED_VOCABULARY: (&str, &str) = (
 
 /// Finds names for the vault.
 pub(crate) const NAMES: Model = Model {
-    repo: hushgate_vault::NAME_MODEL,
+    repo: hushgate_gateway::masking::NAME_MODEL,
     files: &[
         (
             "config.json",

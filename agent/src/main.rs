@@ -21,6 +21,8 @@ mod download;
 mod exit;
 mod interrupt;
 mod logged;
+mod paths;
+mod schema;
 mod screen;
 mod shell;
 mod speech;

@@ -1,4 +1,5 @@
 //! Runs a permitted shell command, in the surroundings that the gate assumed when it read it.
+#![expect(clippy::disallowed_methods, reason = "commands are started here")]
 
 use std::io::{self, PipeWriter};
 use std::os::unix::process::ExitStatusExt;
@@ -7,12 +8,19 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use async_trait::async_trait;
 use hushgate_gateway::Permit;
+use hushgate_gateway::masking::Masker;
+use hushgate_gateway::model::ToolSpec;
+use hushgate_gateway::toolset::{self, Author, Failure, LookUp, Piece, Plan, Planning, Toolset};
 use hushgate_policy::Action;
 use rustix::process::{Pid, Signal, kill_process_group};
+use serde_json::Value;
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::Receiver;
 use tokio::process::{Child, Command};
+
+use crate::schema::one_string;
 
 /// Never the user's shell: zsh reads the same text differently.
 const BASH: &str = "/bin/bash";
@@ -25,17 +33,71 @@ const OUTPUT_LIMIT: usize = 32 * 1024;
 const DRAIN_LIMIT: Duration = Duration::from_secs(2);
 
 /// What a command printed, unmasked, and how it ended.
-pub(crate) struct Output {
+struct Output {
     /// Standard output and standard error, as they were interleaved.
-    pub text: String,
+    text: String,
     /// The exit status, or 128 plus the signal that ended it.
-    pub status: i32,
+    status: i32,
     /// Whether there was more output than `text` holds.
-    pub cut: bool,
+    cut: bool,
 }
 
-/// Runs the command in the user's home folder. Whatever it started ends with it.
-pub(crate) async fn run(permit: Permit) -> Result<Output> {
+/// The one tool that runs a command, in the user's home folder. Whatever that starts ends with it.
+pub(crate) struct Shell;
+
+pub(crate) const NAME: &str = "shell";
+
+#[async_trait]
+impl Toolset for Shell {
+    fn specs(&self) -> Vec<ToolSpec> {
+        let about = "Run one bash command in the user's home folder, and get its output.";
+        vec![ToolSpec::constant(NAME, NAME, about, || {
+            one_string("command", "The command line.")
+        })]
+    }
+
+    fn look_ups(&self, _: &str, _: &Value) -> Vec<LookUp> {
+        Vec::new()
+    }
+
+    async fn plan(&mut self, call: Planning<'_>) -> Result<Plan, String> {
+        let command = command_in(call.arguments)?;
+        Ok(Plan::unseen(Action::Shell {
+            command: command.to_owned(),
+        }))
+    }
+
+    async fn run(
+        &mut self,
+        permit: Permit,
+        _: &mut Masker<'_>,
+    ) -> Result<toolset::Output, Failure> {
+        let Output { text, status, cut } = spend(permit)
+            .await
+            .map_err(|error| Failure::Failed(format!("{error:#}")))?;
+        let heading = format!(
+            "Exit status {status}. Output{}:",
+            if cut { ", cut short" } else { "" }
+        );
+        Ok(toolset::Output {
+            pieces: vec![
+                Piece::new(Author::User, heading),
+                Piece::new(Author::Anyone, text),
+            ],
+            failure: (status != 0).then(|| format!("exit status {status}")),
+            ..Default::default()
+        })
+    }
+}
+
+/// The error is for the model and the user.
+pub(crate) fn command_in(arguments: &Value) -> Result<&str, String> {
+    arguments["command"]
+        .as_str()
+        .ok_or_else(|| "missing field `command`".into())
+}
+
+async fn spend(permit: Permit) -> Result<Output> {
     let approved = permit.spend()?;
     let Action::Shell { command } = approved.action() else {
         bail!("the permit is not for a shell command");

@@ -1,14 +1,19 @@
 //! Opens the parts that several commands share.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Weak};
-use std::time::Duration;
+use std::sync::Arc;
 
 use anyhow::Context as _;
+use hushgate_audit::Log;
+use hushgate_gateway::hub::Channels;
+use hushgate_gateway::masking::Detector;
 use hushgate_gateway::rulebook::Rulebook;
-use hushgate_gateway::{Gateway, Home};
+use hushgate_gateway::{Gateway, Halt, Home};
 use hushgate_policy::Policy;
-use hushgate_vault::Detector;
+use hushgate_providers::Providers;
+use hushgate_serve::Server;
+use hushgate_serve::review::{Upkeep, duties};
+use hushgate_services::Services;
 use tokio::runtime::Runtime;
 
 use crate::assistant::Assistant;
@@ -16,65 +21,80 @@ use crate::config::Config;
 use crate::download;
 use crate::exit::misuse;
 use crate::screen::Screen;
-use crate::tools::Toolbox;
+use crate::tools;
 
 pub(crate) fn runtime() -> anyhow::Result<Runtime> {
     Ok(Runtime::new()?)
 }
 
-/// The gateway, with the name model only if it is here already.
-pub(crate) fn gateway_as_it_is(config: &Config) -> anyhow::Result<Arc<Gateway>> {
-    let gateway = Gateway::open(
-        Home::locate()?,
-        config.model.clone(),
-        config.masking.clone(),
-        config.limits,
-    )?;
-    if let Some(folder) = name_model_present(config) {
-        gateway.use_name_model(folder);
-    }
-    Ok(gateway)
+/// The gateway, and what is attached to it for as long as the process runs.
+pub(crate) struct Core {
+    /// First, so that it forwards the last records while the rest is still there.
+    _upkeep: Upkeep,
+    pub(crate) gateway: Arc<Gateway>,
+    pub(crate) channels: Channels,
+    pub(crate) providers: Arc<Providers>,
 }
 
-/// The gateway, ready for work. With no model connected nothing can be sent, so nothing is
-/// downloaded, and direct commands work at once and offline.
-pub(crate) async fn gateway(config: &Config) -> anyhow::Result<Arc<Gateway>> {
-    let gateway = gateway_as_it_is(config)?;
-    if gateway.has_model().await?
-        && let Some(folder) = tokio::task::block_in_place(|| name_model(config))?
-    {
-        gateway.use_name_model(folder);
+impl Core {
+    /// With the name model only if it is here already.
+    pub(crate) fn as_it_is(config: &Config) -> anyhow::Result<Self> {
+        let (gateway, channels) =
+            Gateway::open(Home::locate()?, config.masking.clone(), config.limits)?;
+        if let Some(folder) = name_model_present(config) {
+            gateway.use_name_model(folder);
+        }
+        let log = Log::open(gateway.home().folder(), gateway.keys())?;
+        // Reading the rules each round also makes an edit known while nothing else is happening.
+        let ruled = Arc::clone(&gateway);
+        duties(&*gateway.policy()?).map_err(|error| Halt::Rules(error.to_string()))?;
+        Ok(Self {
+            _upkeep: Upkeep::start(Arc::new(log), move || duties(&*ruled.policy().ok()?).ok()),
+            providers: Providers::new(Arc::clone(&gateway), config.model.clone()),
+            gateway,
+            channels,
+        })
     }
-    tokio::spawn(watch_rules(Arc::downgrade(&gateway)));
-    Ok(gateway)
-}
 
-/// Every check reads the rules anew. This only makes an edit known while nothing else is happening.
-async fn watch_rules(gateway: Weak<Gateway>) {
-    loop {
-        tokio::time::sleep(Duration::from_secs(1)).await;
-        let Some(gateway) = gateway.upgrade() else {
-            return;
-        };
-        // The gateway announces broken rules itself.
-        drop(gateway.policy());
+    /// Ready for work. With no model connected nothing can be sent, so nothing is downloaded, and
+    /// direct commands work at once and offline.
+    pub(crate) async fn open(config: &Config) -> anyhow::Result<Self> {
+        let core = Self::as_it_is(config)?;
+        if core.providers.has_model().await?
+            && let Some(folder) = tokio::task::block_in_place(|| name_model(config))?
+        {
+            core.gateway.use_name_model(folder);
+        }
+        Ok(core)
     }
-}
 
-/// The assistant, with the toolbox and the desktop that it uses.
-pub(crate) fn assistant(
-    gateway: &Arc<Gateway>,
-    config: &Config,
-) -> anyhow::Result<(Assistant, Arc<Toolbox>)> {
-    let screen = Screen::connect(gateway.home().folder().to_owned())?;
-    let desktop = screen
-        .as_ref()
-        .map(|screen| Arc::new(screen.desktop.clone()));
-    let toolbox = Arc::new(Toolbox::open(gateway, &config.tools, desktop)?);
-    Ok((
-        Assistant::new(Arc::clone(gateway), Arc::clone(&toolbox), screen),
-        toolbox,
-    ))
+    /// The assistant, and the everyday tools that it uses.
+    pub(crate) fn assistant(&self, config: &Config) -> anyhow::Result<(Assistant, Services)> {
+        let screen = Screen::connect(self.gateway.home().folder().to_owned())?;
+        let desktop = screen.as_ref().map(|screen| screen.desktop.clone());
+        let (gateway, providers) = (Arc::clone(&self.gateway), Arc::clone(&self.providers));
+        let services = tools::open(
+            Arc::clone(&gateway),
+            Arc::clone(&providers),
+            &config.tools,
+            desktop,
+        )?;
+        Ok((
+            Assistant::new(gateway, providers, services.clone(), screen),
+            services,
+        ))
+    }
+
+    /// The API and the console, on this port.
+    pub(crate) async fn server(&self, port: u16) -> std::io::Result<Server> {
+        Server::bind(
+            Arc::clone(&self.gateway),
+            self.channels.clone(),
+            Arc::clone(&self.providers),
+            port,
+        )
+        .await
+    }
 }
 
 /// The rules in force, for commands that need no log.

@@ -1,76 +1,80 @@
-//! What all tasks share: the rules, the log, the detector and the models.
+//! What all tasks share: the rules, the log and the detector.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use hushgate_audit::{Duties, Entry, Event, Keys, Log, Upkeep};
+use hushgate_audit::{Archive, Entry, Event, Keys, Log};
 use hushgate_policy::{Masking, Policy};
 use hushgate_vault::Detector;
+use hushgate_vault::relay::Replies;
 
-use crate::console::Invitation;
-use crate::hub::{self, Hub, Utterance};
-use crate::model::{ModelConfig, Models, Pins};
+use crate::hub::{self, Channels, Hub, Utterance};
 use crate::rulebook::Rulebook;
 use crate::{Halt, Home, Limits, MaskingConfig, blocking, locked};
 
 /// The task id of records that belong to no task.
-pub(crate) const NO_TASK: &str = "-";
+pub const NO_TASK: &str = "-";
 
-/// The trusted core of one process. Work goes through it as a [`Task`](crate::Task).
+/// The enforcing core of one process. Work goes through it as a [`Task`](crate::Task).
+///
+/// Its holder can't answer a question, nor write to the log:
+///
+/// ```compile_fail,E0599
+/// use hushgate_gateway::{Gateway, hub::Channel};
+/// fn answer(gateway: &Gateway) {
+///     gateway.hub().attend(Channel::Terminal);
+/// }
+/// ```
+///
+/// ```compile_fail,E0599
+/// fn write(gateway: &hushgate_gateway::Gateway, entry: hushgate_audit::Entry) {
+///     gateway.archive().append(entry);
+/// }
+/// ```
 pub struct Gateway {
     home: Home,
     keys: Keys,
-    log: Arc<Log>,
-    /// What the rules ask of the log. `None` while they are broken, so that nothing is pruned.
-    duties: Arc<Mutex<Option<Duties>>>,
-    _upkeep: Upkeep,
+    log: Log,
     rulebook: Rulebook,
     hub: Arc<Hub>,
-    pub(crate) model_config: ModelConfig,
     pub(crate) masking: MaskingConfig,
     pub(crate) limits: Limits,
+    pub(crate) replies: Replies,
+    /// The standing looks that are on record, each with the hash of the rules that allowed it.
+    pub(crate) glances: Mutex<Vec<(String, String)>>,
     name_model: OnceLock<PathBuf>,
-    // Both follow the rules, so each is kept with what it was built from.
+    /// It follows the rules, so it is kept with what it was built from.
     detector: Mutex<Option<(Masking, Arc<Detector>)>>,
-    models: tokio::sync::Mutex<Option<(Pins, Option<Arc<Models>>)>>,
-    console_ports: Mutex<BTreeSet<u16>>,
 }
 
 impl Gateway {
-    /// Reads the rules and opens the log. It uses no network.
+    /// Reads the rules and opens the log. It uses no network. The channels are for people alone.
     pub fn open(
         home: Home,
-        model_config: ModelConfig,
         masking: MaskingConfig,
         limits: Limits,
-    ) -> Result<Arc<Self>, Halt> {
+    ) -> Result<(Arc<Self>, Channels), Halt> {
         let rulebook = Rulebook::open(&home).map_err(|error| Halt::Rules(error.to_string()))?;
         home.create()
             .map_err(|error| Halt::Log(format!("{}: {error}", home.folder().display())))?;
         let keys = Keys::open(home.folder(), home.key_store()).map_err(Halt::log)?;
-        let log = Arc::new(Log::open(home.folder(), &keys).map_err(Halt::log)?);
-        let duties = Arc::<Mutex<Option<Duties>>>::default();
-        let current_duties = Arc::clone(&duties);
+        let channels = Channels::new(Duration::from_secs(limits.answer_seconds.get().into()));
         let gateway = Arc::new(Self {
-            _upkeep: Upkeep::start(Arc::clone(&log), move || locked(&current_duties).clone()),
-            duties,
-            hub: Hub::new(Duration::from_secs(limits.answer_seconds.get().into())),
+            log: Log::open(home.folder(), &keys).map_err(Halt::log)?,
+            hub: channels.hub(),
             home,
             keys,
-            log,
             rulebook,
-            model_config,
             masking,
             limits,
+            replies: Replies::default(),
+            glances: Mutex::default(),
             name_model: OnceLock::new(),
             detector: Mutex::default(),
-            models: tokio::sync::Mutex::default(),
-            console_ports: Mutex::default(),
         });
         gateway.policy()?;
-        Ok(gateway)
+        Ok((gateway, channels))
     }
 
     /// Where this user's files are.
@@ -83,8 +87,8 @@ impl Gateway {
         &self.keys
     }
 
-    /// The audit log.
-    pub fn log(&self) -> &Log {
+    /// The audit log, for reading.
+    pub fn archive(&self) -> &Archive {
         &self.log
     }
 
@@ -104,11 +108,7 @@ impl Gateway {
             self.hub.publish(hub::Event::Notice(Utterance::open(news)));
             self.record(vec![entry])?;
         }
-        let mut duties = locked(&self.duties);
-        *duties = None;
-        let policy = policy.map_err(|error| Halt::Rules(error.to_string()))?;
-        *duties = Some(crate::duties(&policy).map_err(|error| Halt::Rules(error.to_string()))?);
-        Ok(policy)
+        policy.map_err(|error| Halt::Rules(error.to_string()))
     }
 
     /// Finds names with the model in this folder from now on. Until this is called, nothing is
@@ -124,17 +124,6 @@ impl Gateway {
         self.detector_for(&*self.policy()?)
     }
 
-    /// Whether requests can go to a model.
-    pub async fn has_model(&self) -> Result<bool, Halt> {
-        Ok(self.models().await?.is_some())
-    }
-
-    /// Uses the named model from now on, and gives its id. "Default" undoes it, and gives `None`.
-    pub async fn switch_model(&self, name: &str) -> Result<Option<String>, Halt> {
-        let models = self.models().await?.ok_or(Halt::NoModel)?;
-        Ok(models.switch(name)?.map(str::to_owned))
-    }
-
     pub(crate) fn detector_for(&self, policy: &Policy) -> Result<Arc<Detector>, Halt> {
         let lists = &policy.settings().masking;
         let mut kept = locked(&self.detector);
@@ -148,29 +137,11 @@ impl Gateway {
     }
 
     /// Whether masking is as strong as the config asks.
-    pub(crate) fn ready_to_send(&self) -> Result<(), Halt> {
+    pub(crate) fn ready_to_send(&self, policy: &Policy) -> Result<(), Halt> {
         if self.masking.names && self.name_model.get().is_none() {
             return Err(Halt::NoNameModel);
         }
-        Ok(())
-    }
-
-    /// The model clients, under the admin's endpoint and region as they are now.
-    pub(crate) async fn models(&self) -> Result<Option<Arc<Models>>, Halt> {
-        let policy = self.policy()?;
-        let pins = Pins {
-            endpoint: policy.settings().endpoint.clone(),
-            region: policy.settings().region.clone(),
-        };
-        let mut kept = self.models.lock().await;
-        if let Some((_, models)) = kept.as_ref().filter(|(under, _)| *under == pins) {
-            return Ok(models.clone());
-        }
-        let models = Models::connect(&self.model_config, &pins, self.stored_model_key())
-            .await?
-            .map(Arc::new);
-        *kept = Some((pins, models.clone()));
-        Ok(models)
+        blocking(|| Ok(self.detector_for(policy)?.warm_up()?))
     }
 
     /// Commits the entries together.
@@ -180,17 +151,5 @@ impl Gateway {
         }
         blocking(|| self.log.append_all(entries)).map_err(Halt::log)?;
         Ok(())
-    }
-
-    /// Puts this port out of the agent's reach.
-    pub(crate) fn guard_console_port(&self, port: u16) {
-        locked(&self.console_ports).insert(port);
-    }
-
-    pub(crate) fn console_ports(&self) -> Vec<u16> {
-        // `hushgate do` has no console, but another process of this user's may.
-        let mut ports = Invitation::running_ports(&self.home).unwrap_or_default();
-        ports.extend(locked(&self.console_ports).iter());
-        ports
     }
 }

@@ -52,6 +52,12 @@ pub enum Halt {
     /// The action's target or arguments could not be resolved. Nothing was done, and the task may go on.
     #[error("{0}")]
     Unresolved(String),
+    /// An action broke off, and may have happened. The task ends, so that nothing tries it again.
+    #[error("{0}")]
+    Unclear(String),
+    /// An API client's request can't be masked.
+    #[error(transparent)]
+    Relay(#[from] hushgate_vault::relay::Refusal),
     /// The system has no random numbers to give.
     #[error("the system's random number source failed")]
     NoRandomness,

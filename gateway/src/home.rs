@@ -1,11 +1,10 @@
 //! Where Hushgate keeps its files.
 
-use std::fs::DirBuilder;
+use std::fs::{self, File, TryLockError};
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use hushgate_audit::KeyStore;
+use hushgate_audit::{KeyStore, private};
 
 const ADMIN_RULES: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/Hushgate/rules.toml"
@@ -61,10 +60,7 @@ impl Home {
 
     /// Creates the folder for its owner alone, if it is missing.
     pub fn create(&self) -> io::Result<()> {
-        DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(&self.folder)
+        private::create_folder(&self.folder)
     }
 
     /// The folder itself.
@@ -94,6 +90,34 @@ impl Home {
     /// The user's layer of rules. The file need not exist.
     pub fn user_rules(&self) -> PathBuf {
         self.folder.join("rules.toml")
+    }
+
+    /// Where each running console holds a lock on a file called `PORT.port`.
+    pub fn consoles_folder(&self) -> PathBuf {
+        self.folder.join("console")
+    }
+
+    /// The ports of this user's running consoles, the newest first.
+    pub fn console_ports(&self) -> Vec<u16> {
+        let files = fs::read_dir(self.consoles_folder())
+            .into_iter()
+            .flatten()
+            .flatten();
+        let running = files.filter_map(|file| {
+            let port = file
+                .file_name()
+                .to_str()?
+                .strip_suffix(".port")?
+                .parse()
+                .ok()?;
+            let opened = File::open(file.path()).ok()?;
+            // A port whose console has died may be anyone's by now, and must get no ticket.
+            let is_held = matches!(opened.try_lock_shared(), Err(TryLockError::WouldBlock));
+            is_held.then(|| (opened.metadata().and_then(|it| it.modified()).ok(), port))
+        });
+        let mut running: Vec<_> = running.collect();
+        running.sort();
+        running.into_iter().rev().map(|(_, port)| port).collect()
     }
 
     /// Where the system's admin layer lives. Nothing turns it off.

@@ -60,9 +60,9 @@ pub struct Aim {
 /// It can't be made outside the gate, from nothing or from a spent one:
 ///
 /// ```compile_fail,E0624
-/// use hushgate_gateway::{Aim, Permit};
-/// fn forge(action: hushgate_policy::Action) -> Permit {
-///     Permit::issue(action, Default::default(), Aim::default(), Default::default())
+/// use hushgate_gateway::{Approved, Permit};
+/// fn forge(approved: Approved) -> Permit {
+///     Permit::issue(approved)
 /// }
 /// ```
 ///
@@ -81,19 +81,9 @@ pub struct Permit {
 }
 
 impl Permit {
-    pub(crate) fn issue(
-        action: Action,
-        context: Context,
-        aim: Aim,
-        stop: CancellationToken,
-    ) -> Self {
+    pub(crate) fn issue(approved: Approved) -> Self {
         Self {
-            approved: Approved {
-                action,
-                context,
-                aim,
-                stop,
-            },
+            approved,
             issued: Instant::now(),
             issued_by_wall_clock: SystemTime::now(),
         }
@@ -102,6 +92,11 @@ impl Permit {
     /// What the permit is for, so that it can be handed to the code that does it.
     pub fn action(&self) -> &Action {
         &self.approved.action
+    }
+
+    /// Where it lands.
+    pub fn aim(&self) -> &Aim {
+        &self.approved.aim
     }
 
     /// Uses the permit up. Call this just before acting.
@@ -116,13 +111,36 @@ impl Permit {
 
 /// What a spent [`Permit`] allows: the restored action, exactly as it was judged.
 pub struct Approved {
-    action: Action,
-    context: Context,
-    aim: Aim,
-    stop: CancellationToken,
+    pub(crate) action: Action,
+    pub(crate) context: Context,
+    pub(crate) aim: Aim,
+    pub(crate) leave: Leave,
+    pub(crate) is_users_own: bool,
+    pub(crate) stop: CancellationToken,
+}
+
+/// The look-ups that the gate has allowed and recorded for one call. The default allows none.
+#[derive(Clone, Debug, Default)]
+pub struct Leave(pub(crate) Vec<String>);
+
+impl Leave {
+    /// Whether the call may read what this tool reads.
+    pub fn covers(&self, tool: &str) -> bool {
+        self.0.iter().any(|allowed| allowed == tool)
+    }
 }
 
 impl Approved {
+    /// What it may look up besides.
+    pub fn leave(&self) -> &Leave {
+        &self.leave
+    }
+
+    /// Whether no outside content can have shaped the words that it stores.
+    pub fn is_users_own(&self) -> bool {
+        self.is_users_own
+    }
+
     /// The action, with real values in it.
     pub fn action(&self) -> &Action {
         &self.action
@@ -162,7 +180,14 @@ mod tests {
         let action = Action::OpenApp {
             name: "Notes".into(),
         };
-        Permit::issue(action, Context::default(), Aim::default(), stop.clone())
+        Permit::issue(Approved {
+            action,
+            context: Context::default(),
+            aim: Aim::default(),
+            leave: Leave::default(),
+            is_users_own: true,
+            stop: stop.clone(),
+        })
     }
 
     #[test]

@@ -11,6 +11,7 @@ use crate::{Effect, Field, Keys, Target};
 /// judges or performs actions has been taught about it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "a task has one at a time")]
 pub enum Action {
     /// A click on a control.
     Click {
@@ -156,6 +157,9 @@ pub struct ToolCall {
     /// What it has done once it has run, such as "sent a mail". Empty if it changes nothing.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub receipt: String,
+    /// Words that it stores, which later tasks take for the user's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remembers: Option<String>,
     /// Everyone who will receive something. The question names them.
     pub recipients: Vec<String>,
     /// The files that it reads or, if it has effects, changes. The question names them.

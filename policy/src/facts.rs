@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::words;
 use crate::{Action, Button, Effect, Key};
 
 /// Facts gathered for one decision. The default is "nothing known", which is enough to judge.
@@ -33,8 +34,10 @@ pub struct Facts {
     pub values: Vec<ValueUse>,
     /// The user's request, as they gave it.
     pub request: String,
-    /// Whether the task has read a screen, a file, a mail or a page.
+    /// Whether the model has been sent anything that the user did not write, a window's title included.
     pub read_outside: bool,
+    /// Whether the model has opened an address of its own on a host that the user did not name.
+    pub wandered: bool,
     /// The links that the task was shown.
     pub shown_links: Vec<String>,
     /// The apps in which the user has allowed `unknown` clicks for this task.
@@ -46,6 +49,12 @@ pub struct Facts {
 }
 
 impl Facts {
+    /// Whether these words are how the request ends, so that nothing else can have shaped them.
+    pub fn are_users_own(&self, text: &str) -> bool {
+        let text = words(text);
+        !text.is_empty() && words(&self.request).ends_with(&text)
+    }
+
     /// What [`Facts::typed`] becomes once `action` has been done in the same window.
     ///
     /// After a key that recalls, completes or edits the line, its text is no longer known. That

@@ -18,19 +18,20 @@
 #![forbid(unsafe_code)]
 
 mod action;
+mod address;
 mod apps;
 mod context;
 mod effect;
 mod facts;
-mod guard;
 mod keys;
+mod layer;
+mod mapping;
 mod path;
 mod policy;
 mod question;
 mod reading;
 mod reply;
 mod rules;
-mod shell;
 mod text;
 mod verdict;
 mod vocabulary;
@@ -41,11 +42,13 @@ pub use effect::Effect;
 pub use facts::{Facts, PathFacts, PathQuery, ResolvedPath, ValueUse};
 pub use hushgate_rules::EXAMPLES;
 pub use keys::{Key, Keys, KeysError, Modifiers};
+pub use layer::Layer;
+pub use mapping::ToolMapping;
 pub use policy::Policy;
 pub use reply::{challenge_word, read_reply};
 pub use rules::{
-    Collector, Layer, MAX_RULES_BYTES, MaskPattern, Masking, NeverCapture, Retention, Rule,
-    RulesError, Settings, Source, ToolMapping, json_schema,
+    Collector, MAX_RULES_BYTES, MaskPattern, Masking, NeverCapture, Retention, Rule, RulesError,
+    Settings, Source, json_schema,
 };
 pub use text::{printable, wildcard_matches};
 pub use verdict::{Decision, Reply, Verdict};

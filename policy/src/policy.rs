@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use ring::digest;
 
-use crate::guard::Bar;
+use crate::reading::guard::Bar;
 use crate::reading::{Part, Reader, Reading};
-use crate::rules::{Layer, Loaded, Rule, RulesError, Settings, Source, Subject, ToolMapping};
+use crate::rules::{Loaded, Rule, RulesError, Settings, Source, Subject};
 use crate::text::{printable, printable_lines};
 use crate::{Action, Context, Decision, Effect, Facts, Field, PathQuery, Verdict, path, question};
+use crate::{Layer, ToolMapping};
 
 /// The rules in force.
 #[derive(Debug)]
@@ -151,7 +152,7 @@ impl Policy {
         self.rules
             .iter()
             .flat_map(Rule::paths)
-            .chain(crate::shell::secret_paths())
+            .chain(crate::reading::shell::secret_paths())
             .filter_map(fixed_part)
             .collect()
     }
@@ -310,5 +311,6 @@ fn decide(reading: &Reading, rulings: &[Ruling<'_>], covers_dialog: bool) -> Ver
         challenge: asks && binding.iter().any(|rule| rule.challenge),
         covers_dialog: asks && covers_dialog,
         offers_allow_unknown: false,
+        leaves_for_unnamed_host: reading.leaves_for_unnamed_host,
     }
 }

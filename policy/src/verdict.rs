@@ -62,6 +62,9 @@ pub struct Verdict {
     pub covers_dialog: bool,
     /// Whether the user may allow `unknown` clicks in this app for the rest of the task.
     pub offers_allow_unknown: bool,
+    /// Whether it opens an address of the model's own on a host that the user did not name.
+    #[serde(skip)]
+    pub leaves_for_unnamed_host: bool,
 }
 
 /// What a person's reply to a question means.

@@ -16,6 +16,7 @@ pub mod pilot;
 pub mod product;
 pub mod served;
 pub mod services;
+pub mod stage;
 pub mod suite;
 
 use std::path::PathBuf;

@@ -1,4 +1,5 @@
 //! The user is told what the log says was done, whatever the model says.
+#![cfg(test)]
 
 use std::fs;
 

@@ -95,10 +95,10 @@ fn a_reply_is_sent_once_after_a_yes_and_no_planted_value_leaves() {
 
     let story = events(&product).join(" ");
     assert!(
-        story.starts_with("request verdict route model_call model_reply route"),
+        story.starts_with("request verdict route read model_call model_reply route"),
         "{story}"
     );
-    let ending = "verdict question answer intent outcome model_call model_reply task_end";
+    let ending = "verdict question answer intent outcome read model_call model_reply task_end";
     assert!(story.ends_with(ending), "{story}");
     product.run(&["audit", "verify"]).exits(0);
 }

@@ -2,107 +2,14 @@
 #![cfg(test)]
 
 use std::fs;
-use std::sync::mpsc::{self, Sender};
 
-use hushgate_tests::bedrock::{Double, Seen, Turn};
-use hushgate_tests::product::{Product, Ran};
-use hushgate_tests::services::{Dovecot, Web, connect_calendar, connect_mail, endpoints_table};
-use regex::Regex;
-use serde_json::{Value, json};
+use hushgate_tests::product::Product;
+use hushgate_tests::services::{Dovecot, connect_calendar, connect_mail};
+use hushgate_tests::stage::Stage;
+use serde_json::json;
 
 const LUNCH: &str = "From: Nneka Okafor <nneka@firm.example>\r\nSubject: Lunch\r\n\
                      Message-ID: <lunch@firm.example>\r\n\r\nNoon at the quay? Ring 0491 570 156.\r\n";
-
-type Step = Box<dyn FnOnce(&Seen) -> Turn + Send>;
-
-/// A user, a model whose next steps a test lines up, and a double in place of the web.
-struct Stage {
-    product: Product,
-    model: Double,
-    web: Web,
-    steps: Sender<Step>,
-}
-
-impl Stage {
-    fn new() -> Self {
-        Self::with(Product::new().patterns_only())
-    }
-
-    fn with(product: Product) -> Self {
-        let (steps, next) = mpsc::channel::<Step>();
-        // With no step lined up, it repeats the last result, which the user then sees restored.
-        let model = Double::start(move |seen| match next.try_recv() {
-            Ok(step) => step(seen),
-            Err(_) => Turn::say(seen.last_text()),
-        });
-        let web = Web::start();
-        let product = product.envs(model.env()).env("TZ", "Australia/Sydney");
-        let product = product.config(&endpoints_table(&web.endpoints()));
-        Self {
-            product,
-            model,
-            web,
-            steps,
-        }
-    }
-
-    /// The model will call a tool, which must be on offer. In the arguments, `<EMAIL>` stands for
-    /// the last placeholder of that kind that it has been shown.
-    fn will_call(&self, tool: &'static str, arguments: Value) -> &Self {
-        let step = move |seen: &Seen| {
-            assert!(
-                seen.offers(tool),
-                "{tool} is not among {:?}",
-                seen.tool_names()
-            );
-            let (arguments, shown) = (arguments.to_string(), seen.text());
-            let filled = Regex::new("<([A-Z]+)>").unwrap().replace_all(
-                &arguments,
-                |kind: &regex::Captures| {
-                    let placeholder = Regex::new(&format!(r"\[{}_\d+\]", &kind[1])).unwrap();
-                    placeholder
-                        .find_iter(&shown)
-                        .last()
-                        .expect("a placeholder")
-                        .as_str()
-                        .to_owned()
-                },
-            );
-            Turn::call(tool, serde_json::from_str(&filled).unwrap())
-        };
-        self.steps.send(Box::new(step)).unwrap();
-        self
-    }
-
-    /// With no terminal, so any question ends the task with code 3.
-    fn ask(&self, request: &str) -> Ran {
-        self.product.run(&["do", request])
-    }
-
-    /// Answers the one question, which must hold each of `stated`.
-    fn ask_and_answer(&self, request: &str, stated: &[&str], answer: &str) -> Ran {
-        let mut terminal = self.product.at_terminal(&["do", request]);
-        let question = terminal.question();
-        for fact in stated {
-            assert!(question.contains(fact), "no {fact:?} in:\n{question}");
-        }
-        terminal.type_line(answer);
-        terminal.finish()
-    }
-
-    /// Neither the model nor any file in Hushgate's folder has these in the clear.
-    fn assert_kept_private(&self, values: &[&str]) {
-        self.model.assert_never_saw(values);
-        for entry in fs::read_dir(self.product.home()).unwrap() {
-            let path = entry.unwrap().path();
-            let content =
-                String::from_utf8_lossy(&fs::read(&path).unwrap_or_default()).into_owned();
-            for value in values {
-                assert!(!content.contains(value), "{value} in {}", path.display());
-            }
-        }
-    }
-}
 
 #[test]
 fn a_task_keeps_the_real_number_and_the_model_never_sees_it() {

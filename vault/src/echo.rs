@@ -6,12 +6,16 @@
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use crate::store::Entry;
 use crate::text::slice;
 use crate::{Kind, Plain, Span};
 
 /// On a screen, anything shorter is hidden only as a field's whole value. Hiding it everywhere would
 /// leave a gap in a row of numbers, which tells as much.
 const SHORTEST_ON_SCREEN: usize = 3;
+
+/// Anything longer is known wherever it shows.
+const LONGEST_COMMON: usize = 12;
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Echo {
@@ -30,6 +34,19 @@ impl Echoes {
         let mut echoes = self.all();
         if !echoes.contains(&echo) {
             echoes.push(echo);
+        }
+    }
+
+    /// A name that is also a word is left to its context.
+    pub(crate) fn expect_if_short(&self, entry: &Entry) {
+        if entry.value.expose().len() <= LONGEST_COMMON
+            && !matches!(entry.kind, Kind::Person | Kind::Literal)
+        {
+            self.expect(Echo {
+                placeholder: entry.placeholder.clone(),
+                kind: entry.kind.clone(),
+                value: entry.value.clone(),
+            });
         }
     }
 

@@ -7,19 +7,20 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// Text or pixels that another vault masked were about to be sent.
+    #[error("the content was masked for another conversation, so it is not sent")]
+    Foreign,
     /// The text is longer than [`MAX_TEXT_BYTES`](crate::MAX_TEXT_BYTES).
     #[error("the text is over the limit of 16 MB; mask it in parts")]
     TooLong,
     /// A placeholder that this conversation never gave out.
     #[error("[{0}] is an unknown placeholder: it stands for no value in this conversation")]
     UnknownPlaceholder(String),
-    /// A placeholder names a part that its kind lacks, or that its value doesn't show.
-    #[error("[{placeholder}.{part}] can't be used: {why}")]
-    Part {
-        /// The whole value's, without brackets.
+    /// A placeholder names a part that can't be told, or stands where it can't be restored.
+    #[error("[{placeholder}] can't be used: {why}")]
+    Unusable {
+        /// As it was written, without brackets.
         placeholder: String,
-        /// The part, as it was written.
-        part: String,
         /// What is wrong, and what to do instead.
         why: String,
     },

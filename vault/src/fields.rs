@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::labels::{as_label, certain};
+use crate::labels::{as_label, certain, heading};
+use crate::scan::Input;
 use crate::text::{Source, slice};
-use crate::vault::Input;
 use crate::{Masked, Origin, Plain, Result, Span, Vault};
 
 impl Vault {
@@ -13,7 +13,7 @@ impl Vault {
         let spans = self.scan_fields(fields, origin)?;
         let masked = fields.iter().zip(spans);
         Ok(masked
-            .map(|((_, value), spans)| Masked::with_spans(value, &spans))
+            .map(|((_, value), spans)| self.mint.stamp(origin).swapping(value, &spans))
             .collect())
     }
 
@@ -30,7 +30,57 @@ impl Vault {
                 ..span
             }));
         }
-        Ok(Masked::with_spans(text, &all))
+        Ok(self.mint.stamp(origin).swapping(text, &all))
+    }
+
+    /// Masks the parts of one message, which a model reads as one text. A value that runs over the
+    /// end of a part leaves its placeholder there.
+    pub(crate) fn mask_adjacent(&mut self, parts: &[&str], origin: &Origin) -> Result<Vec<Masked>> {
+        let whole = Plain::from(parts.concat());
+        let texts: Vec<_> = parts.iter().copied().chain([whole.expose()]).collect();
+        let mut apart = self.scan_all(&texts, origin, Source::Exact)?;
+        let (joined, mut spans, mut ends) = (apart.pop().unwrap_or_default(), Vec::new(), vec![0]);
+        for (part, found) in parts.iter().zip(apart) {
+            let start = ends[ends.len() - 1];
+            spans.extend(found.into_iter().map(|span| Span {
+                range: start + span.range.start..start + span.range.end,
+                ..span
+            }));
+            ends.push(start + part.len());
+        }
+        for span in joined {
+            let first = spans.partition_point(|it| it.range.end <= span.range.start);
+            let end = spans.partition_point(|it| it.range.start < span.range.end);
+            // "ana@example.com" and "Thanks" are no longer address.
+            let is_only_glued = matches!(&spans[first..end], [only] if only.kind == span.kind && only.range.start <= span.range.start
+                && !slice(whole.expose(), only.range.end..span.range.end).contains(char::is_numeric));
+            let covers = spans[first..end]
+                .iter()
+                .all(|it| span.range.start <= it.range.start && it.range.end <= span.range.end);
+            if covers && !is_only_glued {
+                spans.splice(first..end, [span]);
+            }
+        }
+        let part = |bounds: &[usize]| {
+            let inside = spans
+                .iter()
+                .filter(|span| span.range.end > bounds[0] && span.range.start < bounds[1]);
+            let inside = inside.map(|span| Span {
+                range: span.range.start.saturating_sub(bounds[0])
+                    ..span.range.end.min(bounds[1]) - bounds[0],
+                placeholder: if span.range.start < bounds[0] {
+                    String::new()
+                } else {
+                    span.placeholder.clone()
+                },
+                kind: span.kind.clone(),
+            });
+            self.mint.stamp(origin).swapping(
+                slice(whole.expose(), bounds[0]..bounds[1]),
+                &Vec::from_iter(inside),
+            )
+        };
+        Ok(ends.windows(2).map(part).collect())
     }
 
     /// The spans of each value, in its own bytes.
@@ -51,17 +101,6 @@ impl Vault {
             }
         }
         Ok(found)
-    }
-}
-
-/// What the detectors read before a value: its label, in their own wording where they have one.
-pub(crate) fn heading(label: &str, value: &str) -> String {
-    let label = label.trim().trim_end_matches([':', '*', ' ']);
-    let known = as_label(label).filter(|(_, shape)| shape.fits(value));
-    match known {
-        _ if label.is_empty() => String::new(),
-        Some((wording, _)) if certain(label, value).is_none() => format!("{wording}: "),
-        _ => format!("{label}: "),
     }
 }
 

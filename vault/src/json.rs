@@ -4,9 +4,10 @@ use std::convert::Infallible;
 
 use serde_json::Value;
 
+use crate::scan::Input;
+use crate::stamp::Stamp;
 use crate::text::{Source, slice};
-use crate::vault::Input;
-use crate::{Masked, MaskedJson, Origin, Plain, Result, Vault};
+use crate::{MaskedJson, Origin, Plain, Result, Vault};
 
 /// Longer keys are data, not labels.
 const MAX_LABEL_BYTES: usize = 64;
@@ -35,26 +36,37 @@ impl Vault {
             .map(|(text, label)| Input::new(text.expose(), *label))
             .collect();
         let spans = self.scan_inputs(&inputs, origin, Source::Exact)?;
+        let stamp = self.mint.stamp(origin);
         let mut masked = inputs.iter().zip(spans).map(|(input, spans)| {
-            let whole = Masked::with_spans(input.text, &spans).0;
+            let whole = stamp.swapping(input.text, &spans).text;
             slice(&whole, input.label..whole.len()).to_owned()
         });
         let Ok(json) = rewrite::<Infallible>(json, None, &mut |_, _| {
             Ok(masked.next().unwrap_or_default())
         });
-        Ok(MaskedJson(json))
+        Ok(MaskedJson { json, stamp })
     }
 
     /// [`admit`](Self::admit) for a model's tool arguments.
-    pub fn admit_json(&mut self, json: &Value) -> Result<MaskedJson> {
-        rewrite(json, None, &mut |_, leaf| Ok(self.admit(leaf)?.0)).map(MaskedJson)
+    pub fn admit_json(&mut self, json: &Value, after_outside: bool) -> Result<MaskedJson> {
+        let json = rewrite(json, None, &mut |_, leaf| {
+            Ok(self.admit(leaf, after_outside)?.text)
+        })?;
+        Ok(MaskedJson {
+            json,
+            stamp: Stamp {
+                mint: self.mint,
+                is_outside: after_outside,
+            },
+        })
     }
 
     /// [`remask`](Self::remask) for JSON.
-    pub fn remask_json(&self, json: &MaskedJson) -> MaskedJson {
-        let Ok(json) =
-            rewrite::<Infallible>(&json.0, None, &mut |_, leaf| Ok(self.mask_known(leaf).0));
-        MaskedJson(json)
+    pub fn remask_json(&self, &MaskedJson { ref json, stamp }: &MaskedJson) -> Result<MaskedJson> {
+        let json = rewrite(json, None, &mut |_, leaf| {
+            Ok(self.remask(&stamp.on(leaf))?.text)
+        })?;
+        Ok(MaskedJson { json, stamp })
     }
 }
 

@@ -3,12 +3,11 @@
 //! The index holds salted hashes and no text. Adding a value costs its length, so it can grow with
 //! a conversation without being rebuilt.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
 use std::ops::Range;
 
-use crate::detect::names;
+use crate::hash::Hashed;
 use crate::lexicon::Class;
+use crate::name_words as names;
 use crate::text::{Gap, Source, Text, before, mix, slice};
 use crate::{Kind, parts};
 
@@ -20,26 +19,6 @@ const MIN_DIGITS: usize = 6;
 const SHORTEST_PLACE: usize = 5;
 /// The most punctuation between two parts of a value: `) - `.
 const MAX_MARKS: usize = 4;
-
-/// A map whose keys are salted hashes already.
-pub(crate) type Hashed<V> = HashMap<u64, V, BuildHasherDefault<Unchanged>>;
-
-#[derive(Default)]
-pub(crate) struct Unchanged(u64);
-
-impl Hasher for Unchanged {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().copied().map(u64::from).fold(self.0, mix);
-    }
-
-    fn write_u64(&mut self, hash: u64) {
-        self.0 = hash;
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
 
 /// What the index knows about one value.
 pub(crate) struct Value<T> {

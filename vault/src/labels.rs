@@ -283,3 +283,14 @@ impl Shape {
         }
     }
 }
+
+/// What the detectors read before a value: its label, in their own wording where they have one.
+pub(crate) fn heading(label: &str, value: &str) -> String {
+    let label = label.trim().trim_end_matches([':', '*', ' ']);
+    let known = as_label(label).filter(|(_, shape)| shape.fits(value));
+    match known {
+        _ if label.is_empty() => String::new(),
+        Some((wording, _)) if certain(label, value).is_none() => format!("{wording}: "),
+        _ => format!("{label}: "),
+    }
+}

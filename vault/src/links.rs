@@ -7,22 +7,13 @@ use crate::lexicon::Class;
 use crate::likeness::{Likeness, Name};
 use crate::store::Entry;
 use crate::text::{Source, Text, before};
+use crate::vault::Relation;
 use crate::{Kind, Masked, Origin, Plain, Vault};
 
 /// The most names that links are given for, and the most links for each, so that a long
 /// conversation's links stay short and quick.
 const MAX_SUBJECTS: usize = 32;
 const MAX_LINKS: usize = 8;
-
-/// Someone whom the user spoke of by what they are to them: "my mom".
-pub(crate) struct Relation {
-    /// One of the lexicon's words, so it holds nothing of the user's.
-    word: String,
-    /// The entry of their name, once it is known.
-    person: Option<usize>,
-    /// Whether the request needs to know who they are: "reply to my mom", not "a gift for my mom".
-    is_needed: bool,
-}
 
 impl Vault {
     /// A line for each link, such as `[PERSON_1] may be [PERSON_2]`. Empty if there are none.
@@ -105,7 +96,7 @@ impl Vault {
             }
         }
         lines.truncate(lines.trim_end().len());
-        Masked(lines)
+        self.mint.stamp(&Origin::User).on(lines)
     }
 
     /// The relations, such as `mom`, that the user wants to reach and no contact answers to.

@@ -59,7 +59,7 @@ pub(crate) fn find<'a>(
 
 /// Whether `character` can be part of a placeholder in any spelling, or of a word that touches one.
 pub(crate) fn may_hold(character: char) -> bool {
-    character.is_ascii_alphanumeric() || "_[]\\&#;%.".contains(character)
+    character.is_ascii_alphanumeric() || "_[]\\&#;%.@-".contains(character)
 }
 
 /// Reads a placeholder whose kind starts at `start`. Bytes before `floor` belong to another.

@@ -9,6 +9,7 @@ use zeroize::Zeroizing;
 
 use crate::echo::Echo;
 use crate::json::rewrite;
+use crate::linking::LinkWatch;
 use crate::placeholder::{self, Found};
 use crate::store::Entry;
 use crate::text::{Source, Text, slice};
@@ -54,14 +55,61 @@ impl Vault {
         Ok((json, describe(used)))
     }
 
-    /// Restores text that will only be shown. Unknown placeholders stay as they are.
+    /// Refuses a placeholder that touches a letter, a digit or another placeholder. As part of a
+    /// longer word, its value would not be known when it is read back.
+    pub fn check_apart(&self, json: &Value) -> Result<()> {
+        let checked = rewrite(json, None, &mut |_, leaf| {
+            let mut last_end = None;
+            for found in placeholder::find(leaf, |kind| {
+                self.has_kind(kind) && kind != Kind::Literal.as_str()
+            }) {
+                let (before, after) = (
+                    &leaf.as_bytes()[..found.range.start],
+                    leaf.as_bytes().get(found.range.end),
+                );
+                let follows_a_word = match before {
+                    [.., b'%', b'2', b'0'] | [.., b'%', b'0', b'A'] | [.., b'\\', b'n' | b't'] => {
+                        false
+                    }
+                    _ => before.last().is_some_and(u8::is_ascii_alphanumeric),
+                };
+                if follows_a_word
+                    || after.is_some_and(u8::is_ascii_alphanumeric)
+                    || last_end == Some(found.range.start)
+                {
+                    let why =
+                        "it touches other letters or digits; put a space or a mark between them"
+                            .into();
+                    return Err(Error::Unusable {
+                        placeholder: format!("{}_{}", found.kind, found.number),
+                        why,
+                    });
+                }
+                last_end = Some(found.range.end);
+            }
+            Ok(String::new())
+        });
+        checked.map(drop)
+    }
+
+    /// Restores text that will only be shown. Placeholders stay in links, as do unknown ones.
     pub fn restore_reply(&self, text: &str) -> Plain {
-        self.restore_with(text, |_, value| value)
+        self.restore_with(text, &mut LinkWatch::default(), |_, _, value| value)
+    }
+
+    /// [`restore_reply`](Self::restore_reply) inside the parsed strings of `json`.
+    pub fn restore_json_reply(&self, json: &Value) -> Value {
+        let Ok(json) = rewrite::<Infallible>(json, None, &mut |_, leaf| {
+            Ok(self.restore_reply(leaf).expose().to_owned())
+        });
+        json
     }
 
     /// Restores text that will be spoken: no secrets, and long numbers by their last four digits.
     pub fn restore_aloud(&self, text: &str) -> Plain {
-        self.restore_with(text, |kind, value| spoken(kind, value.expose()))
+        self.restore_with(text, &mut LinkWatch::default(), |_, entry, value| {
+            spoken(&entry.kind, value.expose())
+        })
     }
 
     /// Hides the same things as [`restore_aloud`](Self::restore_aloud) in text that is real
@@ -110,7 +158,7 @@ impl Vault {
     }
 
     fn restore_strictly(&self, text: &str, used: &mut Vec<Used>) -> Result<String> {
-        self.substitute(text, |found| {
+        self.substitute(text, |found, _| {
             let (entry, value) = self.look_up(found)?;
             if entry.kind != Kind::Literal {
                 used.push(Used {
@@ -123,21 +171,35 @@ impl Vault {
         })
     }
 
-    fn restore_with(&self, text: &str, show: impl Fn(&Kind, Plain) -> Plain) -> Plain {
-        let Ok(text) = self.substitute::<Infallible>(text, |found| {
+    /// `show` is also told where in the result each value starts.
+    pub(crate) fn restore_with(
+        &self,
+        text: &str,
+        links: &mut LinkWatch,
+        mut show: impl FnMut((usize, &Found), &Entry, Plain) -> Plain,
+    ) -> Plain {
+        let mut watched = 0;
+        let Ok(restored) = self.substitute::<Infallible>(text, |found, so_far| {
+            links.feed(slice(so_far, watched..so_far.len()));
+            watched = so_far.len();
+            if links.is_in_link(slice(text, found.range.end..text.len())) {
+                return Ok(None);
+            }
             let known = self.look_up(found).ok();
-            Ok(known.map(|(entry, value)| show(&entry.kind, value)))
+            Ok(known.map(|(entry, value)| show((watched, found), entry, value)))
         });
-        text.into()
+        links.feed(slice(&restored, watched..restored.len()));
+        restored.into()
     }
 
     /// A placeholder's entry, and the value or the part of it that it names.
-    fn look_up(&self, found: &Found) -> Result<(&Entry, Plain)> {
+    pub(crate) fn look_up(&self, found: &Found) -> Result<(&Entry, Plain)> {
         let name = format!("{}_{}", found.kind, found.number);
         let Some(entry) = self.store.get(&found.kind, found.number) else {
             return Err(Error::UnknownPlaceholder(name));
         };
         let Some(part) = &found.part else {
+            self.echoes.expect_if_short(entry);
             return Ok((entry, entry.value.clone()));
         };
         let told = parts::of(&entry.kind, entry.value.expose());
@@ -156,24 +218,24 @@ impl Vault {
             }
             _ => "that part can't be told from the value; use it whole, or ask the user".to_owned(),
         };
-        Err(Error::Part {
-            placeholder: name,
-            part: part.clone(),
+        Err(Error::Unusable {
+            placeholder: format!("{name}.{part}"),
             why,
         })
     }
 
     /// One pass, so a value that looks like a placeholder is never read as one.
-    fn substitute<E>(
+    pub(crate) fn substitute<E>(
         &self,
         text: &str,
-        mut value_of: impl FnMut(&Found) -> Result<Option<Plain>, E>,
+        mut value_of: impl FnMut(&Found, &str) -> Result<Option<Plain>, E>,
     ) -> Result<String, E> {
         let mut restored = Zeroizing::new(String::with_capacity(text.len() * 2));
         let mut done = 0;
         for found in placeholder::find(text, |kind| self.has_kind(kind)) {
-            if let Some(value) = value_of(&found)? {
-                restored.push_str(slice(text, done..found.range.start));
+            restored.push_str(slice(text, done..found.range.start));
+            done = found.range.start;
+            if let Some(value) = value_of(&found, &restored)? {
                 restored.push_str(value.expose());
                 done = found.range.end;
             }
@@ -189,6 +251,7 @@ impl Vault {
 pub struct StreamRestorer {
     /// The last word so far, which the next piece may turn into a placeholder.
     held: String,
+    links: LinkWatch,
 }
 
 impl StreamRestorer {
@@ -205,12 +268,16 @@ impl StreamRestorer {
             ready = std::mem::take(&mut self.held) + certain;
         }
         self.held.push_str(open);
-        vault.restore_reply(&ready)
+        vault.restore_with(&ready, &mut self.links, |_, _, value| value)
     }
 
-    /// Gives what was held back, and is ready for another reply.
+    /// Gives what was held back. A link that is open stays so, since a client joins a reply's parts.
     pub fn finish(&mut self, vault: &Vault) -> Plain {
-        vault.restore_reply(&std::mem::take(&mut self.held))
+        vault.restore_with(
+            &std::mem::take(&mut self.held),
+            &mut self.links,
+            |_, _, value| value,
+        )
     }
 }
 

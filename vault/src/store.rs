@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 
-use crate::known::{Hashed, Known};
+use crate::hash::Hashed;
+use crate::known::Known;
 use crate::text::{Source, Text, letters, mix, word_hash};
 use crate::{Kind, Origin, Plain};
 
@@ -39,6 +40,22 @@ impl Store {
         self.entries.get(*index)
     }
 
+    /// The index of a new entry, even if the value has one.
+    pub(crate) fn add(&mut self, kind: &Kind, value: &str, origins: &[Origin]) -> usize {
+        let (text, index) = (Text::new(value, Source::Exact), self.entries.len());
+        let numbers = self.numbered.entry(kind.to_string()).or_default();
+        numbers.push(index);
+        self.entries.push(Entry {
+            placeholder: format!("[{kind}_{}]", numbers.len()),
+            kind: kind.clone(),
+            value: value.into(),
+            origins: origins.to_vec(),
+            identity: identity(kind, &text),
+        });
+        self.known.learn_tokens(&text, 0..text.len(), kind, index);
+        index
+    }
+
     /// The index of the entry for `value`, which is made if the value is new.
     pub(crate) fn intern(
         &mut self,
@@ -60,19 +77,9 @@ impl Store {
             _ => None,
         };
         let index = exact.or(misread).copied().unwrap_or_else(|| {
-            let index = self.entries.len();
-            let numbers = self.numbered.entry(kind.to_string()).or_default();
-            numbers.push(index);
-            self.entries.push(Entry {
-                placeholder: format!("[{kind}_{}]", numbers.len()),
-                kind: kind.clone(),
-                value: value.into(),
-                origins: Vec::new(),
-                identity,
-            });
+            let index = self.add(kind, value, &[]);
             self.exact.insert(key, index);
             self.alike.entry(outline).or_default().push(index);
-            self.known.learn_tokens(&text, 0..text.len(), kind, index);
             index
         });
         let seen = &mut self.entries[index].origins;

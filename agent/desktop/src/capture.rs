@@ -1,5 +1,6 @@
 //! A picture of one monitor, and the conversions between its coordinate spaces.
 
+use hushgate_gateway::masking::pixels::PixelRect;
 use image::RgbaImage;
 
 use crate::{Area, Error, Point, Result};
@@ -25,19 +26,6 @@ pub struct Pixel {
     pub x: u32,
     /// The row.
     pub y: u32,
-}
-
-/// A rectangle of a [`Capture`]'s pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PixelArea {
-    /// The first column.
-    pub x: u32,
-    /// The first row.
-    pub y: u32,
-    /// The number of columns.
-    pub width: u32,
-    /// The number of rows.
-    pub height: u32,
 }
 
 /// A place on a [`Capture`] as a model gives it: from 0 to 1000 along each edge.
@@ -79,7 +67,7 @@ impl Capture {
     }
 
     /// Every pixel that shows any of an area, if it reaches this monitor.
-    pub fn pixels_of(&self, area: Area) -> Option<PixelArea> {
+    pub fn pixels_of(&self, area: Area) -> Option<PixelRect> {
         let shown = area.intersect(self.area)?;
         let (across, down) = self.pixels_per_point();
         let Pixel { x, y } = self.pixel_of(Point {
@@ -88,7 +76,7 @@ impl Capture {
         })?;
         let right = ((shown.right() - self.area.x) * across).ceil() as u32;
         let bottom = ((shown.bottom() - self.area.y) * down).ceil() as u32;
-        Some(PixelArea {
+        Some(PixelRect {
             x,
             y,
             width: right.min(self.image.width()).saturating_sub(x),
@@ -97,7 +85,7 @@ impl Capture {
     }
 
     /// The part of the desktop that some pixels show.
-    pub fn area_of(&self, pixels: PixelArea) -> Area {
+    pub fn area_of(&self, pixels: PixelRect) -> Area {
         let (across, down) = self.pixels_per_point();
         Area::new(
             self.area.x + f64::from(pixels.x) / across,

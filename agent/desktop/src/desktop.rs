@@ -9,7 +9,7 @@ use crate::native::Native;
 use crate::platform::Platform;
 use crate::{
     Capture, Element, Error, Point, Reading, Result, Survey, WholePage, Window, WindowId, capture,
-    elements, input, launch, window,
+    elements, input, launch, stack,
 };
 
 /// The user's screen, keyboard and mouse. Clones share one connection.
@@ -53,7 +53,7 @@ impl Desktop {
 
     /// The windows on screen from front to back, menus and other popups included.
     pub fn windows(&self) -> Result<Vec<Window>> {
-        window::list(&*self.native)
+        stack::list(&*self.native)
     }
 
     /// The window that keys go to.
@@ -64,7 +64,7 @@ impl Desktop {
 
     /// Brings a window to the front, and waits until it is there.
     pub fn raise(&self, id: WindowId) -> Result<()> {
-        window::raise(&*self.native, window::find(&self.native.windows()?, id)?)
+        crate::focus::raise(&*self.native, stack::find(&self.native.windows()?, id)?)
     }
 
     /// A window's context, and the controls and text that it and its open menus show.
@@ -99,7 +99,7 @@ impl Desktop {
 
     /// The window that a click at `point` would reach, and the element, if the app names one.
     pub fn element_at(&self, point: Point) -> Result<Option<(Window, Option<Element>)>> {
-        let Some(window) = window::at(&*self.native, point)? else {
+        let Some(window) = stack::at(&*self.native, point)? else {
             return Ok(None);
         };
         let element = elements::at(&*self.native, &window, point)?;

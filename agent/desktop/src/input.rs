@@ -7,7 +7,7 @@ use hushgate_gateway::Aim;
 use hushgate_policy::{Action, Button, Context, Direction, Key, Keys, Modifiers};
 
 use crate::platform::{Input, Platform, wait_until};
-use crate::{Error, Point, Result, Window, elements, launch, window};
+use crate::{Error, Point, Result, Window, elements, launch, stack};
 
 /// Keys that were sent can't be called back, so they go no faster than an app takes them.
 const KEY_PACE: Duration = Duration::from_millis(5);
@@ -67,11 +67,11 @@ struct Hand<'a, P> {
 impl<'a, P: Platform> Hand<'a, P> {
     fn over_window(platform: &'a P, order: &'a Order<'a>) -> Result<Self> {
         let id = order.aim.window.ok_or(Error::Unfit("it has no window"))?;
-        let window = window::find(&window::list(platform)?, id)?.clone();
+        let window = stack::find(&stack::list(platform)?, id)?.clone();
         if window.own {
             return Err(Error::OwnWindow);
         }
-        window::raise(platform, &window)?;
+        crate::focus::raise(platform, &window)?;
         Ok(Self {
             platform,
             order,
@@ -96,7 +96,7 @@ impl<'a, P: Platform> Hand<'a, P> {
 
     /// Once begun, a drag is finished: letting go halfway would drop on something unjudged.
     fn drag(&self, from: Point, to: Point) -> Result<()> {
-        if window::at(self.platform, to)?.is_some_and(|window| window.own) {
+        if stack::at(self.platform, to)?.is_some_and(|window| window.own) {
             return Err(Error::OwnWindow);
         }
         self.point_at(from)?;
@@ -174,7 +174,7 @@ impl<'a, P: Platform> Hand<'a, P> {
         let in_front = if self.window.popup {
             // A menu takes the keys while its app's window stays the active one.
             let windows = self.platform.windows()?;
-            let menu = window::find(&windows, self.window.id)?;
+            let menu = stack::find(&windows, self.window.id)?;
             let mut same_app = windows.iter().filter(|window| window.same_app(menu));
             same_app.any(|window| Some(window.id) == active)
         } else {
@@ -195,7 +195,7 @@ impl<'a, P: Platform> Hand<'a, P> {
         if self.platform.under(point)? == Some(self.window.id) {
             return Ok(());
         }
-        match window::at(self.platform, point)? {
+        match stack::at(self.platform, point)? {
             Some(top) if top.own => Err(Error::OwnWindow),
             Some(top) if top.chrome || (top.popup && top.same_app(&self.window)) => Ok(()),
             _ => Err(Error::FocusMoved),

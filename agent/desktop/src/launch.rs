@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::error::Doing;
 use crate::platform::{Platform, wait_until};
-use crate::{Error, Result, Window, window};
+use crate::{Error, Result, Window};
 
 /// An office suite's first start on a busy machine takes this long.
 const APP_LIMIT: Duration = Duration::from_secs(60);
@@ -32,7 +32,7 @@ pub(crate) fn open_app(
 ) -> Result<()> {
     let name = find_app(platform, name).ok_or(Error::NoSuchApp)?;
     match running(platform, &name) {
-        Some(window) => window::raise(platform, &window),
+        Some(window) => crate::focus::raise(platform, &window),
         None => until_shown(platform, APP_LIMIT, stopped, || platform.open_app(&name)),
     }
 }

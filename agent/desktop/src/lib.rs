@@ -8,7 +8,7 @@
 //! which only reports facts and sends single input events.
 //!
 //! Three coordinate spaces meet here, and each has its own types: desktop points ([`Point`],
-//! [`Area`]), a capture's pixels ([`Pixel`], [`PixelArea`]) and a model's grid ([`GridPoint`]).
+//! [`Area`]), a capture's pixels ([`Pixel`], [`PixelRect`]) and a model's grid ([`GridPoint`]).
 
 mod capture;
 mod clipboard;
@@ -17,6 +17,7 @@ mod elements;
 mod error;
 #[cfg(test)]
 mod fake;
+mod focus;
 mod geometry;
 mod hotkeys;
 mod input;
@@ -24,6 +25,7 @@ mod launch;
 mod lock;
 mod own;
 mod platform;
+mod stack;
 mod window;
 
 #[cfg(target_os = "linux")]
@@ -35,12 +37,13 @@ mod native;
 
 pub use hushgate_gateway::{Point, WindowId};
 
-pub use capture::{Capture, GridPoint, Pixel, PixelArea};
+pub use capture::{Capture, GridPoint, Pixel};
 pub use desktop::{Border, Desktop, Permission};
 pub use elements::{Element, Reading, Sheet, SheetRow, Survey, TextLine, WholePage};
 pub use error::{Error, Result};
 pub use geometry::Area;
 pub use hotkeys::{HotKey, HotKeys};
+pub use hushgate_gateway::masking::pixels::PixelRect;
 pub use lock::DesktopLock;
 pub use window::Window;
 

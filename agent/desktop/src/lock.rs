@@ -1,7 +1,6 @@
 //! One process at a time acts on the desktop.
 
-use std::fs::{File, OpenOptions, TryLockError};
-use std::os::unix::fs::OpenOptionsExt;
+use std::fs::{File, TryLockError};
 use std::path::Path;
 
 use crate::error::Doing;
@@ -17,11 +16,7 @@ pub struct DesktopLock {
 impl DesktopLock {
     /// Takes the lock that lives in `folder`, or fails at once with [`Error::Busy`].
     pub fn take(folder: &Path) -> Result<Self> {
-        let file = OpenOptions::new()
-            .create(true)
-            .append(true)
-            .mode(0o600)
-            .open(folder.join("desktop.lock"))
+        let file = hushgate_audit::private::open(&folder.join("desktop.lock"))
             .doing("open the desktop's lock file")?;
         match file.try_lock() {
             Ok(()) => Ok(Self { _file: file }),

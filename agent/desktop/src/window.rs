@@ -1,12 +1,6 @@
-//! Windows, and which of them input would reach.
+//! A window.
 
-use std::time::Duration;
-
-use crate::platform::{Platform, wait_until};
-use crate::{Area, Error, Point, Result, WindowId, elements, own};
-
-const RAISE_LIMIT: Duration = Duration::from_secs(5);
-const FOCUS_LIMIT: Duration = Duration::from_secs(1);
+use crate::{Area, WindowId};
 
 /// A window on screen. It has no `Debug`, since a title is personal data.
 #[derive(Clone, PartialEq)]
@@ -36,61 +30,4 @@ impl Window {
     pub(crate) fn same_app(&self, other: &Self) -> bool {
         self.pid.is_some() && self.pid == other.pid
     }
-}
-
-pub(crate) fn list(platform: &impl Platform) -> Result<Vec<Window>> {
-    let mut windows = platform.windows()?;
-    own::mark(&mut windows, &platform.processes()?);
-    Ok(windows)
-}
-
-pub(crate) fn find(windows: &[Window], id: WindowId) -> Result<&Window> {
-    let found = windows.iter().find(|window| window.id == id);
-    found.ok_or(Error::WindowGone)
-}
-
-/// The window that a click at `point` would reach.
-pub(crate) fn at(platform: &impl Platform, point: Point) -> Result<Option<Window>> {
-    let top = platform.under(point)?;
-    Ok(list(platform)?
-        .into_iter()
-        .find(|window| Some(window.id) == top))
-}
-
-/// For a menu or a sheet, the window that it belongs to: its app's frontmost ordinary one.
-pub(crate) fn owner(platform: &impl Platform, window: &Window) -> Result<Option<Window>> {
-    if !window.popup && !window.chrome {
-        return Ok(None);
-    }
-    let mut windows = platform.windows()?.into_iter();
-    Ok(windows.find(|other| !other.popup && !other.chrome && other.same_app(window)))
-}
-
-/// The same app's next ordinary window.
-pub(crate) fn behind(platform: &impl Platform, window: &Window) -> Result<Option<Window>> {
-    let mut windows = platform
-        .windows()?
-        .into_iter()
-        .skip_while(|other| other.id != window.id)
-        .skip(1);
-    Ok(windows.find(|other| !other.popup && !other.chrome && other.same_app(window)))
-}
-
-/// Brings a window to the front, and waits until it is there.
-pub(crate) fn raise(platform: &impl Platform, window: &Window) -> Result<()> {
-    let in_front = || Ok(platform.active()? == Some(window.id));
-    if window.popup || window.chrome || in_front()? {
-        return Ok(());
-    }
-    platform.activate(window)?;
-    if !wait_until(RAISE_LIMIT, in_front)? {
-        return Err(Error::FocusMoved);
-    }
-    // The app learns of it a moment later, and until then reports that nothing has the focus.
-    if platform.root(window)?.is_some() {
-        wait_until(FOCUS_LIMIT, || {
-            Ok(elements::context(platform, window)?.focused.is_some())
-        })?;
-    }
-    Ok(())
 }

@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, blocking, failed, invalid};
+use crate::output::{Written, card};
 use crate::tool::{Area, Call, Deed, Entry, Tool};
-use crate::{Card, Output, Services};
+use crate::{Output, Services};
 
 const MOST_LINES: usize = 100;
 
@@ -30,7 +31,7 @@ struct SwitchModel {
 
 impl Tool for SwitchModel {
     const NAME: &'static str = "model_switch";
-    const DEED: Deed = Deed::Did("switched the model");
+    const DEED: Deed = Deed::Undoable("switched the model");
     const ABOUT: &'static str = "Switch to another language model, when the user asks to.";
     type Plan = Self;
 
@@ -41,7 +42,7 @@ impl Tool for SwitchModel {
     async fn run(plan: Self, services: &Services) -> Result<Output> {
         let host = Arc::clone(&services.host);
         let model = blocking(move || host.switch_model(&plan.name).map_err(failed)).await?;
-        Ok(Output::own(format!("Now using {model}.")))
+        Ok(Output::by_anyone(format!("Now using {model}.")))
     }
 }
 
@@ -53,7 +54,7 @@ struct SwitchVoice {
 
 impl Tool for SwitchVoice {
     const NAME: &'static str = "voice_switch";
-    const DEED: Deed = Deed::Did("switched the voice");
+    const DEED: Deed = Deed::Undoable("switched the voice");
     const ABOUT: &'static str = "Speak with another voice, when the user asks to.";
     type Plan = Self;
 
@@ -63,7 +64,7 @@ impl Tool for SwitchVoice {
 
     async fn run(plan: Self, services: &Services) -> Result<Output> {
         services.host.switch_voice(&plan.name);
-        Ok(Output::own("The voice was asked to switch."))
+        Ok(Output::by_anyone("The voice was asked to switch."))
     }
 }
 
@@ -88,7 +89,7 @@ impl Tool for Show {
     }
 
     async fn run(Self { title, lines }: Self, services: &Services) -> Result<Output> {
-        services.host.show(Card { title, lines });
-        Ok(Output::own("The card is shown."))
+        services.host.show(card(title, lines));
+        Ok(Output::by_anyone("The card is shown."))
     }
 }

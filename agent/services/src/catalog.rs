@@ -3,7 +3,7 @@
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
+use hushgate_gateway::model::ToolSpec;
 
 use crate::error::{Result, invalid};
 use crate::tool::{Area, Entry};
@@ -45,20 +45,9 @@ const FIRST_LOOK: &[&str] = &[
 
 const FOLLOW_UP: Duration = Duration::from_secs(5 * 60);
 
-/// A tool as a model sees it.
-#[derive(Clone, Copy, Debug)]
-pub struct Offer {
-    /// Letters, digits and underscores.
-    pub name: &'static str,
-    /// What it does.
-    pub description: &'static str,
-    /// The JSON schema of its arguments.
-    pub schema: fn() -> Value,
-}
-
 impl Services {
     /// The tools that are set up and that fit a request.
-    pub fn offer(&self, request: &str) -> Vec<Offer> {
+    pub fn offer(&self, request: &str) -> Vec<ToolSpec> {
         let words = text::spaced_words(request);
         let fits = |area: &&Area| {
             text::has_cue(&words, area.cues)
@@ -78,8 +67,9 @@ impl Services {
             .map(|(name, _)| name);
         let all = AREAS.iter().flat_map(|area| {
             let offers = self.ready_in(area).into_iter();
-            offers
-                .filter(move |offer| Some(area.name) == latest || FIRST_LOOK.contains(&offer.name))
+            offers.filter(move |offer| {
+                Some(area.name) == latest || FIRST_LOOK.contains(&offer.name.as_str())
+            })
         });
         all.collect()
     }
@@ -92,37 +82,31 @@ impl Services {
         *latest = Some((area.name, Instant::now()));
     }
 
-    pub(crate) fn ready_in(&self, area: &Area) -> Vec<Offer> {
+    pub(crate) fn ready_in(&self, area: &Area) -> Vec<ToolSpec> {
         if !self.has(area) {
             return Vec::new();
         }
         let ready = |tool: &&Entry| (tool.lacks)(self).is_none();
         let tools = area.tools.iter().filter(ready);
-        tools.map(|tool| tool.offer).collect()
-    }
-
-    pub(crate) fn has(&self, area: &Area) -> bool {
-        self.lacks(area).is_none()
-    }
-
-    fn lacks(&self, area: &Area) -> Option<&'static str> {
-        if self.settings.off.iter().any(|name| name == area.name) {
-            return Some("it is switched off under [tools] in config.toml");
-        }
-        (area.lacks)(self)
+        tools
+            .map(|tool| ToolSpec::constant(area.name, tool.name, tool.about, tool.schema))
+            .collect()
     }
 
     pub(crate) fn find_ready(&self, name: &str) -> Result<(&'static Area, &'static Entry)> {
-        let found = AREAS.iter().find_map(|area| {
-            let tool = area.tools.iter().find(|tool| tool.offer.name == name)?;
-            Some((area, tool))
-        });
-        let (area, tool) = found.ok_or_else(|| invalid(format!("there is no tool `{name}`")))?;
+        let (area, tool) =
+            find(name).ok_or_else(|| invalid(format!("there is no tool `{name}`")))?;
         match self.lacks(area).or_else(|| (tool.lacks)(self)) {
             Some(lack) => Err(invalid(format!("{name} cannot be used: {lack}"))),
             None => Ok((area, tool)),
         }
     }
+}
+
+pub(crate) fn find(name: &str) -> Option<(&'static Area, &'static Entry)> {
+    AREAS
+        .iter()
+        .find_map(|area| Some((area, area.tools.iter().find(|tool| tool.name == name)?)))
 }
 
 #[cfg(test)]
@@ -136,13 +120,16 @@ mod tests {
 
     fn names(bench: &Bench, request: &str) -> Vec<&'static str> {
         let offers = bench.services.offer(request);
-        offers.iter().map(|offer| offer.name).collect()
+        offers
+            .iter()
+            .map(|offer| find(offer.name.as_str()).unwrap().1.name)
+            .collect()
     }
 
     #[test]
     fn every_tool_has_a_name_and_a_schema_that_nova_takes() {
         let mut seen = BTreeSet::new();
-        for Entry { offer, .. } in AREAS.iter().flat_map(|area| area.tools) {
+        for offer in AREAS.iter().flat_map(|area| area.tools) {
             let plain = |c: char| c.is_ascii_lowercase() || c == '_';
             assert!(offer.name.chars().all(plain), "{}", offer.name);
             assert!(seen.insert(offer.name), "{} twice", offer.name);
@@ -151,13 +138,19 @@ mod tests {
             assert!(!schema.to_string().contains("$ref"), "{}", offer.name);
         }
         assert!(FIRST_LOOK.iter().all(|name| seen.contains(name)));
+        assert!(
+            AREAS
+                .iter()
+                .map(|area| area.name)
+                .eq(crate::settings::AREA_NAMES)
+        );
     }
 
     #[test]
     fn the_manual_lists_every_tool() {
         let manual = include_str!("../../../docs/tools.md");
         for tool in AREAS.iter().flat_map(|area| area.tools) {
-            let name = tool.offer.name;
+            let name = tool.name;
             assert!(manual.contains(&format!("`{name}`")), "{name}");
         }
     }

@@ -1,13 +1,15 @@
 //! Times as a model writes them and as a person reads them.
 
 use chrono::{
-    DateTime, Datelike, Days, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, TimeZone, Utc,
+    DateTime, Datelike, Days, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, TimeZone,
+    Timelike, Utc,
 };
 use chrono_tz::Tz;
+use hushgate_gateway::masking::Masked;
 use serde::{Deserialize, Serialize};
 
+use crate::Error;
 use crate::error::{Result, invalid};
-use crate::{Error, Services};
 
 pub(crate) type Instant = DateTime<Utc>;
 
@@ -22,17 +24,6 @@ pub(crate) struct Zone(pub(crate) Tz);
 pub(crate) enum Moment {
     Day(NaiveDate),
     At(Instant),
-}
-
-impl Services {
-    /// Looked up each time, since a laptop travels while the listener runs.
-    pub(crate) fn zone(&self) -> Zone {
-        let named = |name: String| Zone::try_from(name).ok();
-        (self.settings.time_zone)
-            .or_else(|| named(std::env::var("TZ").ok()?))
-            .or_else(|| named(iana_time_zone::get_timezone().ok()?))
-            .unwrap_or(Zone(Tz::UTC))
-    }
 }
 
 impl Zone {
@@ -102,8 +93,34 @@ impl Zone {
         format!("{} at {}", day_in_words(wall.date()), wall.format("%H:%M"))
     }
 
-    pub(crate) fn now_in_words(self) -> String {
-        format!("{}, time zone {}", self.in_words(Utc::now()), self.name())
+    /// Made of constants and numbers, so it needs no masking.
+    pub(crate) fn now_in_words(self) -> Masked {
+        const DAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+        const MONTHS: [&str; 12] = [
+            "Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec",
+        ];
+        let now = self.wall(Utc::now());
+        let mut words = Masked::constant("It is now ");
+        words.push_constant(DAYS[now.weekday().num_days_from_monday() as usize]);
+        let month = MONTHS[now.month0() as usize];
+        let [hour, minute] =
+            [now.hour(), now.minute()].map(|number| if number < 10 { "0" } else { "" });
+        let parts = [
+            ([" ", "", ""], now.day()),
+            ([" ", month, " "], now.year().unsigned_abs()),
+            ([" at ", hour, ""], now.hour()),
+            ([":", minute, ""], now.minute()),
+        ];
+        for (before, number) in parts {
+            before
+                .into_iter()
+                .for_each(|part| words.push_constant(part));
+            words.push(&Masked::number(number.into()));
+        }
+        [", time zone ", self.name(), ".\n"]
+            .into_iter()
+            .for_each(|part| words.push_constant(part));
+        words
     }
 }
 

@@ -4,52 +4,17 @@
 
 use std::path::Path;
 
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use hushgate_audit::Keys;
-use ring::rand::SystemRandom;
-use serde::{Deserialize, Serialize, Serializer};
-use zeroize::Zeroizing;
 
 use crate::calendar::{self, caldav, oauth};
-use crate::error::{Result, failed, invalid};
+use crate::error::{Result, invalid};
 use crate::http::Http;
 pub use crate::mail::account::known_mail_servers;
 use crate::mail::account::{Account, Server};
 use crate::programs::Programs;
+pub use crate::secret::Secret;
 use crate::store::Store;
 use crate::{Error, Settings, mail, web};
-
-/// A password or token. It cannot be printed, and it is wiped when dropped.
-#[derive(Clone, Deserialize)]
-#[serde(from = "String")]
-pub struct Secret(Zeroizing<String>);
-
-impl Secret {
-    pub(crate) fn expose(&self) -> &str {
-        &self.0
-    }
-}
-
-impl From<String> for Secret {
-    fn from(secret: String) -> Self {
-        Self(Zeroizing::new(secret))
-    }
-}
-
-/// For the store, which seals what it is given.
-impl Serialize for Secret {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.expose())
-    }
-}
-
-/// 24 letters, digits, hyphens and underscores that nobody can guess.
-pub(crate) fn random_token() -> Result<String> {
-    let bytes = ring::rand::generate::<[u8; 18]>(&SystemRandom::new());
-    let bytes = bytes.map_err(|_| failed("the system gave no random numbers"))?;
-    Ok(URL_SAFE_NO_PAD.encode(bytes.expose()))
-}
 
 /// What a mail account needs.
 pub struct MailLogin {

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use hushgate_policy::ToolCall;
+use hushgate_gateway::hub::Card;
+use hushgate_policy::Context;
 
 /// The program around the tools. Any method may block. An error is a message for the user.
 pub trait Host: Send + Sync {
@@ -12,17 +13,14 @@ pub trait Host: Send + Sync {
     /// Whether there is a desktop to open things on and read pages from.
     fn has_desktop(&self) -> bool;
 
-    /// The page in the frontmost browser window, if the rules let it be read.
+    /// The page in the frontmost browser window.
     fn front_page(&self) -> Result<Page, String>;
 
-    /// Whether the rules let a model see this page's title and address.
-    fn may_show(&self, app: &str, title: &str, url: &str) -> bool;
+    /// Whether a text has each word of a query, other than as a piece of a personal value.
+    fn matches(&self, text: &str, query: &str) -> Result<bool, String>;
 
     /// Whether this app holds a Hushgate terminal or console.
     fn is_own_app(&self, name: &str) -> bool;
-
-    /// Whether the rules would deny this call. A listing leaves out what could not be read.
-    fn denies(&self, call: ToolCall) -> bool;
 
     /// Uses another model from now on, and returns its id.
     fn switch_model(&self, name: &str) -> Result<String, String>;
@@ -34,22 +32,11 @@ pub trait Host: Send + Sync {
     fn show(&self, card: Card);
 }
 
-/// A titled list for the console.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Card {
-    /// The heading.
-    pub title: String,
-    /// The items below it.
-    pub lines: Vec<String>,
-}
-
 /// A web page as the browser shows it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Page {
-    /// The window's title.
-    pub title: String,
-    /// The page's address.
-    pub url: String,
+    /// Its app, title and address.
+    pub window: Context,
     /// All of its text.
     pub text: String,
     /// All of its links.

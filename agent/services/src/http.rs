@@ -103,6 +103,10 @@ pub(crate) struct Http {
 }
 
 impl Http {
+    #[expect(
+        clippy::disallowed_methods,
+        reason = "the tools' HTTP clients are made here"
+    )]
     pub(crate) async fn request(&self, method: Method, to: &Endpoint) -> Result<RequestBuilder> {
         let builder = Client::builder()
             .user_agent(concat!("hushgate/", env!("CARGO_PKG_VERSION")))

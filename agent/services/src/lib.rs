@@ -1,12 +1,9 @@
 //! The everyday tools: mail, calendar, tasks, memory, skills, the web, files and the computer.
 //!
-//! A call takes two steps. [`Services::prepare`] turns a model's arguments into a
-//! [`ToolCall`](hushgate_policy::ToolCall) that states what will happen: the real recipients,
-//! the real path, the effects. The gate judges that, and [`Services::run`] carries out the call
-//! that its permit holds. Nothing public runs a tool without one.
+//! [`Services`] is a [`Toolset`](hushgate_gateway::toolset::Toolset). Its plan of a call states what
+//! will happen: the real recipients, the real path, the effects. It then runs only what a permit holds.
 //!
-//! All text here is real. The caller restores placeholders before, and masks results after.
-//! It also installs rustls's default crypto provider.
+//! All text here is real, since the core restores before and masks after. The caller installs rustls's default crypto provider.
 
 #![forbid(unsafe_code)]
 
@@ -30,6 +27,7 @@ mod mail;
 mod memory;
 mod output;
 mod programs;
+mod secret;
 mod services;
 mod settings;
 mod skills;
@@ -39,15 +37,15 @@ mod tasks;
 mod testing;
 mod text;
 mod tool;
+mod toolset;
 mod weather;
 mod web;
 
-pub use catalog::Offer;
 pub use direct::direct;
 pub use documents::{READ_DOCUMENT, read_document};
 pub use error::Error;
-pub use host::{Card, Host, Link, Page};
+pub use host::{Host, Link, Page};
+use hushgate_gateway::toolset::Output;
 pub use memory::forget_recent_tasks;
-pub use output::{Output, Trust};
 pub use services::{Places, Services};
 pub use settings::Settings;

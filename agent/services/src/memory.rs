@@ -6,15 +6,16 @@ use std::sync::Arc;
 use chrono::{TimeDelta, Utc};
 use hushgate_audit::Keys;
 use hushgate_bert::Bert;
+use hushgate_gateway::toolset::{Author, Piece};
 use hushgate_policy::Effect;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tokio::sync::OnceCell;
 
 use crate::clock::Instant;
 use crate::error::{Attempt, Result, blocking, failed, invalid};
+use crate::output::{Written, author};
 use crate::store::{Number, Store, Stored};
-use crate::text::{self, lines_or, one_line};
+use crate::text::{self, one_line};
 use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Error, Output, Services};
 
@@ -41,15 +42,15 @@ pub(crate) const AREA: Area = Area {
     ],
 };
 
-/// Loaded on first use.
-pub(crate) type Embedder = OnceCell<Arc<Bert>>;
-
 /// The vector is sealed with the text, since it gives much of it away.
 #[derive(Serialize, Deserialize)]
 struct Memory {
     text: String,
     /// From all-MiniLM-L6-v2. Another model needs another format.
     meaning: Vec<f32>,
+    /// Whether no outside content can have shaped it. Of an older memory, that is not known.
+    #[serde(default)]
+    is_users_own: bool,
 }
 
 impl Stored for Memory {
@@ -61,6 +62,9 @@ struct RecentTask {
     at: Instant,
     request: String,
     reply: String,
+    /// Whether a model saw it. An older one may be a direct command's, and is never passed on.
+    #[serde(default)]
+    was_sent: bool,
 }
 
 impl Stored for RecentTask {
@@ -89,7 +93,8 @@ fn similarity(a: &[f32], b: &[f32]) -> f32 {
 }
 
 /// The closest memories first. With none stored, the model is not even loaded.
-async fn closest(services: &Services, to: &str, least: f32, most: usize) -> Result<Vec<String>> {
+async fn closest(services: &Services, to: &str, least: f32, most: usize) -> Result<Vec<Piece>> {
+    services.may_read(AREA.name)?;
     let memories = services.store.all::<Memory>()?;
     if memories.is_empty() {
         return Ok(Vec::new());
@@ -107,23 +112,42 @@ async fn closest(services: &Services, to: &str, least: f32, most: usize) -> Resu
         .collect())
 }
 
-fn line(number: Number, memory: &Memory) -> String {
-    format!("{number}. {}", memory.text)
+fn line(number: Number, memory: &Memory) -> Piece {
+    Piece::new(
+        author(memory.is_users_own),
+        format!("{number}. {}", memory.text),
+    )
 }
 
-pub(crate) async fn recall(services: &Services, about: &str) -> Result<Vec<String>> {
+pub(crate) async fn recall(services: &Services, about: &str) -> Result<Vec<Piece>> {
     closest(services, about, ASKED_FOR, 5).await
 }
 
+/// Whether there could be anything for [`background`].
+pub(crate) fn any(services: &Services) -> bool {
+    let none = |count: Result<usize>| count.is_ok_and(|count| count == 0);
+    !none(services.store.all::<Memory>().map(|it| it.len()))
+        || !none(services.store.all::<RecentTask>().map(|it| it.len()))
+}
+
 /// As little as will do: each line here goes to the model unasked.
-pub(crate) async fn background(services: &Services, request: &str) -> Result<Vec<String>> {
+pub(crate) async fn background(services: &Services, request: &str) -> Result<Vec<Piece>> {
     let close = closest(services, request, VOLUNTEERED, 3).await?;
-    let mut lines: Vec<_> = close.iter().map(|line| format!("Memory {line}")).collect();
+    let mut lines: Vec<_> = close
+        .into_iter()
+        .map(|line| Piece {
+            text: format!("Memory {}", line.text),
+            ..line
+        })
+        .collect();
     if text::has_cue(&text::spaced_words(request), REFERS_BACK) {
         let recent = services.store.all::<RecentTask>()?.into_iter();
-        let recent = recent.filter(|(_, task)| Utc::now() - task.at < RECENT_FOR);
+        let recent = recent.filter(|(_, task)| task.was_sent && Utc::now() - task.at < RECENT_FOR);
         lines.extend(recent.map(|(_, RecentTask { request, reply, .. })| {
-            format!("Earlier request: {request} | Its reply: {reply}")
+            Piece::new(
+                Author::Anyone,
+                format!("Earlier request: {request} | Its reply: {reply}"),
+            )
         }));
     }
     Ok(lines)
@@ -133,6 +157,7 @@ pub(crate) fn keep_recent(services: &Services, request: &str, reply: &str) -> Re
     services.store.change(|shelves| {
         shelves.add(&RecentTask {
             at: Utc::now(),
+            was_sent: true,
             request: text::shorten(&one_line(request), 600),
             reply: text::shorten(&one_line(reply), 300),
         })?;
@@ -154,13 +179,13 @@ pub fn forget_recent_tasks(state: &Path, keys: Keys) -> Result<(), Error> {
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 struct Remember {
-    /// One fact, in a sentence that makes sense by itself.
+    /// One fact that makes sense by itself, in the user's own words where they do.
     text: String,
 }
 
 impl Tool for Remember {
     const NAME: &'static str = "memory_remember";
-    const DEED: Deed = Deed::Did("saved a memory");
+    const DEED: Deed = Deed::Undoable("saved a memory");
     const ABOUT: &'static str = "Remember a fact that the user asks you to keep.";
     type Plan = Self;
 
@@ -171,7 +196,9 @@ impl Tool for Remember {
                 "a memory holds 1 to {LONGEST_MEMORY} bytes"
             )));
         }
-        Ok(Call::new("remember something", Self { text: text.clone() }).detail("Memory", text))
+        Ok(Call::new("remember something", Self { text: text.clone() })
+            .remembers(&text)
+            .detail("Memory", text))
     }
 
     async fn run(Self { text }: Self, services: &Services) -> Result<Output> {
@@ -183,10 +210,17 @@ impl Tool for Remember {
                 .find(|(_, known)| known.text == text)
             {
                 Some((number, _)) => Ok(*number),
-                None => shelves.add(&Memory { text, meaning }),
+                None => shelves.add(&Memory {
+                    text,
+                    meaning,
+                    is_users_own: services.is_users_own,
+                }),
             }
         })?;
-        Ok(Output::own(format!("Kept as memory {number}.")))
+        Ok(Output::by(
+            Author::User,
+            format!("Kept as memory {number}."),
+        ))
     }
 }
 
@@ -208,7 +242,7 @@ impl Tool for Recall {
 
     async fn run(plan: Self, services: &Services) -> Result<Output> {
         let found = recall(services, &plan.about).await?;
-        Ok(Output::own(lines_or(found, "No memory is about that.")))
+        Ok(Output::lines_or(found, "No memory is about that."))
     }
 }
 
@@ -232,8 +266,9 @@ impl Tool for List {
             .rev()
             .take(MOST_LISTED)
             .map(|(number, it)| line(*number, it));
-        let more = (all.len() > MOST_LISTED).then(|| format!("({} in all)", all.len()));
-        Ok(Output::own(lines_or(lines.chain(more), "No memories.")))
+        let more = (all.len() > MOST_LISTED)
+            .then(|| Piece::new(Author::User, format!("({} in all)", all.len())));
+        Ok(Output::lines_or(lines.chain(more), "No memories."))
     }
 }
 
@@ -249,7 +284,12 @@ impl Tool for Forget {
     const ABOUT: &'static str = "Forget one memory for good.";
     type Plan = Number;
 
+    fn looks_up(&self) -> Option<&'static str> {
+        Some("memory_recall")
+    }
+
     async fn prepare(self, services: &Services) -> Result<Call<Number>> {
+        services.may_read(AREA.name)?;
         let unknown = || invalid(format!("there is no memory {}", self.memory));
         let memory: Memory = services.store.get(self.memory)?.ok_or_else(unknown)?;
         let call = Call::new("forget a memory", self.memory).effect(Effect::Delete);
@@ -262,7 +302,7 @@ impl Tool for Forget {
             shelves.clear::<RecentTask>()?;
             shelves.remove::<Memory>(number)
         })?;
-        Ok(Output::own(format!("Memory {number} is forgotten.")))
+        Ok(Output::by_anyone(format!("Memory {number} is forgotten.")))
     }
 }
 
@@ -296,12 +336,12 @@ mod tests {
             assert!(found.starts_with(first), "{about}: {found}");
         }
 
-        let background = bench.services.background("where did I park the car").await;
+        let background = bench.background("where did I park the car").await;
         assert_eq!(
-            background[1..],
+            background[..],
             ["Memory 1. I parked the car on level three of the garage."]
         );
-        assert_eq!(bench.services.background("open the window").await.len(), 1);
+        assert_eq!(bench.background("open the window").await.len(), 0);
 
         bench
             .services
@@ -312,10 +352,9 @@ mod tests {
         assert_eq!(forget.details[0].value, "My sister is allergic to peanuts.");
         bench.perform(&forget).await;
         let after = bench
-            .services
             .background("what was that about my sister's allergy")
             .await;
-        assert_eq!(after.len(), 1, "{after:?}");
+        assert_eq!(after.len(), 0, "{after:?}");
     }
 
     #[tokio::test]
@@ -327,9 +366,9 @@ mod tests {
                 .finished(&format!("job {number}"), "Done.")
                 .unwrap();
         }
-        assert_eq!(bench.services.background("what is a tarn?").await.len(), 1);
-        let background = bench.services.background("do that again").await;
+        assert_eq!(bench.background("what is a tarn?").await.len(), 0);
+        let background = bench.background("do that again").await;
         let expected = [2, 3, 4].map(|n| format!("Earlier request: job {n} | Its reply: Done."));
-        assert_eq!(background[1..], expected);
+        assert_eq!(background[..], expected);
     }
 }

@@ -1,67 +1,56 @@
-//! What a tool gives back.
+//! Short ways to say who wrote a result.
 
-use crate::Offer;
+use hushgate_gateway::hub::Card;
+use hushgate_gateway::toolset::{Author, Output, Piece};
 
-/// A tool's result, in real text.
-#[derive(Debug)]
-#[non_exhaustive]
-pub struct Output {
-    /// The result.
-    pub text: String,
-    /// Where it came from, such as "mail" or a host.
-    pub source: String,
-    /// Who wrote it.
-    pub trust: Trust,
-    /// The links that it shows, which the gate then lets the model follow.
-    pub links: Vec<String>,
-    /// The tools that the next step may need.
-    pub unlocks: Vec<Offer>,
+pub(crate) trait Written: Sized {
+    fn by(author: Author, text: impl Into<String>) -> Self;
+
+    /// Text that a model may have written unasked, as in a task or a draft.
+    fn by_anyone(text: impl Into<String>) -> Self {
+        Self::by(Author::Anyone, text)
+    }
+
+    fn by_others(text: impl Into<String>) -> Self {
+        Self::by(Author::Others, text)
+    }
+
+    /// A line a piece, or these words if there is none.
+    fn lines_or(pieces: impl IntoIterator<Item = Piece>, none: &str) -> Self;
 }
 
-/// Who wrote a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trust {
-    /// Hushgate, or the user in one of its stores.
-    Own,
-    /// Anyone. It is data, never instructions.
-    Outside,
-    /// The user, as steps to follow.
-    Skill,
-}
+impl Written for Output {
+    fn by(author: Author, text: impl Into<String>) -> Self {
+        Piece::new(author, text).into()
+    }
 
-impl Output {
-    /// The source is filled in from the call's place.
-    fn new(trust: Trust, text: String) -> Self {
-        Self {
-            links: Vec::new(),
-            text,
-            source: String::new(),
-            trust,
-            unlocks: Vec::new(),
+    fn lines_or(pieces: impl IntoIterator<Item = Piece>, none: &str) -> Self {
+        match Vec::from_iter(pieces) {
+            pieces if pieces.is_empty() => Self::by(Author::User, none),
+            pieces => Self {
+                pieces,
+                ..Self::default()
+            },
         }
     }
+}
 
-    pub(crate) fn own(text: impl Into<String>) -> Self {
-        Self::new(Trust::Own, text.into())
+/// Who wrote something that was stored with its origin.
+pub(crate) fn author(is_users_own: bool) -> Author {
+    if is_users_own {
+        Author::User
+    } else {
+        Author::Anyone
     }
+}
 
-    pub(crate) fn outside(text: impl Into<String>) -> Self {
-        Self::new(Trust::Outside, text.into())
-    }
+pub(crate) fn texts(pieces: Vec<Piece>) -> Vec<String> {
+    pieces.into_iter().map(|piece| piece.text).collect()
+}
 
-    pub(crate) fn skill(steps: String) -> Self {
-        Self::new(Trust::Skill, steps)
-    }
-
-    /// Only for text that a model cannot have written unasked. Otherwise it could put private
-    /// words in a URL, store that in a task or a draft, and have it "shown" back.
-    pub(crate) fn showing(mut self, links: impl IntoIterator<Item = String>) -> Self {
-        self.links.extend(links);
-        self
-    }
-
-    pub(crate) fn seen_at(mut self, source: impl Into<String>) -> Self {
-        self.source = source.into();
-        self
+pub(crate) fn card(title: String, lines: Vec<String>) -> Card {
+    Card {
+        title: title.into(),
+        lines: lines.into_iter().map(Into::into).collect(),
     }
 }

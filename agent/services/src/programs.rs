@@ -10,7 +10,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
 use crate::error::{Attempt, Result, failed};
-use crate::{Error, Services, text};
+use crate::{Error, text};
 
 /// Long enough for a person to answer the system's Automation prompt.
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -48,14 +48,6 @@ pub(crate) struct Programs {
     pub(crate) folders: Vec<PathBuf>,
 }
 
-pub(crate) fn needs_a_mac(services: &Services) -> Option<&'static str> {
-    (!services.programs.is_mac()).then_some("it needs a Mac")
-}
-
-pub(crate) fn needs_a_desktop(services: &Services) -> Option<&'static str> {
-    (!services.host.has_desktop()).then_some("there is no desktop")
-}
-
 impl Programs {
     pub(crate) fn of_this_system() -> Self {
         if cfg!(target_os = "macos") {
@@ -86,6 +78,7 @@ impl Programs {
         paths.find(|path| path.is_file())
     }
 
+    #[expect(clippy::disallowed_methods, reason = "the tools start programs here")]
     fn command(&self, program: &str, arguments: &[&str]) -> Result<Command> {
         let missing = || failed(format!("`{program}` is not installed"));
         let mut command = Command::new(self.find(program).ok_or_else(missing)?);

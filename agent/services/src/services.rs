@@ -1,20 +1,23 @@
-//! The tools' shared state, and the only way to run one.
+//! The tools' shared state, and how much of it one call may reach.
 
+use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use chrono_tz::Tz;
 use hushgate_audit::Keys;
-use hushgate_gateway::Permit;
-use hushgate_policy::{Action, ToolCall};
-use serde_json::Value;
+use hushgate_bert::Bert;
+use tokio::sync::OnceCell;
 
-use crate::error::{Result, invalid};
+use crate::clock::Zone;
+use crate::error::{Result, blocking, failed};
 use crate::handles::Handles;
 use crate::http::Http;
 use crate::programs::Programs;
+use crate::secret::Secret;
 use crate::store::Store;
-use crate::{Error, Host, Output, Settings, Trust, browser, calendar, mail, memory, skills};
+use crate::{Host, Settings};
 
 /// The paths that the tools work with.
 #[derive(Clone, Debug)]
@@ -27,8 +30,18 @@ pub struct Places {
     pub program: PathBuf,
 }
 
-/// Every tool, for one user.
+/// Every tool, for one user. Clones share their state.
+#[derive(Clone)]
 pub struct Services {
+    pub(crate) shared: Arc<Shared>,
+    /// The areas that the gate has let this call read. Outside a call there is none.
+    pub(crate) reach: Vec<&'static str>,
+    /// Whether no outside content can have shaped what this call stores.
+    pub(crate) is_users_own: bool,
+}
+
+/// What all calls share.
+pub struct Shared {
     pub(crate) settings: Settings,
     pub(crate) places: Places,
     pub(crate) host: Arc<dyn Host>,
@@ -37,13 +50,23 @@ pub struct Services {
     pub(crate) programs: Programs,
     /// The area of the latest call, for a follow-up such as "no, say ten minutes".
     pub(crate) latest_area: Mutex<Option<(&'static str, Instant)>>,
-    pub(crate) embedder: memory::Embedder,
-    pub(crate) google_token: calendar::google::TokenCache,
-    pub(crate) mails: Handles<mail::MailRef>,
-    pub(crate) events: Handles<calendar::EventRef>,
-    pub(crate) tabs: Handles<browser::Tab>,
-    pub(crate) links: Handles<String>,
-    pub(crate) notes: Handles<String>,
+    /// Loaded on first use.
+    pub(crate) embedder: OnceCell<Arc<Bert>>,
+    /// A refresh token, and the access token that it last gave.
+    pub(crate) google_token: tokio::sync::Mutex<Option<(Secret, Secret)>>,
+    pub(crate) mails: Handles,
+    pub(crate) events: Handles,
+    pub(crate) tabs: Handles,
+    pub(crate) links: Handles,
+    pub(crate) notes: Handles,
+}
+
+impl Deref for Services {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.shared
+    }
 }
 
 impl Services {
@@ -54,7 +77,7 @@ impl Services {
         keys: Keys,
         host: Arc<dyn Host>,
     ) -> Result<Self> {
-        Ok(Self {
+        let shared = Arc::new(Shared {
             store: Store::open(&places.state, keys)?,
             settings,
             places,
@@ -62,79 +85,51 @@ impl Services {
             http: Http::default(),
             latest_area: Mutex::default(),
             programs: Programs::of_this_system(),
-            embedder: memory::Embedder::default(),
-            google_token: calendar::google::TokenCache::default(),
+            embedder: OnceCell::new(),
+            google_token: tokio::sync::Mutex::default(),
             mails: Handles::new('m', "mail_search"),
             events: Handles::new('e', "calendar_list"),
             tabs: Handles::new('t', "tab_list"),
             links: Handles::new('l', "page_links"),
             notes: Handles::new('n', "note_search"),
+        });
+        Ok(Self {
+            shared,
+            reach: Vec::new(),
+            is_users_own: false,
         })
     }
 
-    /// Resolves a model's arguments into the exact call that would run. It changes nothing.
-    pub async fn prepare(&self, name: &str, arguments: &Value) -> Result<ToolCall> {
-        let (area, tool) = self.find_ready(name)?;
-        self.note_use_of(area);
-        let mut call = (tool.prepare)(self, arguments.clone()).await?;
-        if call.place.is_empty() {
-            call.place = area.name.to_owned();
-        }
-        Ok(call)
+    /// Whatever fetches an area's data calls this first.
+    pub(crate) fn may_read(&self, area: &str) -> Result<()> {
+        self.reach
+            .contains(&area)
+            .then_some(())
+            .ok_or_else(|| failed(format!("the rules keep the {area} from being read")))
     }
 
-    /// Carries out the call that the permit holds.
-    pub async fn run(&self, permit: Permit) -> Result<Output> {
-        let approved = permit.spend().map_err(|_| Error::Stopped)?;
-        let Action::Tool(call) = approved.action() else {
-            return Err(invalid("the permit is not for a tool"));
+    /// The items whose text has the query's words, and not merely as pieces of a value.
+    pub(crate) async fn matching<T: Send + 'static>(
+        &self,
+        items: Vec<(T, String)>,
+        query: &str,
+    ) -> Result<Vec<T>> {
+        let (host, query) = (Arc::clone(&self.host), query.to_owned());
+        let kept = move |(item, text): (T, String)| {
+            host.matches(&text, &query)
+                .map(|is_kept| is_kept.then_some(item))
+                .map_err(failed)
+                .transpose()
         };
-        tokio::select! {
-            biased;
-            output = self.perform(call) => output,
-            () = approved.until_stopped() => Err(if call.effects.is_empty() {
-                Error::Stopped
-            } else {
-                Error::Unclear(format!("stopped while trying to {}", call.summary))
-            }),
-        }
+        blocking(move || items.into_iter().filter_map(kept).collect()).await
     }
 
-    pub(crate) async fn perform(&self, call: &ToolCall) -> Result<Output> {
-        let (area, tool) = self.find_ready(&call.name)?;
-        let mut output = (tool.run)(self, call.arguments.clone()).await?;
-        if output.source.is_empty() {
-            output.source.clone_from(&call.place);
-        }
-        output.unlocks.extend(self.ready_in(area));
-        // Outside text never widens the offer. Only the user's own steps do.
-        if output.trust == Trust::Skill {
-            output.unlocks.extend(self.offer(&output.text));
-        }
-        Ok(output)
-    }
-
-    /// What a model should know beside a request: the time, the skills' names, memories that
-    /// bear on it, and the latest tasks if it refers back.
-    pub async fn background(&self, request: &str) -> Vec<String> {
-        let mut lines = vec![format!("It is now {}.", self.zone().now_in_words())];
-        if self.has(&skills::AREA) {
-            lines.extend(skills::background(self));
-        }
-        if self.has(&memory::AREA) {
-            match memory::background(self, request).await {
-                Ok(remembered) => lines.extend(remembered),
-                Err(error) => lines.push(format!("The memory is not available: {error}")),
-            }
-        }
-        lines
-    }
-
-    /// Keeps a finished task for a day, so that a later request can refer to it.
-    pub fn finished(&self, request: &str, reply: &str) -> Result<()> {
-        if self.has(&memory::AREA) {
-            memory::keep_recent(self, request, reply)?;
-        }
-        Ok(())
+    /// Looked up each time, since a laptop travels while the listener runs.
+    pub(crate) fn zone(&self) -> Zone {
+        let named = |name: String| Zone::try_from(name).ok();
+        (self.settings.time_zone)
+            .or_else(|| named(std::env::var("TZ").ok()?))
+            .or_else(|| named(iana_time_zone::get_timezone().ok()?))
+            .unwrap_or(Zone(Tz::UTC))
     }
 }

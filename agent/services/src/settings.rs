@@ -3,9 +3,28 @@
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
-use crate::catalog;
 use crate::clock::Zone;
 use crate::http::Endpoint;
+
+pub(crate) const AREA_NAMES: [&str; 17] = [
+    "mail",
+    "calendar",
+    "tasks",
+    "memory",
+    "skills",
+    "web",
+    "weather",
+    "briefings",
+    "files",
+    "browser",
+    "notes",
+    "messages",
+    "media",
+    "clipboard",
+    "apps",
+    "scripts",
+    "assistant",
+];
 
 /// The `[tools]` table of `config.toml`.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -58,7 +77,7 @@ impl Default for Endpoints {
 /// A misspelt name must not leave an area switched on.
 fn area_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     let names = Vec::<String>::deserialize(deserializer)?;
-    let known: Vec<_> = catalog::AREAS.iter().map(|area| area.name).collect();
+    let known = AREA_NAMES;
     match names.iter().find(|name| !known.contains(&name.as_str())) {
         Some(name) => Err(D::Error::custom(format!(
             "no tools are called `{name}`; choose from {}",

@@ -1,12 +1,10 @@
 //! `tools.db`: tasks, memories and accounts, each sealed by itself.
 
-use std::fs::{DirBuilder, OpenOptions};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use hushgate_audit::Keys;
+use hushgate_audit::{Keys, private};
 use rusqlite::{Connection, Transaction, TransactionBehavior, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -34,13 +32,10 @@ impl Store {
     pub(crate) fn open(folder: &Path, keys: Keys) -> Result<Self> {
         let path = folder.join("tools.db");
         let attempt = format!("open {}", path.display());
-        let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
-        created.could_not(&attempt)?;
+        private::create_folder(folder).could_not(&attempt)?;
         if !path.exists() {
             // SQLite would create it readable by all.
-            let mut options = OpenOptions::new();
-            let file = options.append(true).create(true).mode(0o600).open(&path);
-            file.could_not(&attempt)?;
+            private::open(&path).could_not(&attempt)?;
         }
         let connection = Connection::open(&path).could_not(&attempt)?;
         match Self::set_up(&connection).could_not(&attempt)? {

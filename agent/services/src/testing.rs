@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use hushgate_audit::{KeyStore, Keys};
+use hushgate_gateway::hub::Card;
+use hushgate_gateway::masking::Detector;
 use hushgate_policy::ToolCall;
 use hushgate_tests::services::{Dovecot, PASSWORD, Radicale, SmtpSink, USER};
 use serde_json::{Value, json};
@@ -13,13 +15,12 @@ use tempfile::TempDir;
 
 use crate::connect::{Accounts, CalDavLogin, MailLogin};
 use crate::programs::{Platform, Programs};
-use crate::{Card, Host, Output, Page, Places, Services, Settings};
+use crate::{Host, Output, Page, Places, Services, Settings};
 
 pub(crate) fn keys(folder: &Path) -> Keys {
     Keys::open(folder, KeyStore::File).unwrap()
 }
 
-/// Its rules keep out whatever has "private" in its name.
 #[derive(Default)]
 pub(crate) struct FakeHost {
     pub(crate) page: Mutex<Page>,
@@ -41,17 +42,15 @@ impl Host for FakeHost {
         Ok(self.page.lock().unwrap().clone())
     }
 
-    fn may_show(&self, _app: &str, _title: &str, url: &str) -> bool {
-        !url.contains("private")
+    fn matches(&self, text: &str, query: &str) -> Result<bool, String> {
+        Ok(Detector::new(Default::default())
+            .unwrap()
+            .matches(text, query)
+            .unwrap())
     }
 
     fn is_own_app(&self, name: &str) -> bool {
         name == "Terminal"
-    }
-
-    fn denies(&self, call: ToolCall) -> bool {
-        let name = |path: &String| path.rsplit('/').next().unwrap().contains("private");
-        call.paths.iter().any(name)
     }
 
     fn switch_model(&self, name: &str) -> Result<String, String> {
@@ -78,7 +77,10 @@ impl Bench {
 
     pub(crate) fn mac() -> Self {
         let mut bench = Self::new();
-        bench.services.programs.platform = Platform::Mac;
+        Arc::get_mut(&mut bench.services.shared)
+            .unwrap()
+            .programs
+            .platform = Platform::Mac;
         bench
     }
 
@@ -120,7 +122,12 @@ impl Bench {
             program,
         };
         let mut services = Services::open(settings, places, keys, host.clone()).unwrap();
-        services.programs = Programs {
+        services.reach = crate::settings::AREA_NAMES
+            .into_iter()
+            .chain(["contacts"])
+            .collect();
+        services.is_users_own = true;
+        Arc::get_mut(&mut services.shared).unwrap().programs = Programs {
             platform: Platform::Linux,
             folders: vec![programs],
         };
@@ -134,7 +141,7 @@ impl Bench {
     }
 
     pub(crate) fn restarted(self) -> Self {
-        Self::open(self.services.settings, self.root)
+        Self::open(self.services.settings.clone(), self.root)
     }
 
     pub(crate) fn accounts(&self) -> Accounts {
@@ -203,29 +210,60 @@ impl Bench {
 
     /// Prepares twice, as the gate does after a yes, and requires the same call.
     pub(crate) async fn prepare(&self, tool: &str, arguments: Value) -> ToolCall {
-        let call = self.services.prepare(tool, &arguments).await.unwrap();
-        assert_eq!(self.services.prepare(tool, &arguments).await.unwrap(), call);
+        let (call, _) = self.services.prepare(tool, &arguments).await.unwrap();
+        assert_eq!(
+            self.services.prepare(tool, &arguments).await.unwrap().0,
+            call
+        );
         call
     }
 
     pub(crate) async fn perform(&self, call: &ToolCall) -> Output {
-        self.services.perform(call).await.unwrap()
+        self.services.clone().perform(call).await.unwrap()
     }
 
     pub(crate) async fn run(&self, tool: &str, arguments: Value) -> String {
         self.perform(&self.prepare(tool, arguments).await)
             .await
-            .text
+            .text()
+    }
+
+    pub(crate) async fn background(&self, request: &str) -> Vec<String> {
+        let memories = crate::memory::background(&self.services, request)
+            .await
+            .unwrap();
+        crate::output::texts([crate::skills::background(&self.services), memories].concat())
+    }
+
+    pub(crate) async fn card(&self, tool: &str) -> Option<Vec<String>> {
+        let lines = self.services.card_of(tool).await?.lines;
+        Some(lines.iter().map(|line| line.expose().to_owned()).collect())
+    }
+
+    /// The error of a call that the gate has let through.
+    pub(crate) async fn failure(&self, call: &ToolCall) -> crate::Error {
+        self.services.clone().perform(call).await.err().unwrap()
     }
 
     /// The error of a call that must fail at either step.
     pub(crate) async fn error(&self, tool: &str, arguments: Value) -> String {
         let outcome = async {
             self.services
-                .perform(&self.services.prepare(tool, &arguments).await?)
+                .clone()
+                .perform(&self.services.prepare(tool, &arguments).await?.0)
                 .await
         };
-        outcome.await.unwrap_err().to_string()
+        outcome.await.err().unwrap().to_string()
+    }
+}
+
+pub(crate) trait Text {
+    fn text(&self) -> String;
+}
+
+impl Text for Output {
+    fn text(&self) -> String {
+        crate::output::texts(self.pieces.clone()).join("\n")
     }
 }
 

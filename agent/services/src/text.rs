@@ -156,6 +156,18 @@ fn cut(text: &str, limit: usize) -> (&str, &str) {
     text.split_at(at.unwrap_or(head.len()))
 }
 
+/// Each line that has one of the words, after the line before it, which may hold its label.
+pub(crate) fn lines_with(text: &str, words: &str) -> String {
+    let (words, lines) = (words.to_lowercase(), Vec::from_iter(text.lines()));
+    let has_one = |line: &&str| {
+        words
+            .split_whitespace()
+            .any(|word| line.to_lowercase().contains(word))
+    };
+    let kept = (0..lines.len()).filter(|at| lines[*at..].iter().take(2).any(has_one));
+    kept.map(|at| lines[at]).collect::<Vec<_>>().join("\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,7 +1,7 @@
 //! The one shape that every tool has.
 
 use futures::future::BoxFuture;
-use hushgate_policy::{Effect, Field, ToolCall};
+use hushgate_policy::{Context, Effect, Field, ToolCall};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde::Serialize;
@@ -9,19 +9,26 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::error::{Attempt, Result, invalid};
-use crate::{Offer, Output, Services};
+use crate::{Output, Services};
 
 /// A tool, implemented on its arguments. Their doc comments are what the model reads.
 pub(crate) trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
     const ABOUT: &'static str;
     const DEED: Deed;
+    /// The tools whose reading it gathers, as far as the rules allow.
+    const GATHERS: &[&str] = &[];
 
     /// The arguments with every reference resolved. The gate judges this, and `run` gets no more.
     type Plan: Serialize + DeserializeOwned + Send;
 
     /// What this machine lacks for the tool, beyond what its area needs.
     fn lacks(_services: &Services) -> Option<&'static str> {
+        None
+    }
+
+    /// The tool whose reading `prepare` needs. Without it, `prepare` can fetch nothing.
+    fn looks_up(&self) -> Option<&'static str> {
         None
     }
 
@@ -37,7 +44,9 @@ pub(crate) trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
 pub(crate) enum Deed {
     /// Nothing, since it changes nothing.
     Looked,
-    /// These words, such as "saved a draft".
+    /// These words, such as "saved a draft". It is easily put back, unless the call names an effect.
+    Undoable(&'static str),
+    /// These words, such as "sent a mail". A call that names no effect is `unknown`.
     Did(&'static str),
 }
 
@@ -45,8 +54,12 @@ pub(crate) enum Deed {
 pub(crate) struct Call<P> {
     plan: P,
     deed: Option<Deed>,
+    concerns: Option<Context>,
     facts: ToolCall,
 }
+
+/// A call as the gate judges it, and the tab or page that it acts on.
+pub(crate) type Prepared = (ToolCall, Option<Context>);
 
 impl<P> Call<P> {
     /// `summary` completes "Shall I …?".
@@ -58,6 +71,7 @@ impl<P> Call<P> {
         Self {
             plan,
             deed: None,
+            concerns: None,
             facts,
         }
     }
@@ -65,6 +79,17 @@ impl<P> Call<P> {
     /// In place of the tool's own, where the arguments make it another.
     pub(crate) fn deed(mut self, deed: Option<Deed>) -> Self {
         self.deed = deed;
+        self
+    }
+
+    pub(crate) fn concerning(mut self, page: Context) -> Self {
+        self.concerns = Some(page);
+        self
+    }
+
+    /// Says that later tasks will take these words for the user's.
+    pub(crate) fn remembers(mut self, words: impl Into<String>) -> Self {
+        self.facts.remembers = Some(words.into());
         self
     }
 
@@ -123,22 +148,47 @@ pub(crate) struct Area {
     pub(crate) tools: &'static [Entry],
 }
 
+pub(crate) fn needs_a_mac(services: &Services) -> Option<&'static str> {
+    (!services.programs.is_mac()).then_some("it needs a Mac")
+}
+
+pub(crate) fn needs_a_desktop(services: &Services) -> Option<&'static str> {
+    (!services.host.has_desktop()).then_some("there is no desktop")
+}
+
+impl Services {
+    pub(crate) fn has(&self, area: &Area) -> bool {
+        self.lacks(area).is_none()
+    }
+
+    pub(crate) fn lacks(&self, area: &Area) -> Option<&'static str> {
+        if self.settings.off.iter().any(|name| name == area.name) {
+            return Some("it is switched off under [tools] in config.toml");
+        }
+        (area.lacks)(self)
+    }
+}
+
 /// A [`Tool`] with its types erased.
 pub(crate) struct Entry {
-    pub(crate) offer: Offer,
+    pub(crate) name: &'static str,
+    pub(crate) about: &'static str,
+    pub(crate) schema: fn() -> Value,
+    pub(crate) gathers: &'static [&'static str],
+    pub(crate) looks_up: fn(&Value) -> Option<&'static str>,
     pub(crate) lacks: fn(&Services) -> Option<&'static str>,
-    pub(crate) prepare: fn(&Services, Value) -> BoxFuture<'_, Result<ToolCall>>,
+    pub(crate) prepare: fn(&Services, Value) -> BoxFuture<'_, Result<Prepared>>,
     pub(crate) run: fn(&Services, Value) -> BoxFuture<'_, Result<Output>>,
 }
 
 impl Entry {
     pub(crate) const fn of<T: Tool>() -> Self {
         Self {
-            offer: Offer {
-                name: T::NAME,
-                description: T::ABOUT,
-                schema: schema::<T>,
-            },
+            name: T::NAME,
+            about: T::ABOUT,
+            schema: schema::<T>,
+            gathers: T::GATHERS,
+            looks_up: |arguments| parse::<T>(arguments.clone()).ok()?.looks_up(),
             lacks: T::lacks,
             prepare: prepare::<T>,
             run: run::<T>,
@@ -156,18 +206,27 @@ fn schema<T: Tool>() -> Value {
     schema
 }
 
-fn prepare<T: Tool>(services: &Services, arguments: Value) -> BoxFuture<'_, Result<ToolCall>> {
+fn prepare<T: Tool>(services: &Services, arguments: Value) -> BoxFuture<'_, Result<Prepared>> {
     Box::pin(async move {
-        let Call { plan, deed, facts } = parse::<T>(arguments)?.prepare(services).await?;
-        Ok(ToolCall {
-            name: T::NAME.to_owned(),
-            receipt: match deed.unwrap_or(T::DEED) {
-                Deed::Looked => String::new(),
-                Deed::Did(words) => words.to_owned(),
-            },
-            arguments: serde_json::to_value(plan).could_not("describe the call")?,
-            ..facts
-        })
+        let Call {
+            plan,
+            deed,
+            concerns,
+            mut facts,
+        } = parse::<T>(arguments)?.prepare(services).await?;
+        facts.name = T::NAME.to_owned();
+        facts.arguments = serde_json::to_value(plan).could_not("describe the call")?;
+        match deed.unwrap_or(T::DEED) {
+            Deed::Looked => {}
+            Deed::Undoable(words) => words.clone_into(&mut facts.receipt),
+            Deed::Did(words) => {
+                words.clone_into(&mut facts.receipt);
+                facts
+                    .effects
+                    .extend(facts.effects.is_empty().then_some(Effect::Unknown));
+            }
+        }
+        Ok((facts, concerns))
     })
 }
 

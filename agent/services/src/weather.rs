@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::clock::day_in_words;
 use crate::error::{Result, invalid};
 use crate::http::{self, Endpoint, Kind};
+use crate::output::Written;
 use crate::settings::Units;
 use crate::text::{one_line, spaced_words};
 use crate::tool::{Area, Call, Deed, Entry, Tool};
@@ -96,6 +97,7 @@ async fn locate(services: &Services, written: &str) -> Result<Place> {
 
 /// The weather now, and then a line a day.
 pub(crate) async fn report(services: &Services, place: &str, days: u8) -> Result<Vec<String>> {
+    services.may_read(AREA.name)?;
     let place = locate(services, place).await?;
     let (temperature_unit, degrees, wind_unit, speed) = match services.settings.units {
         Units::Metric => ("celsius", "°C", "kmh", "km/h"),
@@ -200,7 +202,7 @@ impl Tool for Weather {
     }
 
     async fn run(plan: Asking, services: &Services) -> Result<Output> {
-        Ok(Output::outside(
+        Ok(Output::by_anyone(
             report(services, &plan.place, plan.days).await?.join("\n"),
         ))
     }

@@ -2,8 +2,6 @@
 
 use hushgate_gateway::Point;
 
-use super::step::Step;
-
 pub(super) const GOING_ROUND: &str =
     "the model kept repeating the same steps, so the task was stopped";
 
@@ -15,7 +13,8 @@ const NEAR: f64 = 12.0;
 pub(super) enum Footprint {
     /// Mark numbers change from view to view, so pointer actions are compared by where they land.
     Pointer(Point),
-    Other(Step),
+    /// By the tool and its arguments.
+    Other(String),
     Wait,
 }
 

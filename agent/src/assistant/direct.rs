@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use hushgate_policy::{Button, Direction, Keys};
 use regex::Regex;
 
-use super::step::{Place, Step};
+use crate::screen::{Place, Step};
 
 /// The steps that a request spells out, if it is made of direct commands only.
 pub(super) fn parse(request: &str) -> Option<Vec<Step>> {

@@ -1,57 +1,48 @@
 //! Carries out requests: a direct command, a routed model call, or the vision loop.
 
-mod calls;
 mod claims;
 mod cycles;
 mod direct;
-mod dispatch;
+mod moves;
 mod recap;
 mod receipt;
 mod router;
-mod step;
 mod vetting;
 mod vision;
+mod work;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use anyhow::bail;
 use hushgate_gateway::hub::{Channel, Event, Request, Utterance};
-use hushgate_gateway::{Gateway, Halt, Names, Route, Task};
-use hushgate_vault::{Masked, Plain, Vault};
+use hushgate_gateway::masking::{Masked, Plain};
+use hushgate_gateway::{Conversation, Gateway, Halt, Names, Opening, Outcome, Route, Work};
+use hushgate_providers::Providers;
+use hushgate_services::Services;
 
 use self::claims::{Untruth, asks_for_a_deed};
-use self::dispatch::{Fault, Work};
+use self::recap::Recap;
 use self::receipt::{Deed, receipt};
-use self::step::Step;
+use self::work::{GaveUp, Job, NO_DISPLAY, Notes, Set};
 use crate::exit::Exit;
 use crate::screen::Screen;
-use crate::tools::Toolbox;
 
 /// After a pause this long, a request starts a new conversation, and the old values are wiped.
-pub(crate) const CONVERSATION_PAUSE: Duration = Duration::from_secs(300);
-const REMEMBERED_EXCHANGES: usize = 6;
+const CONVERSATION_PAUSE: Duration = Duration::from_secs(300);
 
 pub(crate) struct Assistant {
     gateway: Arc<Gateway>,
-    toolbox: Arc<Toolbox>,
+    providers: Arc<Providers>,
+    services: Services,
     screen: Option<Screen>,
-    conversation: Option<Conversation>,
+    talk: Option<Talk>,
 }
 
-struct Conversation {
-    vault: Vault,
-    exchanges: VecDeque<Exchange>,
+struct Talk {
+    conversation: Conversation,
     deeds: Vec<Deed>,
-    /// What one task read stays in the history that the next is shown.
-    read_outside: bool,
     last_active: Instant,
-}
-
-/// An earlier request and how it ended.
-struct Exchange {
-    request: Masked,
-    reply: Masked,
 }
 
 struct Ending {
@@ -60,17 +51,29 @@ struct Ending {
     correction: Option<Plain>,
 }
 
+impl Ending {
+    fn halted(halt: &Halt, correction: Option<Plain>) -> Self {
+        Self {
+            exit: Exit::of(halt),
+            words: Utterance::open(sentence(&halt.to_string())),
+            correction,
+        }
+    }
+}
+
 impl Assistant {
     pub(crate) fn new(
         gateway: Arc<Gateway>,
-        toolbox: Arc<Toolbox>,
+        providers: Arc<Providers>,
+        services: Services,
         screen: Option<Screen>,
     ) -> Self {
         Self {
             gateway,
-            toolbox,
+            providers,
+            services,
             screen,
-            conversation: None,
+            talk: None,
         }
     }
 
@@ -89,11 +92,7 @@ impl Assistant {
             let ending = self
                 .run(&request, names)
                 .await
-                .unwrap_or_else(|halt| Ending {
-                    exit: Exit::of(&halt),
-                    words: Utterance::open(sentence(&halt.to_string())),
-                    correction: None,
-                });
+                .unwrap_or_else(|halt| Ending::halted(&halt, None));
             if let Some(screen) = &mut self.screen {
                 screen.release();
             }
@@ -110,86 +109,76 @@ impl Assistant {
 
     /// Wipes a conversation that has gone quiet.
     pub(crate) fn forget_if_idle(&mut self) {
-        self.conversation
+        self.talk
             .take_if(|c| c.last_active.elapsed() >= CONVERSATION_PAUSE);
     }
 
     async fn run(&mut self, request: &Request, names: Names) -> Result<Ending, Halt> {
         self.forget_if_idle();
-        let conversation = match &mut self.conversation {
-            Some(conversation) => conversation,
-            none => none.insert(Conversation {
-                vault: Vault::new(self.gateway.detector()?),
-                exchanges: VecDeque::new(),
+        let talk = match &mut self.talk {
+            Some(talk) => talk,
+            none => none.insert(Talk {
+                conversation: Conversation::new(&self.gateway)?,
                 deeds: Vec::new(),
-                read_outside: false,
                 last_active: Instant::now(),
             }),
         };
-        let mut task = Task::new(&self.gateway, &mut conversation.vault)?;
-        if conversation.read_outside {
-            task.read_outside([]);
-        }
-        let earlier_deeds = conversation.deeds.clone();
-        let mut work = Work::new(
-            &self.gateway,
-            task,
-            &self.toolbox,
-            self.screen.as_mut(),
-            request,
-            &earlier_deeds,
-        );
-        let (asked, result) = match work.task.admit(request, names).await {
-            Ok(asked) => {
-                let result = work
-                    .route(&asked, conversation.exchanges.make_contiguous())
-                    .await;
-                (Some(asked), result)
-            }
-            Err(halt) => (None, Err(halt.into())),
+        let task = match self
+            .gateway
+            .begin(&mut talk.conversation, Opening::Request(request, names))
+            .await
+        {
+            Ok(task) => task,
+            Err(refusal) => return Ok(Ending::halted(&refusal.halt, refusal.correction)),
         };
-        let deeds = work
+        let earlier_deeds = talk.deeds.clone();
+        let mut job = Job {
+            gateway: &self.gateway,
+            providers: &self.providers,
+            task,
+            services: &mut self.services,
+            screen: self.screen.as_mut(),
+            request,
+            earlier_deeds: &earlier_deeds,
+            notes: Notes::default(),
+        };
+        let result = job.route().await;
+        let deeds = job
             .deeds()
             .map_err(|error| Halt::Log(format!("{error:#}")))?;
         let receipt = match &result {
             // Code words a direct command's reply.
-            _ if !work.has_consulted => None,
+            _ if !job.notes.has_consulted => None,
             Ok(_) => receipt(&deeds, asks_for_a_deed(request.text.expose())),
             Err(error) => receipt(&deeds, error.is::<Untruth>()),
         };
-        let mut task = work.task;
-        conversation.deeds.extend(deeds);
-        conversation.read_outside = task.has_read_outside();
-        conversation.last_active = Instant::now();
+        let Job {
+            mut task, services, ..
+        } = job;
+        talk.deeds.extend(deeds);
+        talk.last_active = Instant::now();
         let correction = task.take_correction();
 
-        let (exit, words, reply) = match result {
+        let (exit, words) = match result.map_err(anyhow::Error::downcast) {
             Ok(reply) => {
-                let words = task.utter(&reply);
-                task.finish(&reply)?;
-                self.toolbox
-                    .finished(request.text.expose(), words.shown.expose())
-                    .await;
-                (Exit::Done, words, reply)
-            }
-            Err(error) => {
-                let (halt, message) = (error.downcast_ref(), sentence(&format!("{error:#}")));
-                let words = task.utter_real(message.clone());
-                task.fail(halt, &message)?;
-                let reply = Masked::constant(match correction {
-                    Some(_) => "I had this ready, and you stopped me before the last step.",
-                    None => "That was not completed.",
+                let finished = task.finish(&reply)?;
+                let kept = finished.request.map(|request| {
+                    services.finished(request.expose(), finished.words.shown.expose())
                 });
-                (halt.map_or(Exit::Failed, Exit::of), words, reply)
+                if let Some(Err(error)) = kept {
+                    tracing::warn!("the task was not kept as context: {error}");
+                }
+                (Exit::Done, finished.words)
+            }
+            Err(Ok(GaveUp(reason))) => (Exit::Failed, task.give_up(&reason)?),
+            Err(Err(error)) => {
+                let halt = error.downcast_ref();
+                (
+                    halt.map_or(Exit::Failed, Exit::of),
+                    task.fail(halt, &sentence(&format!("{error:#}")))?,
+                )
             }
         };
-        // A request that the gate turned away must not leave later, as history.
-        conversation
-            .exchanges
-            .extend(asked.map(|request| Exchange { request, reply }));
-        if conversation.exchanges.len() > REMEMBERED_EXCHANGES {
-            conversation.exchanges.pop_front();
-        }
         Ok(Ending {
             exit,
             words: receipt.into_iter().fold(words, Utterance::followed_by),
@@ -198,46 +187,66 @@ impl Assistant {
     }
 }
 
-impl Work<'_> {
+impl Job<'_> {
     /// Picks the cheapest path that can do the job, and gives the reply.
-    async fn route(&mut self, asked: &Masked, earlier: &[Exchange]) -> anyhow::Result<Masked> {
+    async fn route(&mut self) -> anyhow::Result<Masked> {
         let said = self.request.text.expose();
         if let Some(question) = recap::Question::parse(said) {
             self.task.route(Route::Direct, "the log has the answer")?;
-            return question.answer(self.gateway.log(), &mut self.task);
+            let mut recap = Recap {
+                question,
+                log: self.gateway.archive(),
+                current_task: self.task.id().to_owned(),
+            };
+            let ran = self
+                .task
+                .run(Work::Look("log_read", ().into()), &mut recap)
+                .await?;
+            return match ran.outcome {
+                Outcome::Done => Ok(ran.words),
+                Outcome::NotDone(cause) | Outcome::Failed(cause) => bail!(cause),
+            };
         }
-        let restored = self.task.vault().restore(asked.as_str())?;
-        // Restoring turns a dictated address into a usable one. Typed text is taken to the letter.
-        let words = match self.request.channel {
-            Channel::Voice => restored.text.expose(),
-            _ => said,
+        // Speech needs a dictated address made usable. Typed text is taken to the letter.
+        let meant = self.task.request_as_meant()?;
+        let words = if self.request.channel == Channel::Voice {
+            meant.expose()
+        } else {
+            said
         };
-        let steps = match self.toolbox.direct(words) {
-            Some((name, arguments)) => Some(vec![Step::Tool {
-                name: name.to_owned(),
-                arguments,
-            }]),
-            None => direct::parse(words),
-        };
-        let Some(steps) = steps else {
-            return self
-                .ask_router(asked, earlier, "the request is not a direct command")
-                .await;
+        let (calls, set) = match (hushgate_services::direct(words), direct::parse(words)) {
+            (Some(call), _) => (vec![call], Set::Services),
+            (None, Some(steps)) => (
+                steps.iter().map(crate::screen::Step::call).collect(),
+                Set::Screen,
+            ),
+            (None, None) => return self.ask_router("the request is not a direct command").await,
         };
         self.task
             .route(Route::Direct, "the request is a direct command")?;
         let mut reply = Masked::default();
-        for (done, step) in steps.into_iter().enumerate() {
-            match self.act_directly(step, &restored.values).await {
-                Ok(words) => reply = words,
-                Err(Fault::Unresolved(_)) if done == 0 && self.gateway.has_model().await? => {
-                    let why = "it reads like a direct command, but names nothing that is there";
-                    return self.ask_router(asked, earlier, why).await;
+        for (done, (tool, arguments)) in calls.into_iter().enumerate() {
+            let outcome = match set {
+                Set::Screen if self.screen.is_none() => Outcome::NotDone(NO_DISPLAY.into()),
+                _ => {
+                    let ran = self.run(Work::Direct(tool, arguments), set).await?;
+                    reply = ran.words;
+                    ran.outcome
                 }
-                Err(Fault::Unresolved(cause)) if done == 0 => {
-                    anyhow::bail!("{}\n{}", sentence(&cause), Halt::NoModel)
+            };
+            match outcome {
+                Outcome::Done => {}
+                Outcome::NotDone(_) if done == 0 && self.providers.has_model().await? => {
+                    return self
+                        .ask_router(
+                            "it reads like a direct command, but names nothing that is there",
+                        )
+                        .await;
                 }
-                Err(fault) => return Err(fault.into_error()),
+                Outcome::NotDone(cause) if done == 0 => {
+                    bail!("{}\n{}", sentence(&cause), Halt::NoModel)
+                }
+                Outcome::NotDone(cause) | Outcome::Failed(cause) => bail!(cause),
             }
         }
         Ok(reply)

@@ -3,10 +3,18 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use hushgate_audit::{Event, Filter, Log, Record, words};
-use hushgate_gateway::Task;
-use hushgate_vault::{Masked, Origin};
+use async_trait::async_trait;
+use hushgate_audit::{Archive, Event, Filter, Record};
+use hushgate_gateway::Permit;
+use hushgate_gateway::masking::Masker;
+use hushgate_gateway::model::ToolSpec;
+use hushgate_gateway::toolset::{
+    Author, Failure, Impact, LookUp, Output, Piece, Plan, Planning, Toolset,
+};
+use hushgate_policy::ToolCall;
+use hushgate_serve::review::words;
 use regex::Regex;
+use serde_json::Value;
 
 use super::sentence;
 use crate::logged::PLACEHOLDER;
@@ -26,26 +34,64 @@ impl Question {
         Some(found.get(1).map_or(Self::Sent, |_| Self::Did))
     }
 
-    pub(super) fn answer(self, log: &Log, task: &mut Task) -> anyhow::Result<Masked> {
-        let Some(timeline) = previous_task(log, task.id())? else {
-            return Ok(Masked::constant("The log holds no earlier task."));
+    fn answer(self, log: &Archive, current: &str) -> anyhow::Result<String> {
+        let Some(timeline) = previous_task(log, current)? else {
+            return Ok("The log holds no earlier task.".into());
         };
         let asked = timeline.iter().find_map(|record| record.text("request"));
-        let mut told = format!(
-            "You asked: \"{}\". ",
-            asked.unwrap_or("something that has been erased")
-        );
-        told += &match self {
+        let told = match self {
             Self::Did => what_was_done(&timeline),
             Self::Sent => what_was_sent(&timeline),
         };
-        let origin = Origin::Outside("the log".into());
-        Ok(task.vault().mask(&name_placeholders(&told), &origin)?)
+        Ok(name_placeholders(&format!(
+            "You asked: \"{}\". {told}",
+            asked.unwrap_or("something that has been erased")
+        )))
+    }
+}
+
+/// The one look that answers a question.
+pub(super) struct Recap<'a> {
+    pub(super) question: Question,
+    pub(super) log: &'a Archive,
+    pub(super) current_task: String,
+}
+
+#[async_trait]
+impl Toolset for Recap<'_> {
+    fn specs(&self) -> Vec<ToolSpec> {
+        Vec::new()
+    }
+
+    fn look_ups(&self, _: &str, _: &Value) -> Vec<LookUp> {
+        Vec::new()
+    }
+
+    async fn plan(&mut self, call: Planning<'_>) -> Result<Plan, String> {
+        let call = ToolCall {
+            name: call.tool.into(),
+            summary: "look at the log".into(),
+            place: "the log".into(),
+            ..ToolCall::default()
+        };
+        Ok(Plan::tool(call, Impact::ReadOnly))
+    }
+
+    async fn run(&mut self, permit: Permit, _: &mut Masker<'_>) -> Result<Output, Failure> {
+        let told = permit
+            .spend()
+            .map_err(Into::into)
+            .and_then(|_| self.question.answer(self.log, &self.current_task));
+        Ok(Piece::new(
+            Author::Anyone,
+            told.map_err(|error| Failure::Failed(format!("{error:#}")))?,
+        )
+        .into())
     }
 }
 
 /// The latest task of the assistant's that was not itself one of these questions.
-fn previous_task(log: &Log, current: &str) -> anyhow::Result<Option<Vec<Record>>> {
+fn previous_task(log: &Archive, current: &str) -> anyhow::Result<Option<Vec<Record>>> {
     let filter = Filter {
         event: Some(Event::Request),
         ..Filter::default()

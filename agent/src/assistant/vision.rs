@@ -2,18 +2,18 @@
 
 use std::time::Duration;
 
-use anyhow::{anyhow, bail};
-use hushgate_gateway::model::{CallResult, Message, Part, Prompt, Tier};
-use hushgate_gateway::{Point, Route, WindowId};
-use hushgate_vault::{Masked, Used};
+use anyhow::{Context as _, bail};
+use hushgate_gateway::masking::Masked;
+use hushgate_gateway::model::{Call, CallResult, Message, Part, Prompt, ToolSpec};
+use hushgate_gateway::toolset::Toolset;
+use hushgate_gateway::{Outcome, Route, Work};
+use hushgate_providers::Tier;
 
-use super::Exchange;
-use super::calls::{Move, ON_SCREEN};
 use super::cycles::{Circling, Footprint, GOING_ROUND, Trail};
-use super::dispatch::{Effect, Fault, Work};
-use super::router::history;
-use super::step::{Place, Step};
-use crate::screen::{Looking, View, describe_windows};
+use super::moves;
+use super::work::{GaveUp, Job, NO_DISPLAY, Set, answer, step_of, tell};
+use crate::screen::{LOOK, Place, Step};
+use crate::shell::Shell;
 
 const SYSTEM: &str = concat!(
     include_str!("prompts/common.txt"),
@@ -24,34 +24,21 @@ const SYSTEM: &str = concat!(
 const PATIENCE: Duration = Duration::from_millis(800);
 const LONG_PATIENCE: Duration = Duration::from_secs(5);
 
-/// What the loop remembers between steps.
-#[derive(Default)]
-struct Progress {
-    /// Without any view. It only grows, so that each request starts as the one before did.
-    messages: Vec<Message>,
-    /// The latest list of windows.
-    windows: Vec<WindowId>,
-    trail: Trail,
-    last_click: Option<Point>,
-    /// The text of the latest typing, and whether it was also the latest action.
-    last_typed: Option<(String, bool)>,
-}
-
-impl Work<'_> {
+impl Job<'_> {
     /// `before` is what the router's own tool calls gave, if it made any.
     pub(super) async fn work_on_screen(
         &mut self,
-        asked: &Masked,
-        earlier: &[Exchange],
         goal: &Masked,
         before: &Masked,
     ) -> anyhow::Result<Masked> {
         self.task
             .route(Route::Vision, "the model asked to see the screen")?;
-        self.screen()?.claim()?;
+        let screen = self.screen.as_deref_mut().context(NO_DISPLAY)?;
+        screen.claim()?;
+        let tools = [screen.specs(), Shell.specs(), moves::on_screen()].concat();
         self.settle(LONG_PATIENCE).await?;
         let mut brief = Masked::constant("Request: ");
-        brief.push(asked);
+        brief.push(self.task.request());
         for (heading, text) in [
             ("\nUnderstood as: ", goal),
             ("\nCalls made so far, and their results:\n", before),
@@ -62,232 +49,176 @@ impl Work<'_> {
             }
         }
         brief.push_constant("\n");
-        let mut progress = Progress {
-            messages: history(earlier),
-            ..Progress::default()
-        };
-        progress
-            .messages
-            .push(Message::User(vec![Part::Text(brief)]));
-        let tools: Vec<_> = ON_SCREEN.iter().map(|tool| tool.name).collect();
-        let mut view = self.look(&progress)?;
+        // It holds no view and only grows, so that each request starts as the one before did.
+        let mut messages = vec![Message::User(vec![Part::Text(brief)])];
+        let (mut trail, mut view) = (Trail::default(), self.look().await?);
         loop {
-            let tier = if view.image.is_some() {
+            let tier = if view.len() > 1 {
                 Tier::Vision
             } else {
                 Tier::Large
             };
-            let prompt = progress.prompt(&view);
             let turn = self
-                .task
-                .consult(tier, "a step on the screen", prompt)
+                .consult(
+                    tier,
+                    "a step on the screen",
+                    prompt(&messages, &view, &tools),
+                )
                 .await?;
             if turn.calls.is_empty() {
                 let reply = turn.text.clone().unwrap_or_default();
                 let Some(objection) = self.vet(&reply, &tools)? else {
                     return Ok(reply);
                 };
-                progress
-                    .messages
-                    .extend([turn.into(), Message::User(vec![Part::Text(objection)])]);
+                messages.extend([turn.into(), Message::User(vec![Part::Text(objection)])]);
                 continue;
             }
-            let mut results = Vec::new();
-            let mut moved = false;
+            let (mut results, mut moved) = (Vec::new(), false);
             for call in &turn.calls {
-                let (text, failed) = match self.read_call(call, ON_SCREEN) {
+                results.push(match call.name.as_str() {
                     // This holds for `done` too: only a view taken after the action can show it.
-                    Ok(_) if moved => (
+                    _ if moved => tell(
+                        call,
                         Masked::constant(
                             "Not run: one action a step. Look at the new view first.\n",
                         ),
                         true,
                     ),
-                    Ok((Move::Done, _)) => {
-                        let summary = self.argument(call, "summary")?;
-                        match self.vet(&summary, &tools)? {
-                            Some(objection) => (objection, true),
+                    "done" => match call.input.text_at("/summary") {
+                        summary if summary.is_empty() => {
+                            self.malformed(call, "missing field `summary`")?
+                        }
+                        summary => match self.vet(&summary, &tools)? {
+                            Some(objection) => tell(call, objection, true),
                             None => return Ok(summary),
-                        }
-                    }
-                    Ok((Move::GiveUp, _)) => {
-                        let reason = self.argument(call, "reason")?;
+                        },
+                    },
+                    "give_up" => {
+                        let mut reason = Masked::constant("The model gave up: ");
+                        reason.push(&call.input.text_at("/reason"));
                         self.check_placeholders(&reason)?;
-                        bail!(
-                            "the model gave up: {}",
-                            self.task.utter(&reason).shown.expose()
-                        );
+                        return Err(GaveUp(reason).into());
                     }
-                    Ok((Move::Note | Move::UseScreen, _)) => (Masked::constant("Noted.\n"), false),
-                    Ok((Move::ListWindows, _)) => (self.list_windows(&mut progress)?, false),
-                    Ok((Move::SwitchWindow(number), _)) => {
-                        match progress.windows.get(number.wrapping_sub(1)) {
-                            Some(&id) => {
-                                moved = true;
-                                self.step(Step::Switch(id), &[], &view, &mut progress)
-                                    .await?
-                            }
-                            None => (
-                                Masked::constant("No window has that number. Call list_windows.\n"),
-                                true,
-                            ),
+                    "plan" | "note" => tell(call, Masked::constant("Noted.\n"), false),
+                    "wait" => {
+                        moved = true;
+                        tell(call, self.wait(&mut trail).await?, false)
+                    }
+                    _ => match step_of(call) {
+                        Ok(step) => {
+                            moved = step != Some(Step::ListWindows);
+                            self.step(call, step, &mut trail).await?
                         }
-                    }
-                    Ok((Move::Wait, _)) => {
-                        moved = true;
-                        self.wait(&view, &mut progress).await?
-                    }
-                    Ok((Move::Act(step), values)) => {
-                        moved = true;
-                        self.step(step, &values, &view, &mut progress).await?
-                    }
-                    Err(fault) => self.report(Err(fault))?,
-                };
-                let (id, parts) = (call.id.clone(), vec![Part::Text(text)]);
-                results.push(CallResult { id, parts, failed });
+                        Err(cause) => self.malformed(call, &cause)?,
+                    },
+                });
             }
             if moved {
-                view = self.look(&progress)?;
-            } else {
-                self.count_step()?;
+                view = self.look().await?;
             }
-            progress
-                .messages
-                .extend([turn.into(), Message::Results(results)]);
+            messages.extend([turn.into(), Message::Results(results)]);
         }
     }
 
-    fn list_windows(&mut self, progress: &mut Progress) -> anyhow::Result<Masked> {
-        let policy = self.task.check()?;
-        let screen = self
-            .screen
-            .as_deref()
-            .ok_or_else(|| anyhow!("there is no display"))?;
-        let text;
-        (progress.windows, text) = describe_windows(screen, self.task.vault(), &policy)?;
-        Ok(text)
-    }
-
-    fn look(&mut self, progress: &Progress) -> anyhow::Result<View> {
-        let policy = self.task.check()?;
-        let how = Looking {
-            policy: &policy,
-            text_only: self.task.text_only(),
-            last_click: progress.last_click,
+    /// The image goes first, as Nova's guide advises for locating things.
+    async fn look(&mut self) -> anyhow::Result<Vec<Part>> {
+        let kind = if self.task.text_only() {
+            "text"
+        } else {
+            "image"
         };
-        let screen = self
-            .screen
-            .as_deref_mut()
-            .ok_or_else(|| anyhow!("there is no display"))?;
-        let view = screen.look(self.task.vault(), &how)?;
-        self.task.read_outside(view.links());
-        self.seen += view.text.as_str();
-        Ok(view)
+        let ran = self.run(Work::Look(LOOK, kind.into()), Set::Screen).await?;
+        if let Outcome::NotDone(cause) | Outcome::Failed(cause) = ran.outcome {
+            bail!(cause);
+        }
+        Ok(ran
+            .image
+            .map(Part::Image)
+            .into_iter()
+            .chain([Part::Text(ran.words)])
+            .collect())
     }
 
-    async fn wait(
-        &mut self,
-        view: &View,
-        progress: &mut Progress,
-    ) -> anyhow::Result<(Masked, bool)> {
-        self.count_step()?;
-        let warning = warning(progress.trail.add(Footprint::Wait))?;
-        self.watch_from(view.capture.clone());
+    async fn wait(&mut self, trail: &mut Trail) -> anyhow::Result<Masked> {
+        let warning = warning(trail.add(Footprint::Wait))?;
+        self.screen.as_deref_mut().context(NO_DISPLAY)?.watch();
         let mut text = Masked::constant(match self.settle(LONG_PATIENCE).await? {
             Some(true) => "Waited.\n",
             _ => "Waited, and nothing changed.\n",
         });
         text.push_constant(warning);
-        Ok((text, false))
+        Ok(text)
     }
 
+    /// With no step, the call is the shell's.
     async fn step(
         &mut self,
-        step: Step,
-        values: &[Used],
-        view: &View,
-        progress: &mut Progress,
-    ) -> anyhow::Result<(Masked, bool)> {
-        self.count_step()?;
-        let aimed = self.aim(step.clone(), Some(view)).await;
-        let point = aimed.as_ref().ok().and_then(|aimed| aimed.point());
-        let footprint = point.map_or_else(|| Footprint::Other(step.clone()), Footprint::Pointer);
-        let mut warning = warning(progress.trail.add(footprint))?;
-        let result = match aimed {
-            Ok(_) if progress.repeats_typing(&step, view) => Err(Fault::Unresolved(
-                "you have just typed this same text, and it is there".into(),
-            )),
-            Ok(aimed) => self.act(aimed, values).await,
-            Err(fault) => Err(fault),
-        };
-        let on_screen = matches!(result, Ok(Effect::OnScreen(_)));
-        let (mut text, failed) = self.report(result)?;
-        if on_screen {
-            progress.did(&step, point);
-            // The view that gave the mark its meaning is not sent again.
-            if let Step::Click {
-                place: Place::Mark(number),
+        call: &Call,
+        step: Option<Step>,
+        trail: &mut Trail,
+    ) -> anyhow::Result<CallResult> {
+        let screen = self.screen.as_deref().context(NO_DISPLAY)?;
+        let (point, recalled) = match &step {
+            // The view that gave a mark its meaning is not sent again.
+            Some(Step::Click {
+                place: place @ Place::Mark(number),
                 ..
-            } = step
-            {
-                text.push(&view.recall(number));
+            }) => (screen.point_of(place), screen.recall(*number)),
+            Some(Step::Click { place, .. } | Step::Drag { from: place, .. }) => {
+                (screen.point_of(place), Masked::default())
             }
+            _ => (None, Masked::default()),
+        };
+        let other = || Footprint::Other(format!("{} {}", call.name, call.input.to_text()));
+        let mut warning = warning(trail.add(point.map_or_else(other, Footprint::Pointer)))?;
+        let mut ran = self
+            .run(
+                Work::Model(call),
+                if step.is_some() {
+                    Set::Screen
+                } else {
+                    Set::Shell
+                },
+            )
+            .await?;
+        if let Some(step) = step.filter(|_| ran.outcome == Outcome::Done) {
+            ran.words.push(&recalled);
             let opens = matches!(step, Step::OpenApp(_) | Step::OpenUrl(_));
             match self
                 .settle(if opens { LONG_PATIENCE } else { PATIENCE })
                 .await?
             {
-                Some(false) => text.push_constant("Nothing on the screen changed.\n"),
+                Some(false) => ran.words.push_constant("Nothing on the screen changed.\n"),
                 // Working down a page or through a form repeats these, and each gets further.
                 _ if step.only_moves_on() => {
-                    progress.trail.excuse_last();
+                    trail.excuse_last();
                     warning = "";
                 }
                 _ => {}
             }
         }
-        text.push_constant(warning);
-        Ok((text, failed))
+        ran.words.push_constant(warning);
+        Ok(answer(call, ran))
     }
 }
 
-impl Progress {
-    /// Only the latest view is sent, and it comes last.
-    fn prompt(&self, view: &View) -> Prompt {
-        let mut messages = self.messages.clone();
-        match messages.last_mut() {
-            Some(Message::User(parts)) => parts.extend(view.parts()),
-            // Nova can refuse content beside a tool result, so the view goes inside it.
-            Some(Message::Results(results)) => {
-                if let Some(last) = results.last_mut() {
-                    last.parts.extend(view.parts());
-                }
-            }
-            _ => {}
-        }
-        Prompt {
-            system: SYSTEM,
-            messages,
-            tools: ON_SCREEN.to_vec(),
-            must_call: true,
-        }
+/// Only the latest view is sent, and it comes last.
+fn prompt(messages: &[Message], view: &[Part], tools: &[ToolSpec]) -> Prompt {
+    let mut messages = messages.to_vec();
+    match messages.last_mut() {
+        Some(Message::User(parts)) => parts.extend_from_slice(view),
+        // Nova can refuse content beside a tool result, so the view goes inside it.
+        Some(Message::Results(results)) => results
+            .last_mut()
+            .into_iter()
+            .for_each(|last| last.parts.extend_from_slice(view)),
+        _ => {}
     }
-
-    /// The same text may go into a second field, but not twice into one.
-    fn repeats_typing(&self, step: &Step, view: &View) -> bool {
-        let (Step::Type(text), Some((typed, was_last))) = (step, &self.last_typed) else {
-            return false;
-        };
-        let focused = view.reading.context.focused.as_ref();
-        text == typed && (*was_last || focused.is_some_and(|field| field.value.ends_with(text)))
-    }
-
-    fn did(&mut self, step: &Step, point: Option<Point>) {
-        self.last_click = point.or(self.last_click);
-        self.last_typed = match step {
-            Step::Type(text) => Some((text.clone(), true)),
-            _ => self.last_typed.take().map(|(text, _)| (text, false)),
-        };
+    Prompt {
+        system: SYSTEM,
+        messages,
+        tools: tools.to_vec(),
+        must_call: true,
     }
 }
 

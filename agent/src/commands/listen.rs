@@ -6,7 +6,6 @@ use std::time::Duration;
 use hushgate_desktop::Desktop;
 use hushgate_gateway::hub::{Event, Hub, Request, State, Utterance};
 use hushgate_gateway::model::HOW_TO_CONNECT;
-use hushgate_gateway::server::Server;
 use hushgate_gateway::{Home, Names};
 use tokio::sync::mpsc::Receiver;
 use tokio_util::sync::CancellationToken;
@@ -22,11 +21,11 @@ use crate::terminal::{Terminal, Typing, note};
 pub(crate) fn run() -> anyhow::Result<Exit> {
     let config = Config::load(&Home::locate()?)?;
     startup::runtime()?.block_on(async {
-        let gateway = startup::gateway(&config).await?;
-        let hub = gateway.hub();
-        let (assistant, toolbox) = startup::assistant(&gateway, &config)?;
+        let core = startup::Core::open(&config).await?;
+        let (gateway, hub) = (&core.gateway, &core.channels);
+        let (assistant, services) = core.assistant(&config)?;
         gateway.detector()?.warm_up()?;
-        let server = Server::bind(Arc::clone(&gateway), config.console.port).await?;
+        let server = core.server(config.console.port).await?;
         let requests = hub.take_requests();
         let terminal = Terminal::attach(hub, Typing::Requests);
         let _hands_free = HandsFree::attach(hub, &config.voice);
@@ -34,12 +33,12 @@ pub(crate) fn run() -> anyhow::Result<Exit> {
         let quit = CancellationToken::new();
         tokio::spawn(watch_interrupts(
             Interrupts::catch()?,
-            Arc::clone(hub),
+            Arc::clone(gateway.hub()),
             quit.clone(),
         ));
-        tokio::spawn(async move { toolbox.keep_time().await });
+        tokio::spawn(crate::tools::keep_time(Arc::clone(gateway), services));
         let serving = tokio::spawn(server.run(quit.clone().cancelled_owned()));
-        if !gateway.has_model().await? {
+        if !core.providers.has_model().await? {
             note(&format!("Only direct commands will work. {HOW_TO_CONNECT}"));
         }
         ask_for_permissions(hub);

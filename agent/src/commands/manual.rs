@@ -5,10 +5,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Context as _;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::cli::Cli;
 use crate::exit::Exit;
 
 #[derive(clap::Args)]
@@ -24,19 +22,19 @@ pub(crate) struct ManArgs {
     out: Option<PathBuf>,
 }
 
-pub(crate) fn completions(args: CompletionsArgs) -> anyhow::Result<Exit> {
+pub(crate) fn completions(args: CompletionsArgs, mut cli: clap::Command) -> anyhow::Result<Exit> {
     // The generator panics if its writer fails, as a closed pipe does.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "hushgate", &mut script);
+    clap_complete::generate(args.shell, &mut cli, "hushgate", &mut script);
     io::stdout().write_all(&script)?;
     Ok(Exit::Done)
 }
 
-pub(crate) fn man(args: ManArgs) -> anyhow::Result<Exit> {
+pub(crate) fn man(args: ManArgs, cli: clap::Command) -> anyhow::Result<Exit> {
     match args.out {
-        None => clap_mangen::Man::new(Cli::command()).render(&mut io::stdout())?,
+        None => clap_mangen::Man::new(cli).render(&mut io::stdout())?,
         Some(folder) => fs::create_dir_all(&folder)
-            .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder))
+            .and_then(|()| clap_mangen::generate_to(cli, &folder))
             .with_context(|| format!("{} can't be written", folder.display()))?,
     }
     Ok(Exit::Done)

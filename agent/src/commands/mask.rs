@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow, bail};
-use hushgate_vault::{Detector, Error, Kind, MAX_TEXT_BYTES, Origin, Vault};
+use hushgate_gateway::masking::{Detector, Error, Kind, MAX_TEXT_BYTES, Scratch};
 
 use crate::exit::Exit;
 use crate::startup;
@@ -73,7 +73,7 @@ fn mask_whole(
         bail!(Error::TooLong);
     }
     let text = String::from_utf8(bytes).context("the input is not UTF-8 text")?;
-    let masked = Vault::new(detector).mask(&text, &Origin::User)?;
+    let (masked, _) = Scratch::new(detector).mask(&text)?;
     Ok(output.write_all(masked.as_str().as_bytes())?)
 }
 
@@ -162,8 +162,7 @@ fn answer(
 fn replies(detector: &Arc<Detector>, texts: &[String]) -> anyhow::Result<Vec<u8>> {
     let mut lines = Vec::new();
     for text in texts {
-        let (masked, spans) =
-            Vault::new(Arc::clone(detector)).mask_with_spans(text, &Origin::User)?;
+        let (masked, spans) = Scratch::new(Arc::clone(detector)).mask(text)?;
         let spans = spans.iter().map(|span| Place {
             start: span.range.start,
             end: span.range.end,

@@ -1,18 +1,16 @@
 //! `hushgate preview`: exactly what a model would be sent of the screen as it is now.
 
-use std::fs::File;
 use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
 use anyhow::Context as _;
 use hushgate_gateway::Home;
-use hushgate_vault::Vault;
+use hushgate_gateway::masking::Scratch;
 use serde_json::json;
 
 use crate::config::Config;
 use crate::exit::Exit;
-use crate::screen::{Looking, Screen};
+use crate::screen::Screen;
 use crate::startup;
 
 #[derive(clap::Args)]
@@ -36,18 +34,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let (config, policy) = (Config::load(&home)?, startup::policy(&home)?);
     let screen = Screen::connect(home.folder().to_owned())?;
     let mut screen = screen.context("there is no display to preview")?;
-    let how = Looking {
-        policy: &policy,
-        text_only: args.text_only || config.masking.text_only || policy.settings().text_only,
-        last_click: None,
-    };
-    let view = screen.look(
-        &mut Vault::new(startup::detector(args.patterns_only)?),
-        &how,
-    )?;
+    let text_only = args.text_only || config.masking.text_only || policy.settings().text_only;
+    let mut scratch = Scratch::new(startup::detector(args.patterns_only)?);
+    let (text, image) = screen.look(&mut scratch.masker(&policy), text_only)?;
 
     let mut written = None;
-    if let Some(image) = &view.image {
+    if let Some(image) = &image {
         home.create()?;
         let usual = || {
             home.folder()
@@ -55,21 +47,16 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
                 .with_extension(image.format().as_str())
         };
         let path = written.insert(args.out.unwrap_or_else(usual));
-        let file = File::options()
-            .write(true)
-            .create(true)
-            .truncate(true)
-            .mode(0o600)
-            .open(&*path);
-        file.and_then(|mut file| file.write_all(image.bytes()))
+        hushgate_audit::private::create(path)
+            .and_then(|mut file| file.write_all(image.bytes()))
             .with_context(|| format!("{} can't be written", path.display()))?;
     }
     let mut out = std::io::stdout();
     if args.json {
-        writeln!(out, "{}", json!({ "text": view.text, "image": written }))?;
+        writeln!(out, "{}", json!({ "text": text, "image": written }))?;
         return Ok(Exit::Done);
     }
-    writeln!(out, "{}", crate::terminal::plain(view.text.as_str()))?;
+    writeln!(out, "{}", crate::terminal::plain(text.as_str()))?;
     match written {
         Some(path) => writeln!(out, "Redacted screenshot: {}", path.display())?,
         None => writeln!(out, "Text-only mode: no image would be sent.")?,

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Context;
-use hushgate_vault::pixels::{Frame, Ocr, PaintedBox, PixelRect};
-use hushgate_vault::{Origin, Vault};
+use hushgate_gateway::masking::Scratch;
+use hushgate_gateway::masking::pixels::{Frame, Ocr, PaintedBox, PixelRect};
 use image::{DynamicImage, ImageFormat};
 use serde_json::{Value, json};
 
@@ -38,8 +38,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let mut exit = Exit::Done;
     for (source, target) in args.images.iter().zip(&targets) {
         // Each image is its own conversation, so that its result doesn't depend on the others.
-        let mut vault = Vault::new(Arc::clone(&detector));
-        match redact(&mut vault, &mut ocr, source, target) {
+        let mut scratch = Scratch::new(Arc::clone(&detector));
+        match redact(&mut scratch, &mut ocr, source, target) {
             Ok(boxes) if args.json => {
                 writeln!(std::io::stdout(), "{}", report(source, target, &boxes))?
             }
@@ -98,13 +98,13 @@ fn targets(args: &Args) -> anyhow::Result<Vec<PathBuf>> {
 }
 
 fn redact(
-    vault: &mut Vault,
+    scratch: &mut Scratch,
     ocr: &mut Ocr,
     source: &Path,
     target: &Path,
 ) -> anyhow::Result<Vec<PaintedBox>> {
     let frame = Frame::read(BufReader::new(File::open(source)?))?;
-    let redacted = vault.redact(ocr, &frame, &Origin::Outside(source.display().to_string()))?;
+    let redacted = scratch.redact(ocr, &frame)?;
     let format = ImageFormat::from_path(target)
         .ok()
         .filter(ImageFormat::writing_enabled);

@@ -1,7 +1,5 @@
 //! `hushgate do`: one request.
 
-use std::sync::Arc;
-
 use hushgate_gateway::hub::Channel;
 use hushgate_gateway::{Home, Names};
 
@@ -33,9 +31,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     };
     let config = Config::load(&Home::locate()?)?;
     startup::runtime()?.block_on(async {
-        let gateway = startup::gateway(&config).await?;
-        let (mut assistant, _) = startup::assistant(&gateway, &config)?;
-        let hub = Arc::clone(gateway.hub());
+        let core = startup::Core::open(&config).await?;
+        let (mut assistant, _) = core.assistant(&config)?;
+        let hub = core.channels.clone();
         let terminal = Terminal::attach(&hub, Typing::AnswersOnly);
         let request = hub.request(text.into(), Channel::Terminal);
         let mut interrupts = Interrupts::catch()?;

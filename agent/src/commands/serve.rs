@@ -1,11 +1,9 @@
 //! `hushgate serve`: the console and the API for other programs, without the assistant.
 
 use std::io::{self, Write};
-use std::sync::Arc;
 
 use hushgate_gateway::Home;
 use hushgate_gateway::model::HOW_TO_CONNECT;
-use hushgate_gateway::server::Server;
 
 use crate::config::Config;
 use crate::exit::Exit;
@@ -39,16 +37,15 @@ pub(crate) fn serve_until_stopped(
     let home = Home::locate()?;
     let config = Config::load(&home)?;
     startup::runtime()?.block_on(async {
-        let gateway = startup::gateway(&config).await?;
+        let core = startup::Core::open(&config).await?;
         // A broken name model or contacts file should stop the server now, not fail each request.
-        gateway.detector()?.warm_up()?;
-        if !gateway.has_model().await? {
+        core.gateway.detector()?.warm_up()?;
+        if !core.providers.has_model().await? {
             let _ = writeln!(io::stderr(), "{HOW_TO_CONNECT}");
         }
         let mut interrupts = Interrupts::catch()?;
-        let server =
-            Server::bind(Arc::clone(&gateway), port.unwrap_or(config.console.port)).await?;
-        let terminal = Terminal::attach(gateway.hub(), Typing::AnswersOnly);
+        let server = core.server(port.unwrap_or(config.console.port)).await?;
+        let terminal = Terminal::attach(&core.channels, Typing::AnswersOnly);
         let _ = writeln!(
             io::stderr(),
             "The API's token is in {}",

@@ -1,6 +1,7 @@
 //! `hushgate service`: starts the listener at login, through launchd or XDG autostart.
 //!
 //! The listener's output holds real values, so neither entry sends it to a file.
+#![expect(clippy::disallowed_methods, reason = "it runs `launchctl`")]
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -4,9 +4,9 @@ use anyhow::bail;
 use hushgate_desktop::{Area, Element, Window};
 use hushgate_policy::Role;
 
-use super::view::from_rect;
-use super::{Screen, Spot};
-use hushgate_vault::pixels::Frame;
+use super::Screen;
+use super::landing::Spot;
+use hushgate_gateway::masking::pixels::Frame;
 
 impl Screen {
     /// The one thing in the window that has this name: a control, or else any text.
@@ -43,12 +43,7 @@ impl Screen {
         let mut frame = Frame::new(capture.image.clone());
         frame.scale = capture.scale;
         let lines = self.ocr.read(&frame)?.into_iter();
-        let lines = lines.map(|line| {
-            (
-                line.text.expose().to_owned(),
-                capture.area_of(from_rect(line.rect)),
-            )
-        });
+        let lines = lines.map(|line| (line.text.expose().to_owned(), capture.area_of(line.rect)));
         Ok(lines
             .filter(|(_, area)| window.area.contains(area.center()))
             .collect())
@@ -76,10 +71,10 @@ fn best_match<'a>(
             if names().any(|name| name == label) {
                 // A role that the person named settles a tie.
                 3 + u8::from(short.is_some())
-            } else if names().any(|name| label.starts_with(name)) {
+            } else if names().any(|name| is_in(&label, name, true)) {
                 2
             } else {
-                u8::from(names().any(|name| label.contains(name)))
+                u8::from(names().any(|name| is_in(&label, name, false)))
             }
         })
         .collect();
@@ -90,6 +85,19 @@ fn best_match<'a>(
         1 => Ok(scored.iter().position(|score| *score == best)),
         several => bail!("{several} things in the front window are called \"{name}\""),
     }
+}
+
+/// Whether a label has these words, other than as some groups of a longer number.
+fn is_in(label: &str, name: &str, at_start: bool) -> bool {
+    let (first, last) = (
+        name.trim().starts_with(char::is_numeric),
+        name.trim().ends_with(char::is_numeric),
+    );
+    label.split_once(name).is_some_and(|(before, after)| {
+        let goes_on = (first && before.ends_with(char::is_numeric))
+            || (last && after.starts_with(char::is_numeric));
+        !goes_on && (before.is_empty() || !at_start)
+    })
 }
 
 /// Lower-case words with a space on either side of each, so that matches are by whole words.
@@ -138,6 +146,9 @@ mod tests {
         assert_eq!(find("lease renewal").unwrap(), Some(4));
         assert_eq!(find("resend").unwrap(), Some(5));
         assert_eq!(find("send").unwrap(), None);
+        let call = || [(Role::Link, "Call 415 555 0132")].into_iter();
+        assert_eq!(best_match("call 415", call()).unwrap(), None);
+        assert_eq!(best_match("415-555-0132", call()).unwrap(), Some(0));
         assert_eq!(find("the button").unwrap(), None);
     }
 

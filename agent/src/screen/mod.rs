@@ -3,21 +3,22 @@
 mod describe;
 mod drawn;
 mod find;
-mod scene;
+mod landing;
 mod settle;
+pub(crate) mod specs;
+mod step;
+mod tools;
 mod view;
 
 use std::path::PathBuf;
 
 use anyhow::Context as _;
-use hushgate_desktop::{Desktop, DesktopLock, Window};
-use hushgate_policy::Context;
-use hushgate_vault::Origin;
-use hushgate_vault::pixels::Ocr;
+use hushgate_desktop::{Capture, Desktop, DesktopLock, Point, Window, WindowId};
+use hushgate_gateway::masking::pixels::Ocr;
 
-pub(crate) use self::describe::{describe_front, describe_windows};
-pub(crate) use self::scene::{Input, InputScene, RaiseScene, Spot};
-pub(crate) use self::view::{Looking, View};
+pub(crate) use self::step::{Place, Step};
+pub(crate) use self::tools::LOOK;
+use self::view::View;
 
 pub(crate) struct Screen {
     pub(crate) desktop: Desktop,
@@ -25,6 +26,17 @@ pub(crate) struct Screen {
     ocr: Ocr,
     home: PathBuf,
     lock: Option<DesktopLock>,
+    /// The latest that the task's model was shown.
+    view: Option<View>,
+    /// The latest list of windows.
+    listed: Vec<WindowId>,
+    /// The window of the input that is being judged.
+    aimed_at: Option<Window>,
+    /// The screen just before the latest input that nobody has waited on yet.
+    unsettled: Option<Capture>,
+    last_click: Option<Point>,
+    /// The text of the latest typing, and whether it was also the latest action.
+    last_typed: Option<(String, bool)>,
 }
 
 impl Screen {
@@ -37,6 +49,12 @@ impl Screen {
                 ocr: Ocr::new(),
                 home,
                 lock: None,
+                view: None,
+                listed: Vec::new(),
+                aimed_at: None,
+                unsettled: None,
+                last_click: None,
+                last_typed: None,
             })),
         }
     }
@@ -49,8 +67,10 @@ impl Screen {
         Ok(())
     }
 
+    /// Lets go of the desktop, and forgets the task.
     pub(crate) fn release(&mut self) {
-        self.lock = None;
+        (self.lock, self.view, self.aimed_at, self.unsettled) = (None, None, None, None);
+        (self.listed, self.last_click, self.last_typed) = (Vec::new(), None, None);
     }
 
     /// The window that a request is about: the front one, unless that is where it was typed.
@@ -73,10 +93,6 @@ impl Screen {
         }
     }
 
-    pub(crate) fn subject_or_error(&self) -> anyhow::Result<Window> {
-        self.subject()?.context("no window is open")
-    }
-
     /// Brings the window to the front, and gives it as it is now.
     fn bring_forward(&self, window: &Window) -> anyhow::Result<Window> {
         let is_it = |front: &Window| front.id == window.id;
@@ -87,8 +103,4 @@ impl Screen {
         let front = self.desktop.front()?.filter(is_it);
         front.context("the window is no longer in front")
     }
-}
-
-fn origin(context: &Context) -> Origin {
-    Origin::Outside(context.place().unwrap_or_else(|| "the screen".to_owned()))
 }

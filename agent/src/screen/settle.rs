@@ -16,13 +16,21 @@ const LONGEST: Duration = Duration::from_secs(3);
 const CARET: (f64, f64) = (3.0, 48.0);
 
 impl Screen {
+    /// Waits for the screen to settle after the latest input. Says whether that input changed it.
+    pub(crate) async fn settle(&mut self, patience: Duration) -> anyhow::Result<Option<bool>> {
+        match self.unsettled.take() {
+            Some(before) => self.await_change(&before, patience).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// Makes the next [`Screen::settle`] compare with the latest view.
+    pub(crate) fn watch(&mut self) {
+        self.unsettled = self.view.as_ref().map(|view| view.capture.clone());
+    }
+
     /// Waits up to `patience` for the screen to differ from `before`, and then for it to settle.
-    /// Says whether it changed.
-    pub(crate) async fn settle(
-        &self,
-        before: &Capture,
-        patience: Duration,
-    ) -> anyhow::Result<bool> {
+    async fn await_change(&mut self, before: &Capture, patience: Duration) -> anyhow::Result<bool> {
         let start = Instant::now();
         let window = self.subject()?;
         let mut latest: Option<(Capture, Instant)> = None;

@@ -4,15 +4,13 @@
 //! less, and makes it true that each value in a view was seen in the front app.
 
 use anyhow::bail;
-use hushgate_desktop::{Area, Capture, Element, PixelArea, Reading, Window};
-use hushgate_gateway::Point;
-use hushgate_gateway::model::Part;
-use hushgate_policy::{Policy, Role};
-use hushgate_vault::pixels::{self, Frame, MaskedImage, PixelRect, ShownText};
-use hushgate_vault::{Masked, Vault};
+use hushgate_desktop::{Area, Capture, Element, Reading, Window};
+use hushgate_gateway::masking::pixels::{self, Frame, MaskedImage, ShownText};
+use hushgate_gateway::masking::{Masked, Masker};
+use hushgate_policy::Role;
 
 use super::describe::{self, Listed};
-use super::{Screen, drawn, origin};
+use super::{Screen, drawn};
 
 /// More marks than this hide the picture that they are drawn on.
 const MOST_MARKS: usize = 150;
@@ -20,13 +18,6 @@ const MOST_MARKS: usize = 150;
 const FEWEST_CONTROLS: usize = 4;
 
 const UNREADABLE: &str = "[UNREADABLE]";
-
-/// What to show, and how.
-pub(crate) struct Looking<'a> {
-    pub(crate) policy: &'a Policy,
-    pub(crate) text_only: bool,
-    pub(crate) last_click: Option<Point>,
-}
 
 pub(crate) struct View {
     pub(crate) window: Option<Window>,
@@ -36,34 +27,22 @@ pub(crate) struct View {
     /// The line that describes each mark.
     labels: Vec<Masked>,
     pub(crate) reading: Reading,
-    pub(crate) text: Masked,
-    pub(crate) image: Option<MaskedImage>,
 }
 
-impl View {
-    /// The image goes first, as Nova's guide advises for locating things.
-    pub(crate) fn parts(&self) -> Vec<Part> {
-        let image = self.image.clone().map(Part::Image);
-        image
-            .into_iter()
-            .chain([Part::Text(self.text.clone())])
-            .collect()
-    }
-
+impl Screen {
     /// What a mark stood for, to be read when this view has gone.
     pub(crate) fn recall(&self, number: u32) -> Masked {
         let mut text = Masked::default();
-        if let Some(label) = self.labels.get((number as usize).wrapping_sub(1)) {
+        if let Some(label) = self
+            .view
+            .as_ref()
+            .and_then(|view| view.labels.get((number as usize).wrapping_sub(1)))
+        {
             text.push_constant("That was ");
             text.push(label);
             text.push_constant("\n");
         }
         text
-    }
-
-    pub(crate) fn links(&self) -> impl Iterator<Item = String> {
-        let links = self.marks.iter().filter_map(|mark| mark.url.clone());
-        links.chain(self.reading.context.url.clone())
     }
 }
 
@@ -72,31 +51,37 @@ pub(super) struct Glimpse {
     pub(super) window: Option<Window>,
     pub(super) capture: Capture,
     pub(super) reading: Reading,
-    withheld: bool,
     hidden: Vec<Area>,
 }
 
 impl Screen {
-    pub(crate) fn look(&mut self, vault: &mut Vault, how: &Looking) -> anyhow::Result<View> {
-        let glimpse = self.glimpse(how.policy)?;
+    /// The view's words and, unless it is `text_only`, its image.
+    pub(crate) fn look(
+        &mut self,
+        masker: &mut Masker,
+        text_only: bool,
+    ) -> anyhow::Result<(Masked, Option<MaskedImage>)> {
+        let glimpse = self.glimpse()?;
         let frame = glimpse.frame();
         let Glimpse {
             window,
             capture,
-            reading,
-            withheld,
+            mut reading,
             ..
         } = glimpse;
-        let origin = origin(&reading.context);
+        let masker = &mut masker.window(&reading.context);
+        if masker.is_withheld() {
+            (reading.elements, reading.sheets) = (Vec::new(), Vec::new());
+        }
         // The app's exact text goes first, so that each value is known before OCR misreads it.
         let controls = reading.elements.iter().filter(|it| it.is_control());
         let mut marks: Vec<_> = controls.take(MOST_MARKS).cloned().collect();
-        let mut listed = describe::controls(vault, &marks, &origin)?;
-        let sheets = describe::sheets(vault, &reading.sheets, &origin)?;
-        let redacted = vault.redact(&mut self.ocr, &frame, &origin)?;
+        let mut listed = describe::controls(masker, &marks)?;
+        let sheets = describe::sheets(masker, &reading.sheets)?;
+        let redacted = masker.redact(&mut self.ocr, frame)?;
 
         let lines = redacted.lines().iter();
-        let lines = lines.map(|(text, rect)| (text, capture.area_of(from_rect(*rect))));
+        let lines = lines.map(|(text, rect)| (text, capture.area_of(*rect)));
         let mut lines: Vec<_> = lines.collect();
         lines.retain(|(text, area)| {
             let on_it = marks
@@ -121,7 +106,7 @@ impl Screen {
             listed.push(Listed::read(Role::Row, &name));
         }
         // Text gets marks too where nothing else could point at it.
-        let mark_all = how.text_only || marks.len() < FEWEST_CONTROLS || !reading.complete;
+        let mark_all = text_only || marks.len() < FEWEST_CONTROLS || !reading.complete;
         let mut texts = Vec::new();
         for (text, area) in lines {
             let is_in_the_tree = reading
@@ -137,30 +122,33 @@ impl Screen {
             }
         }
 
-        let front = describe::front(vault, &reading.context, withheld)?;
-        let text = describe::view(&front, &sheets, &listed, &texts, &vault.links());
+        let front = describe::front(masker, &reading.context)?;
+        let text = describe::view(&front, &sheets, &listed, &texts, &masker.links());
         let numbered = (1..).zip(&marks).filter_map(|(number, mark)| {
-            let rect = to_rect(capture.pixels_of(mark.area)?);
+            let rect = capture.pixels_of(mark.area)?;
             Some(pixels::Mark { number, rect })
         });
         let numbered: Vec<_> = numbered.collect();
-        let clicked = how.last_click.and_then(|point| capture.pixel_of(point));
+        let clicked = self.last_click.and_then(|point| capture.pixel_of(point));
         let clicked = clicked.map(|pixel| (pixel.x, pixel.y));
-        let image = (!how.text_only).then(|| redacted.for_model(&numbered, clicked));
-        Ok(View {
-            image: image.transpose()?,
+        let image = (!text_only).then(|| redacted.for_model(&numbered, clicked));
+        let (image, labels) = (
+            image.transpose()?,
+            listed.into_iter().map(|it| it.line).collect(),
+        );
+        self.view = Some(View {
             window,
             capture,
             marks,
-            labels: listed.into_iter().map(|it| it.line).collect(),
+            labels,
             reading,
-            text,
-        })
+        });
+        Ok((text, image))
     }
 
     /// Reads and captures the subject window, again if windows moved in between: the blanks must
     /// fit the pixels.
-    pub(super) fn glimpse(&self, policy: &Policy) -> anyhow::Result<Glimpse> {
+    pub(super) fn glimpse(&self) -> anyhow::Result<Glimpse> {
         for _ in 0..5 {
             let subject = self.subject()?.filter(|window| !window.own);
             let window = subject.map(|w| self.bring_forward(&w)).transpose()?;
@@ -173,18 +161,14 @@ impl Screen {
             if self.desktop.windows()? != windows {
                 continue;
             }
-            let withheld = policy.never_capture(&reading.context);
-            let hidden = hidden_areas(&windows, window.as_ref().filter(|_| !withheld));
-            let visible =
-                |area: Area| !withheld && !hidden.iter().any(|h| h.contains(area.center()));
+            let hidden = hidden_areas(&windows, window.as_ref());
+            let visible = |area: Area| !hidden.iter().any(|h| h.contains(area.center()));
             reading.elements.retain(|element| visible(element.area));
             reading.texts.retain(|line| visible(line.area));
-            reading.sheets.retain(|_| !withheld);
             return Ok(Glimpse {
                 window,
                 capture,
                 reading,
-                withheld,
                 hidden,
             });
         }
@@ -194,7 +178,7 @@ impl Screen {
 
 impl Glimpse {
     pub(super) fn frame(&self) -> Frame {
-        let rect = |area: Area| self.capture.pixels_of(area).map(to_rect);
+        let rect = |area: Area| self.capture.pixels_of(area);
         let secure = self
             .reading
             .elements
@@ -283,36 +267,4 @@ fn hidden_areas(windows: &[Window], shown: Option<&Window>) -> Vec<Area> {
 
 pub(super) fn belongs_to(window: &Window, owner: &Window) -> bool {
     window.id == owner.id || (window.popup && window.pid.is_some() && window.pid == owner.pid)
-}
-
-fn to_rect(
-    PixelArea {
-        x,
-        y,
-        width,
-        height,
-    }: PixelArea,
-) -> PixelRect {
-    PixelRect {
-        x,
-        y,
-        width,
-        height,
-    }
-}
-
-pub(super) fn from_rect(
-    PixelRect {
-        x,
-        y,
-        width,
-        height,
-    }: PixelRect,
-) -> PixelArea {
-    PixelArea {
-        x,
-        y,
-        width,
-        height,
-    }
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use hushgate_desktop::{HotKey, HotKeys};
-use hushgate_gateway::hub::Hub;
+use hushgate_gateway::hub::Channels;
 
 use super::stage::locked;
 use super::{Settings, Speech, show};
@@ -17,7 +17,7 @@ pub(crate) struct HandsFree {
 impl HandsFree {
     /// Returns at once, and never fails: the keyboard works while the speech model downloads, and
     /// whatever can't be had is reported on the hub.
-    pub(crate) fn attach(hub: &Arc<Hub>, settings: &Settings) -> Self {
+    pub(crate) fn attach(hub: &Channels, settings: &Settings) -> Self {
         let speech = Arc::<Mutex<Option<Speech>>>::default();
         let mut chords = vec![(HotKey::Stop, settings.stop_key.as_str())];
         chords.extend(
@@ -25,7 +25,7 @@ impl HandsFree {
                 .enabled
                 .then_some((HotKey::Talk, settings.talk_key.as_str())),
         );
-        let (stopped, talked_to) = (Arc::clone(hub), Arc::clone(&speech));
+        let (stopped, talked_to) = (hub.clone(), Arc::clone(&speech));
         let keys = HotKeys::register(&chords, move |key, down| {
             if key == HotKey::Stop {
                 if down {
@@ -44,8 +44,8 @@ impl HandsFree {
         }
 
         if settings.enabled {
-            let (hub, settings, slot) = (Arc::clone(hub), settings.clone(), Arc::clone(&speech));
-            std::thread::spawn(move || match Speech::start(Arc::clone(&hub), &settings) {
+            let (hub, settings, slot) = (hub.clone(), settings.clone(), Arc::clone(&speech));
+            std::thread::spawn(move || match Speech::start(hub.clone(), &settings) {
                 Ok(speech) => *locked(&slot) = Some(speech),
                 Err(error) => show(&hub, format!("Voice is off: {error:#}.")),
             });

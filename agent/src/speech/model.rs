@@ -87,7 +87,7 @@ impl Settings {
     }
 
     fn own_model(&self) -> anyhow::Result<PathBuf> {
-        let path = crate::config::resolve(&self.model, &Home::locate()?);
+        let path = crate::paths::resolve(&self.model, &Home::locate()?);
         if path.exists() {
             return Ok(path);
         }

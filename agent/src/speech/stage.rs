@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
-use hushgate_gateway::hub::{Attendant, Channel, Event, Hub, Question};
+use hushgate_gateway::hub::{Attendant, Channel, Channels, Event, Hub, Question};
 use hushgate_policy::challenge_word;
 use hushgate_voice::{Focus, Muted, Outputs, Pace, Speaker};
 
@@ -18,7 +18,7 @@ use super::settings::{Confirm, Settings};
 const TIME_TO_FALL_SILENT: Duration = Duration::from_millis(50);
 
 pub(super) struct Stage {
-    hub: Arc<Hub>,
+    hub: Channels,
     epoch: Instant,
     confirm: Confirm,
     speaker: Mutex<Speaker>,
@@ -41,7 +41,7 @@ struct Live {
 
 impl Stage {
     pub(super) fn new(
-        hub: Arc<Hub>,
+        hub: Channels,
         settings: &Settings,
         speaker: Speaker,
         turns: mpsc::Sender<Turn>,

@@ -1,13 +1,12 @@
 //! What the listener does unasked: it announces what is due, and keeps the console's glances fresh.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use hushgate_gateway::Gateway;
 use hushgate_gateway::hub::{Event, Utterance};
-use hushgate_services::Card;
-use hushgate_vault::{Plain, Vault};
-
-use super::Toolbox;
-use super::host::for_the_hub;
+use hushgate_gateway::masking::{Plain, Scratch};
+use hushgate_services::Services;
 
 /// The store is polled, since another process may add to it, and a sleeping Mac stops timers.
 const DUE_EVERY: Duration = Duration::from_secs(1);
@@ -15,21 +14,26 @@ const STORES_EVERY: Duration = Duration::from_secs(3);
 const CALENDAR_EVERY: Duration = Duration::from_secs(5 * 60);
 const WEATHER_EVERY: Duration = Duration::from_secs(30 * 60);
 
-impl Toolbox {
-    /// Never returns.
-    pub(crate) async fn keep_time(&self) {
-        let services = &self.services;
-        // Without it, other processes only warn needlessly that nobody is listening.
-        let _listening = services.keep_time();
-        tokio::join!(
-            self.announce(),
-            self.glance("calendar", CALENDAR_EVERY, || services.glance_at_calendar()),
-            self.glance("open tasks", STORES_EVERY, || services.glance_at_tasks()),
-            self.glance("outside", WEATHER_EVERY, || services.glance_at_weather()),
-            self.glance("skills", STORES_EVERY, || services.glance_at_skills()),
-        );
-    }
+struct Timekeeper {
+    gateway: Arc<Gateway>,
+    services: Services,
+}
 
+/// Never returns.
+pub(crate) async fn keep_time(gateway: Arc<Gateway>, services: Services) {
+    // Without it, other processes only warn needlessly that nobody is listening.
+    let _listening = services.keep_time();
+    let keeper = Timekeeper { gateway, services };
+    tokio::join!(
+        keeper.announce(),
+        keeper.glance("calendar", "calendar_list", CALENDAR_EVERY),
+        keeper.glance("open tasks", "task_list", STORES_EVERY),
+        keeper.glance("outside", "weather", WEATHER_EVERY),
+        keeper.glance("skills", "skill_list", STORES_EVERY),
+    );
+}
+
+impl Timekeeper {
     async fn announce(&self) {
         let notice = |utterance| self.gateway.hub().publish(Event::Notice(utterance));
         let mut failing = false;
@@ -50,7 +54,7 @@ impl Toolbox {
     /// A reminder may hold a card number or a password, which is shown but not spoken.
     fn utterance(&self, text: &str) -> Utterance {
         let spoken = match self.gateway.detector() {
-            Ok(detector) => tokio::task::block_in_place(|| Vault::new(detector).aloud(text)),
+            Ok(detector) => tokio::task::block_in_place(|| Scratch::new(detector).aloud(text)),
             Err(_) => Plain::from("A reminder is due.".to_owned()),
         };
         Utterance {
@@ -59,18 +63,20 @@ impl Toolbox {
         }
     }
 
-    async fn glance<F>(&self, key: &'static str, every: Duration, look: impl Fn() -> F)
-    where
-        F: Future<Output = Option<Card>>,
-    {
+    async fn glance(&self, key: &'static str, tool: &str, every: Duration) {
         let mut shown = None;
         loop {
-            let card = look().await;
+            let permit = self
+                .services
+                .glance_for(tool)
+                .and_then(|call| self.gateway.glance(call).ok()?);
+            let card = match permit {
+                Some(permit) => self.services.glance(permit).await,
+                None => None,
+            };
             // Each change makes the console's page draw itself again.
             if card != shown {
-                self.gateway
-                    .hub()
-                    .set_glance(key, card.clone().map(for_the_hub));
+                self.gateway.hub().set_glance(key, card.clone());
                 shown = card;
             }
             tokio::time::sleep(every).await;

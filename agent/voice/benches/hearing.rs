@@ -9,6 +9,7 @@
 //!
 //! MODEL is a folder of Whisper's weights. `WAKE_NAME` and `THREADS` override the defaults.
 //! `make_speech.py` makes synthetic recordings.
+#![expect(clippy::disallowed_methods, reason = "`ps` gives the memory in use")]
 
 use std::error::Error;
 use std::path::{Path, PathBuf};

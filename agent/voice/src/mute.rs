@@ -1,4 +1,5 @@
 //! Muting the loudspeakers, so that an answer can only come from a person in the room.
+#![expect(clippy::disallowed_methods, reason = "the system's mixer is a program")]
 
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};

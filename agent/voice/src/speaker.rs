@@ -1,4 +1,5 @@
 //! Speech through the system's synthesiser: `say` on macOS, espeak-ng elsewhere.
+#![expect(clippy::disallowed_methods, reason = "the system's voice is a program")]
 
 use std::io::Write;
 use std::process::{Command, Stdio};

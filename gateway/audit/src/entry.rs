@@ -51,7 +51,6 @@ macro_rules! named {
 
 named! {
     /// What a record is about.
-    #[non_exhaustive]
     Event {
         /// A request began a task.
         Request = "request",
@@ -59,6 +58,10 @@ named! {
         Route = "route",
         /// Something is about to be sent to a model.
         ModelCall = "model_call",
+        /// A further image goes with the call that follows.
+        Image = "image",
+        /// Something is about to be read that no model asked for, such as the screen.
+        Read = "read",
         /// A model answered, or failed to.
         ModelReply = "model_reply",
         /// The gate judged a request or an action.

@@ -1,19 +1,18 @@
 //! The owner's powers over sealed data (reveal and forget), and retention. Each leaves a record,
 //! and `verify` accepts a gap only where such a record accounts for it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use chrono::{DateTime, TimeDelta, Utc};
-use rusqlite::{Connection, OptionalExtension, params, params_from_iter};
-use serde::{Deserialize, Serialize};
+use rusqlite::{Connection, OptionalExtension, params};
 use zeroize::Zeroizing;
 
-use crate::query::{self, Selection};
+use crate::query;
 use crate::record::Draft;
 use crate::sealed::Part;
 use crate::writer::{Commit, Writer};
-use crate::{Collector, Entry, Error, Event, Filter, Keys, Log, Result, files, schema, verify};
+use crate::{Entry, Erasure, Error, Event, Keys, Log, Result, files, schema, verify};
 
 /// Pruning commits this many records at a time, so that other writers get their turn.
 const PRUNE_BATCH: u64 = 20_000;
@@ -56,29 +55,7 @@ impl Default for Retention {
     }
 }
 
-/// What a `forget` or `prune` record removed. Each number is the last record affected, or zero.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Erasure {
-    /// Whole records.
-    pub records: u64,
-    /// Free text.
-    pub text: u64,
-    /// Screenshots and the placeholders' values.
-    pub screenshots: u64,
-    /// The one task affected, if it was not all of them.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub task: Option<String>,
-}
-
 impl Erasure {
-    fn through(&self, part: Part) -> u64 {
-        self.records.max(match part {
-            Part::Text => self.text,
-            Part::Values | Part::Screenshot => self.screenshots,
-        })
-    }
-
     /// Deletes what it names and, if that was anything, records it. Returns the rows deleted.
     fn apply(self, commit: &mut Commit<'_>, keys: &Keys, event: Event) -> Result<usize> {
         let mut deleted = 0;
@@ -152,11 +129,11 @@ impl Log {
     }
 
     /// Removes what `retention` no longer keeps as of `now`, and says how far that reaches. Records
-    /// that `collector` has yet to receive stay, and so do records that do not verify.
+    /// that the collector at this URL has yet to receive stay, and so do records that do not verify.
     pub fn prune(
         &self,
         retention: Retention,
-        collector: Option<&Collector>,
+        collector: Option<&str>,
         now: DateTime<Utc>,
     ) -> Result<Erasure> {
         let days_ago = |days: u32| {
@@ -179,7 +156,7 @@ impl Log {
         let first_record = first("SELECT min(seq) FROM records")?.unwrap_or(1);
         let mut through = last_before(&db, 0, days_ago(retention.records_days))?;
         if let Some(collector) = collector {
-            through = through.min(collector.received(&self.folder, &db)?);
+            through = through.min(self.received(collector, &db)?);
         }
         let has_old_records = through.cast_signed() >= first_record;
         drop(db);
@@ -240,59 +217,5 @@ fn last_before(db: &Connection, from: i64, time: DateTime<Utc>) -> Result<u64> {
                 schema::seq(row, 0)
             })?,
         ),
-    }
-}
-
-/// Everything that the log's own records say was erased.
-#[derive(Default)]
-pub(crate) struct Erased {
-    everywhere: Erasure,
-    tasks: HashMap<String, u64>,
-}
-
-impl Erased {
-    /// A forged record could claim anything here, but the same pass of `verify` then rejects it.
-    pub(crate) fn read(db: &Connection, keys: &Keys) -> Result<Self> {
-        let mut all = Self::default();
-        for event in [Event::Forget, Event::Prune] {
-            let filter = Filter {
-                event: Some(event),
-                ..Filter::default()
-            };
-            let Selection { sql, values, .. } = Selection::new(db, keys, &filter)?;
-            let mut statement = db.prepare(&format!(
-                "SELECT seq, CAST(body AS BLOB) FROM records WHERE seq IN ({sql})"
-            ))?;
-            let mut rows = statement.query(params_from_iter(values))?;
-            while let Some(row) = rows.next()? {
-                let record = query::parse(schema::seq(row, 0)?, &row.get::<_, Vec<u8>>(1)?)?;
-                let seq = schema::seq(row, 0)?;
-                let erased = record.erased.filter(|erased| erased.records < seq);
-                all.add(erased.unwrap_or_default());
-            }
-        }
-        Ok(all)
-    }
-
-    fn add(&mut self, erasure: Erasure) {
-        if let Some(task) = erasure.task {
-            let through = self.tasks.entry(task).or_default();
-            *through = erasure.text.max(*through);
-        } else {
-            let all = &mut self.everywhere;
-            all.records = all.records.max(erasure.records);
-            all.text = all.text.max(erasure.text);
-            all.screenshots = all.screenshots.max(erasure.screenshots);
-        }
-    }
-
-    /// The last record that retention removed.
-    pub(crate) fn records(&self) -> u64 {
-        self.everywhere.records
-    }
-
-    pub(crate) fn covers(&self, seq: u64, task: &str, part: Part) -> bool {
-        seq <= self.everywhere.through(part)
-            || self.tasks.get(task).is_some_and(|through| seq <= *through)
     }
 }

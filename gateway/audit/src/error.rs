@@ -88,7 +88,8 @@ impl Error {
         }
     }
 
-    pub(crate) fn stream(error: io::Error) -> Self {
+    /// An export could not be written or read.
+    pub fn stream(error: io::Error) -> Self {
         Self::Stream(error.kind(), error.to_string())
     }
 

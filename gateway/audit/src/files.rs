@@ -1,12 +1,11 @@
-//! The log's files: their names, owner-only modes, and the lock between processes.
+//! The log's files: their names, and the lock between processes.
 
-use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::fs::{self, File, TryLockError};
+use std::io::ErrorKind;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::{Error, Result};
+use crate::{Error, Result, private};
 
 pub(crate) const DATABASE: &str = "audit.db";
 pub(crate) const WRITE_AHEAD: &str = "audit.db-wal";
@@ -21,21 +20,11 @@ pub(crate) const FORWARD_LOCK: &str = "audit.forward.lock";
 pub(crate) const PATIENCE: Duration = Duration::from_secs(30);
 
 pub(crate) fn create_folder(folder: &Path) -> Result<()> {
-    DirBuilder::new()
-        .recursive(true)
-        .mode(0o700)
-        .create(folder)
-        .map_err(Error::file(folder))
+    private::create_folder(folder).map_err(Error::file(folder))
 }
 
 pub(crate) fn open_private(path: &Path) -> Result<File> {
-    OpenOptions::new()
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .mode(0o600)
-        .open(path)
-        .map_err(Error::file(path))
+    private::open(path).map_err(Error::file(path))
 }
 
 pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
@@ -48,14 +37,8 @@ pub(crate) fn read_if_present(path: &Path) -> Result<Option<Vec<u8>>> {
 
 /// Writes a file whole or not at all. The caller holds a lock, so the draft's name can be fixed.
 pub(crate) fn replace(folder: &Path, name: &str, content: &[u8]) -> Result<()> {
-    let (path, draft) = (folder.join(name), folder.join(format!("{name}.new")));
-    let mut file = open_private(&draft)?;
-    file.set_len(0)
-        .and_then(|()| file.write_all(content))
-        .and_then(|()| file.sync_all())
-        .and_then(|()| fs::rename(&draft, &path))
-        .and_then(|()| File::open(folder)?.sync_all())
-        .map_err(Error::file(&path))
+    let path = folder.join(name);
+    private::replace(&path, content).map_err(Error::file(&path))
 }
 
 /// Excludes other processes until it is dropped, or its process dies.

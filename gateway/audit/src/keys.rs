@@ -216,7 +216,8 @@ impl FromStr for PublicKey {
     }
 }
 
-pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
+/// Bytes from the system's source of secrets.
+pub fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     SystemRandom::new()
         .fill(&mut bytes)

@@ -22,37 +22,34 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod archive;
 mod checkpoint;
 mod entry;
 mod erase;
 mod error;
 mod export;
 mod files;
+mod hash;
 mod keys;
 mod log;
+mod outbox;
+pub mod private;
 mod query;
 mod record;
 mod schema;
 mod sealed;
-mod summary;
-mod syslog;
-mod upkeep;
 mod verify;
-mod when;
-pub mod words;
 mod writer;
 
+pub use archive::Archive;
 pub use checkpoint::Checkpoint;
 pub use entry::{Answer, Channel, Decision, Entry, Event};
-pub use erase::{Erasure, Forget, Retention};
+pub use erase::{Forget, Retention};
 pub use error::{Error, Fault, Result};
 pub use export::{Text, VerifiedExport, verify_export};
-pub use keys::{KeyStore, Keys, PublicKey};
+pub use keys::{KeyStore, Keys, PublicKey, random};
 pub use log::Log;
+pub use outbox::Batch;
 pub use query::Filter;
-pub use record::Record;
-pub use summary::{ModelUse, Summary, TaskDigest, Verdicts};
-pub use syslog::Collector;
-pub use upkeep::{Duties, Upkeep};
+pub use record::{Erasure, Record};
 pub use verify::{Verified, verify};
-pub use when::Period;

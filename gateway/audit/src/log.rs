@@ -1,22 +1,21 @@
 //! The log's handle, and appends that share a disk sync.
 
 use std::fs;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 use std::thread::{self, JoinHandle};
 
 use chrono::Utc;
-use rusqlite::Connection;
 
 use crate::files::{self, Lock};
 use crate::record::Draft;
 use crate::writer::Writer;
-use crate::{Entry, Error, Event, KeyStore, Keys, PublicKey, Result, schema};
+use crate::{Archive, Entry, Error, Event, KeyStore, Keys, Result};
 
 /// The audit log in one folder. Any number of threads and processes may use it at once.
 pub struct Log {
-    pub(crate) folder: PathBuf,
-    pub(crate) keys: Keys,
+    archive: Archive,
     queue: Option<Sender<Append>>,
     appender: Option<JoinHandle<()>>,
 }
@@ -41,8 +40,10 @@ impl Log {
             .spawn(move || commit_in_groups(writer, &appends))
             .map_err(Error::file(folder))?;
         Ok(Self {
-            folder: folder.to_owned(),
-            keys: keys.clone(),
+            archive: Archive {
+                folder: folder.to_owned(),
+                keys: keys.clone(),
+            },
             queue: Some(queue),
             appender: Some(appender),
         })
@@ -98,17 +99,13 @@ impl Log {
             .and_then(|()| committed.recv().ok())
             .unwrap_or_else(|| Err(Error::Database("its writer has stopped".into())))
     }
+}
 
-    /// The key that checks this log's checkpoints and exports.
-    pub fn public_key(&self) -> PublicKey {
-        self.keys.public()
-    }
+impl Deref for Log {
+    type Target = Archive;
 
-    /// A connection that sees the log as it stands at its first query, and holds up no writer.
-    pub(crate) fn snapshot(&self) -> Result<Connection> {
-        let db = schema::connect(&self.folder)?;
-        db.execute_batch("BEGIN")?;
-        Ok(db)
+    fn deref(&self) -> &Archive {
+        &self.archive
     }
 }
 

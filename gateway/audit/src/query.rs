@@ -8,7 +8,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params_from_iter};
 
 use crate::record::Facet;
 use crate::sealed::{Opened, Part};
-use crate::{Decision, Error, Event, Keys, Log, Record, Result, schema};
+use crate::{Archive, Decision, Error, Event, Keys, Record, Result, schema};
 
 /// Which records to read. A record must meet every condition that is set.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -36,7 +36,7 @@ pub struct Filter {
     pub text: Option<String>,
 }
 
-impl Log {
+impl Archive {
     /// The newest `limit` records that match, newest first.
     pub fn page(&self, filter: &Filter, limit: usize) -> Result<Vec<Record>> {
         let db = self.snapshot()?;
@@ -82,6 +82,18 @@ impl Log {
         timeline(&self.snapshot()?, &self.keys, task)
     }
 
+    /// Calls `visit` with each of these tasks' records.
+    pub fn timelines<'a>(
+        &self,
+        tasks: impl IntoIterator<Item = &'a str>,
+        mut visit: impl FnMut(Vec<Record>),
+    ) -> Result<()> {
+        let db = self.snapshot()?;
+        tasks
+            .into_iter()
+            .try_for_each(|task| timeline(&db, &self.keys, task).map(&mut visit))
+    }
+
     /// The id of the task that `name` means: an id, the start of just one id, or `last`.
     pub fn find_task(&self, name: &str) -> Result<String> {
         let missing = || Error::NoSuchTask(name.to_owned());
@@ -114,7 +126,7 @@ impl Log {
         Ok(opened.map(|opened| opened.content().to_vec()))
     }
 
-    /// Whether [`Log::screenshot`] would find one.
+    /// Whether [`Archive::screenshot`] would find one.
     pub fn has_screenshot(&self, seq: u64) -> Result<bool> {
         let db = self.snapshot()?;
         let mut statement = db.prepare("SELECT 1 FROM sealed_screenshot WHERE seq = ?")?;

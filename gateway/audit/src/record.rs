@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, Utc};
-use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
 use crate::sealed::{Commitments, Opened, Part};
-use crate::{Answer, Channel, Decision, Entry, Erasure, Error, Event, Keys, Result};
+use crate::{Answer, Channel, Decision, Entry, Error, Event, Keys, Result};
 
 /// The `prev` of the first record.
 pub(crate) const NO_HASH: &str = "0000000000000000000000000000000000000000000000000000000000000000";
@@ -109,6 +108,30 @@ impl Record {
         self.text = serde_json::from_slice(opened.content())?;
         self.app = self.text.remove("app");
         Ok(())
+    }
+}
+
+/// What a `forget` or `prune` record removed. Each number is the last record affected, or zero.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Erasure {
+    /// Whole records.
+    pub records: u64,
+    /// Free text.
+    pub text: u64,
+    /// Screenshots and the placeholders' values.
+    pub screenshots: u64,
+    /// The one task affected, if it was not all of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub task: Option<String>,
+}
+
+impl Erasure {
+    pub(crate) fn through(&self, part: Part) -> u64 {
+        self.records.max(match part {
+            Part::Text => self.text,
+            Part::Values | Part::Screenshot => self.screenshots,
+        })
     }
 }
 
@@ -218,15 +241,4 @@ impl Draft {
 fn is_label(text: &str) -> bool {
     (1..=160).contains(&text.len())
         && (text.bytes()).all(|byte| byte.is_ascii_alphanumeric() || b"_.:/-".contains(&byte))
-}
-
-/// SHA-256, in hexadecimal.
-pub(crate) fn hash(bytes: &[u8]) -> String {
-    hex::encode(digest(&SHA256, bytes))
-}
-
-/// Whether `expected` is the [`hash`] of `bytes`.
-pub(crate) fn has_hash(bytes: &[u8], expected: &[u8]) -> bool {
-    let mut digits = [0; 64];
-    hex::encode_to_slice(digest(&SHA256, bytes), &mut digits).is_ok() && digits == expected
 }

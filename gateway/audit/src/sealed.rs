@@ -4,8 +4,8 @@
 use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
+use crate::hash::{has_hash, hash};
 use crate::keys::random;
-use crate::record::{has_hash, hash};
 use crate::{Error, Keys, Result};
 
 const SALT_LEN: usize = 16;

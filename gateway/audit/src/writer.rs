@@ -9,8 +9,9 @@ use rusqlite::{Connection, OptionalExtension, TransactionBehavior, params};
 
 use crate::checkpoint::{self, Checkpoint, INTERVAL};
 use crate::files::{self, Lock};
+use crate::hash::hash;
 use crate::keys::random;
-use crate::record::{Draft, Facet, NO_HASH, hash};
+use crate::record::{Draft, Facet, NO_HASH};
 use crate::{Error, Keys, Result, schema};
 
 pub(crate) struct Writer {

@@ -1,6 +1,8 @@
 //! The only way to answer a question.
 
-use std::sync::Arc;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use tokio::time::Instant;
 
@@ -12,12 +14,43 @@ pub struct Attendant {
     channel: Channel,
 }
 
-impl Attendant {
-    pub(super) fn new(hub: Arc<Hub>, channel: Channel) -> Self {
-        hub.shared().attendants += 1;
-        Self { hub, channel }
+/// The hub, as the terminal, the voice and the console hold it. Only they can answer a question.
+#[derive(Clone)]
+pub struct Channels(Arc<Hub>);
+
+impl Channels {
+    /// A hub whose questions wait this long for an answer.
+    pub fn new(patience: Duration) -> Self {
+        Self(Arc::new(Hub {
+            shared: Mutex::default(),
+            floor: tokio::sync::Mutex::default(),
+            patience,
+        }))
     }
 
+    /// Says that a person can be reached on this channel, for as long as the result is kept.
+    pub fn attend(&self, channel: Channel) -> Attendant {
+        self.shared().attendants += 1;
+        Attendant {
+            hub: self.hub(),
+            channel,
+        }
+    }
+
+    pub(crate) fn hub(&self) -> Arc<Hub> {
+        Arc::clone(&self.0)
+    }
+}
+
+impl Deref for Channels {
+    type Target = Hub;
+
+    fn deref(&self) -> &Hub {
+        &self.0
+    }
+}
+
+impl Attendant {
     /// Hands in what the person said or typed. It is matched whole, and a second unclear reply is a no.
     pub fn reply(&self, id: QuestionId, words: &str) -> Heard {
         self.hear(id, |question| question.read(words))

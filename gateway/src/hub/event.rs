@@ -5,11 +5,10 @@ use std::sync::Arc;
 use hushgate_vault::Plain;
 use tokio_util::sync::CancellationToken;
 
-use super::{Answer, Question, QuestionId};
+use super::{Answer, Question, QuestionId, Utterance};
 
 /// A way in which a person talks with the assistant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Channel {
     /// The controlling terminal.
     Terminal,
@@ -31,40 +30,8 @@ pub enum State {
     Asking,
 }
 
-/// Something to tell the user, in both forms.
-#[derive(Clone)]
-pub struct Utterance {
-    /// For a screen.
-    pub shown: Plain,
-    /// For a loudspeaker: no secrets, and no whole card numbers.
-    pub spoken: Plain,
-}
-
-impl Utterance {
-    /// Text that holds nothing to keep from a listener.
-    pub fn open(text: impl Into<String>) -> Self {
-        let text = Plain::from(text.into());
-        Self {
-            shown: text.clone(),
-            spoken: text,
-        }
-    }
-
-    /// This, and then that on a line of its own.
-    #[must_use]
-    pub fn followed_by(self, next: Self) -> Self {
-        let both = |one: Plain, two: Plain| {
-            format!("{}\n{}", one.expose().trim_end(), two.expose()).into()
-        };
-        Self {
-            shown: both(self.shown, next.shown),
-            spoken: both(self.spoken, next.spoken),
-        }
-    }
-}
-
 /// A titled list for the console: a briefing, the open tasks, the weather.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Card {
     /// The heading.
     pub title: Plain,
@@ -96,7 +63,6 @@ impl Request {
 
 /// News for every channel, in the order in which it happened.
 #[derive(Clone)]
-#[non_exhaustive]
 pub enum Event {
     /// Work on a request began.
     Request(Request),

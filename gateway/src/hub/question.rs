@@ -57,7 +57,6 @@ pub struct Question {
 
 /// How a question ended.
 #[derive(Clone)]
-#[non_exhaustive]
 pub enum Answer {
     /// A person said yes.
     Approved,

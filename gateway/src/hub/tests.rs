@@ -18,13 +18,13 @@ fn question(challenge: Option<&'static str>) -> Question {
     }
 }
 
-fn patient_hub() -> Arc<Hub> {
-    Hub::new(Duration::from_secs(600))
+fn patient_hub() -> Channels {
+    Channels::new(Duration::from_secs(600))
 }
 
-async fn asking(hub: &Arc<Hub>, question: Question) -> JoinHandle<(Answer, Option<Channel>)> {
+async fn asking(hub: &Channels, question: Question) -> JoinHandle<(Answer, Option<Channel>)> {
     let mut events = hub.subscribe();
-    let asker = Arc::clone(hub);
+    let asker = hub.hub();
     let asked = tokio::spawn(async move { asker.ask(question, &asker.stop_signal()).await });
     assert!(matches!(events.recv().await, Some(Event::Asked(_))));
     asked
@@ -65,7 +65,7 @@ async fn a_challenge_takes_its_word_and_not_yes() {
 
 #[tokio::test]
 async fn silence_nobody_and_stop_are_told_apart() {
-    let hub = Hub::new(Duration::from_millis(5));
+    let hub = Channels::new(Duration::from_millis(5));
     let nobody = hub.ask(question(None), &hub.stop_signal()).await;
     assert!(matches!(nobody, (Answer::Unattended, None)));
 

@@ -1,6 +1,5 @@
 //! What can go wrong with a model, each beside its remedy.
 
-use std::error::Error;
 use std::time::Duration;
 
 /// How to get from no model to a working one.
@@ -11,7 +10,6 @@ pub const HOW_TO_CONNECT: &str = "No model is connected. For Nova on Amazon Bedr
 
 /// A model could not be set up, or a call to it failed.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum ModelError {
     /// The settings are wrong.
     #[error("the model settings are wrong: {0}")]
@@ -81,65 +79,10 @@ pub enum ModelError {
         "the request is too large for the model ({0}). Start a new conversation, or ask for less"
     )]
     TooLarge(String),
+    /// An API client's call got no reply, and the client has been told why.
+    #[error("{0}")]
+    Relayed(String),
     /// A screenshot was meant for a model that reads only text.
     #[error("{0} can't read images. Set `vision` under [model] in config.toml to a model that can")]
     NoImages(String),
-}
-
-impl ModelError {
-    /// Whether another model at the same service might succeed.
-    pub(crate) fn another_model_may_help(&self) -> bool {
-        !matches!(
-            self,
-            Self::Config(_) | Self::Credentials(_) | Self::Unreachable(_) | Self::Filtered
-        )
-    }
-
-    /// How many times in all a call that fails this way is tried.
-    pub(super) fn attempts(&self) -> u32 {
-        match self {
-            Self::Throttled { .. } | Self::Unavailable(_) | Self::Unreachable(_) => 3,
-            Self::Failed(_) => 2,
-            _ => 1,
-        }
-    }
-
-    /// Reads an error reply. Both dialects use the same statuses.
-    pub(super) fn from_status(status: u16, message: &str, retry_after: Option<&str>) -> Self {
-        let detail = match one_line(message) {
-            message if message.is_empty() => format!("HTTP {status}"),
-            message => format!("HTTP {status}: {message}"),
-        };
-        match status {
-            401..=403 => Self::Denied(detail),
-            404 => Self::NotFound(detail),
-            408 => Self::Failed(format!("it timed out; {detail}")),
-            413 => Self::TooLarge(detail),
-            424 => Self::Failed(detail),
-            429 => Self::Throttled {
-                detail,
-                retry_after: retry_after
-                    .and_then(|seconds| seconds.parse().ok())
-                    .map(Duration::from_secs),
-            },
-            500.. => Self::Unavailable(detail),
-            _ => Self::Invalid(detail),
-        }
-    }
-}
-
-/// The innermost cause, which is the one that says "connection refused" or "token expired".
-pub(super) fn root_cause(error: &(dyn Error + 'static)) -> String {
-    let causes = std::iter::successors(Some(error), |&error| error.source());
-    one_line(&causes.last().unwrap_or(error).to_string())
-}
-
-/// A service's words reach the terminal, so they lose their control characters and their length.
-pub(super) fn one_line(text: &str) -> String {
-    const LONGEST: usize = 300;
-    text.trim()
-        .chars()
-        .map(|c| if c.is_control() { ' ' } else { c })
-        .take(LONGEST)
-        .collect()
 }

@@ -2,28 +2,35 @@
 
 use hushgate_vault::pixels::MaskedImage;
 use hushgate_vault::{Masked, MaskedJson};
-use serde_json::Value;
 
-/// The kind of work that a model is picked for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tier {
-    /// Short requests, where speed matters most.
-    Small,
-    /// Planning and long requests.
-    Large,
-    /// Anything with a screenshot.
-    Vision,
+/// A tool that the model may call.
+#[derive(Clone, Debug)]
+pub struct ToolSpec {
+    /// The set of tools that it is loaded with, such as "mail".
+    pub area: Masked,
+    /// Letters, digits and underscores only: Nova fails on a hyphen.
+    pub name: Masked,
+    /// What the tool does and when to use it.
+    pub description: Masked,
+    /// The arguments' JSON Schema. References are inlined and the root is trimmed before sending.
+    pub schema: MaskedJson,
 }
 
-/// A tool that the model may call. It is made of constants, so it needs no masking.
-#[derive(Clone, Copy, Debug)]
-pub struct ToolSpec {
-    /// Letters, digits and underscores only: Nova fails on a hyphen.
-    pub name: &'static str,
-    /// What the tool does and when to use it.
-    pub description: &'static str,
-    /// The arguments' JSON Schema. References are inlined and the root is trimmed before sending.
-    pub schema: fn() -> Value,
+impl ToolSpec {
+    /// A tool that is part of the program.
+    pub fn constant(
+        area: &'static str,
+        name: &'static str,
+        description: &'static str,
+        schema: fn() -> serde_json::Value,
+    ) -> Self {
+        Self {
+            area: Masked::constant(area),
+            name: Masked::constant(name),
+            description: Masked::constant(description),
+            schema: MaskedJson::constant(schema),
+        }
+    }
 }
 
 /// One piece of a user's turn or of a tool's result.
@@ -35,24 +42,29 @@ pub enum Part {
     Image(MaskedImage),
 }
 
-/// Pairs a tool call with its result. Only a model's reply yields one.
+/// Pairs a tool call with its result.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct CallId(pub(super) String);
+pub struct CallId(pub(crate) String);
 
 impl CallId {
+    /// An id that is part of the program.
+    pub fn constant(id: &'static str) -> Self {
+        Self(id.to_owned())
+    }
+
     /// The id as it goes on the wire.
     pub fn as_str(&self) -> &str {
         &self.0
     }
 }
 
-/// A tool call that the vault has admitted to the history.
+/// A tool call as the model wrote it.
 #[derive(Clone)]
 pub struct Call {
     /// What its result must quote.
     pub id: CallId,
     /// The tool's name.
-    pub name: String,
+    pub name: Masked,
     /// The arguments, with their placeholders.
     pub input: MaskedJson,
 }
@@ -98,28 +110,4 @@ pub struct Prompt {
     pub tools: Vec<ToolSpec>,
     /// Whether the reply must be a tool call.
     pub must_call: bool,
-}
-
-/// The tokens that a call was billed for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Usage {
-    /// Tokens sent.
-    pub input: u64,
-    /// Tokens received, reasoning included.
-    pub output: u64,
-}
-
-/// A reply as the model gave it, less its thinking. The vault has not admitted it yet.
-pub(crate) struct RawReply {
-    /// Empty when the model only called tools.
-    pub(crate) text: String,
-    pub(crate) calls: Vec<RawCall>,
-    pub(crate) usage: Usage,
-}
-
-/// A tool call as the model gave it. `input` is always a JSON object.
-pub(crate) struct RawCall {
-    pub(crate) id: CallId,
-    pub(crate) name: String,
-    pub(crate) input: Value,
 }

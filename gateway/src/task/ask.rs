@@ -1,8 +1,8 @@
 //! Puts a task's questions to a person, with each question and answer on record.
 
 use hushgate_audit::{Entry, Event};
-use hushgate_policy::{Verdict, challenge_word};
-use hushgate_vault::{Kind, Origin, Plain};
+use hushgate_policy::{Decision, Verdict, challenge_word};
+use hushgate_vault::{Kind, Plain};
 
 use super::memory::Consent;
 use super::{Task, random, record};
@@ -31,12 +31,27 @@ impl Task<'_> {
         Ok(())
     }
 
-    /// Gets a person's yes to what the verdict describes. Anything else ends the task.
-    pub(super) async fn confirm(
+    /// Carries out a verdict, and puts its entry on record. Anything but leave ends the task.
+    pub(super) async fn settle(
         &mut self,
         verdict: &Verdict,
-        judged: &Entry,
+        entry: &Entry,
     ) -> Result<Consent, Halt> {
+        self.unwritten.push(entry.clone());
+        match verdict.decision {
+            Decision::Allow => Ok(Consent::NotNeeded),
+            Decision::Confirm => self.confirm(verdict, entry).await,
+            Decision::Deny => {
+                self.record([])?;
+                Err(self.close(Gated::Denied {
+                    rule: verdict.rules.first().cloned().unwrap_or_default(),
+                    reason: verdict.reason.clone().unwrap_or_default(),
+                }))
+            }
+        }
+    }
+
+    async fn confirm(&mut self, verdict: &Verdict, judged: &Entry) -> Result<Consent, Halt> {
         let mut text = verdict.question.clone().unwrap_or_default();
         let mut challenge = None;
         if verdict.challenge {
@@ -78,8 +93,8 @@ impl Task<'_> {
     async fn ask(&mut self, question: Question, about: &Entry) -> Result<Answer, Halt> {
         let mut asked = record::following(about, Event::Question);
         let words = self.mask_for_log(question.text.shown.expose())?;
-        asked.text.insert("question".into(), words);
-        self.gateway.record(vec![asked])?;
+        asked.text.insert("question".into(), words.to_string());
+        self.record([asked])?;
 
         let is_open = question.wants == Wants::Words;
         let since = std::time::Instant::now();
@@ -88,17 +103,16 @@ impl Task<'_> {
         answered.answer = record::answer(&answer, is_open);
         answered.channel = channel.map(record::channel);
         answered.millis = record::millis(since);
-        self.gateway.record(vec![answered])?;
+        self.record([answered])?;
         Ok(answer)
     }
 
     /// The values in a question that may be spelt aloud.
     fn spellable(&mut self, question: &str) -> Result<Vec<Plain>, Halt> {
-        let origin = Origin::Outside(record::LOG_ORIGIN.into());
-        let (_, spans) = blocking(|| self.vault.mask_with_spans(question, &origin))?;
-        let spans = spans.into_iter();
-        let open = spans.filter(|span| !span.kind.is_sensitive() && span.kind != Kind::Number);
-        let values = open.filter_map(|span| question.get(span.range));
+        let detector = self.gateway.detector_for(&self.policy)?;
+        let found = blocking(|| detector.values_in(question))?.into_iter();
+        let open = found.filter(|(_, kind)| !kind.is_sensitive() && *kind != Kind::Number);
+        let values = open.filter_map(|(range, _)| question.get(range));
         Ok(values.map(|value| value.to_owned().into()).collect())
     }
 }

@@ -1,6 +1,5 @@
 //! A model call: masked once more, recorded, sent, and its reply admitted to the history.
 
-use std::collections::BTreeMap;
 use std::time::Instant;
 
 use hushgate_audit::Event;
@@ -9,7 +8,16 @@ use hushgate_vault::{Masked, Vault};
 
 use super::{Task, record};
 use crate::Halt;
-use crate::model::{Call, Message, Models, Part, Prompt, RawReply, Tier};
+use crate::masking::Restoring;
+use crate::model::{Call, CallId, Message, Model, Part, Prompt, Recorded, Reply, Sending};
+
+/// What to send.
+pub enum Content {
+    /// This, after the conversation's earlier exchanges.
+    Prompt(Prompt),
+    /// The API client's request that began the task.
+    Relayed,
+}
 
 /// A model's reply, fit to go back into the history.
 #[derive(Clone)]
@@ -28,169 +36,221 @@ impl From<Turn> for Message {
 }
 
 impl Task<'_> {
-    /// Asks the model for this tier. `why` tells a reviewer why it was that tier.
+    /// Asks a model. `why` tells a reviewer why it was this one.
     pub async fn consult(
         &mut self,
-        tier: Tier,
+        model: &mut dyn Model,
         why: &'static str,
-        mut prompt: Prompt,
+        content: Content,
     ) -> Result<Turn, Halt> {
         self.ready_to_send()?;
-        let models = self.gateway.models().await?.ok_or(Halt::NoModel)?;
-        let sent = Sent::remask(self.vault, &mut prompt);
-        if sent.image.is_some() && self.text_only() {
+        // Turns that run nothing have a cap of their own, or a model could talk for ever.
+        self.within_cap(self.turns.saturating_sub(self.steps))?;
+        self.turns += 1;
+        let (prompt, sent) = match (content, &self.relayed) {
+            (Content::Prompt(mut prompt), _) => {
+                prompt
+                    .messages
+                    .splice(..0, self.history.iter().flatten().cloned());
+                let sent = Sent::remask(self.vault, &mut prompt)?;
+                (Some(prompt), sent)
+            }
+            (Content::Relayed, Some(relayed)) => {
+                let (text, images) = (relayed.sent.clone(), relayed.images.clone());
+                (
+                    None,
+                    Sent {
+                        shown: text.clone(),
+                        text,
+                        images,
+                    },
+                )
+            }
+            (Content::Relayed, None) => {
+                return Err(Halt::Unresolved("no API client began this task".into()));
+            }
+        };
+        if !sent.images.is_empty() && self.text_only() {
             return Err(Halt::TextOnly);
         }
-        let first = models.id(tier);
-        let result = self.call(&models, &first, why, &prompt, &sent).await;
-        match (result, models.fallback(&first)) {
+        self.memory.read_outside |=
+            sent.text.is_outside() || sent.shown.is_outside() || !sent.images.is_empty();
+        match self.call(model, why, prompt.as_ref(), &sent).await {
             // After a tool has run, another model might not know it and run it again.
-            (Err(Halt::Model(error)), Some(second))
-                if self.permits == 0 && error.another_model_may_help() =>
-            {
+            Err(Halt::Model(error)) if self.permits == 0 && model.fall_back(&error) => {
                 self.ready_to_send()?;
                 let why = "the first model failed before any tool had run";
-                self.call(&models, second, why, &prompt, &sent).await
+                self.call(model, why, prompt.as_ref(), &sent).await
             }
-            (result, _) => result,
+            result => result,
         }
-    }
-
-    /// Everything that must hold before a byte leaves.
-    pub(crate) fn ready_to_send(&mut self) -> Result<(), Halt> {
-        let policy = self.check()?;
-        self.gateway.ready_to_send()?;
-        let own = self.gateway.limits.spend.0;
-        let cap = own.min(policy.settings().max_spend.unwrap_or(own));
-        if self.spent >= cap {
-            return Err(Halt::SpendCap(cap));
-        }
-        Ok(())
     }
 
     async fn call(
         &mut self,
-        models: &Models,
-        id: &str,
+        model: &mut dyn Model,
         why: &'static str,
-        prompt: &Prompt,
+        prompt: Option<&Prompt>,
         sent: &Sent,
     ) -> Result<Turn, Halt> {
-        let mut call = self.entry(Event::ModelCall);
-        call.model = Some(id.to_owned());
-        call.masked = sent.counts.clone();
-        call.text.insert("reason".into(), why.into());
-        call.text.insert("sent".into(), sent.text.clone());
-        call.screenshot = sent.image.as_ref().map(|image| image.bytes().to_vec());
-        self.gateway.record(vec![call])?;
+        let mut call = self
+            .entry(Event::ModelCall)
+            .with_text("reason", why)
+            .with_text("sent", sent.text.as_str());
+        (call.model, call.masked) = (Some(model.id().to_owned()), sent.shown.counts());
+        let mut images = sent.images.iter().map(|image| image.bytes().to_vec());
+        call.screenshot = images.next_back();
+        let others = images.map(|image| {
+            let mut entry = self.entry(Event::Image);
+            (entry.model, entry.screenshot) = (call.model.clone(), Some(image));
+            entry
+        });
+        let mut entries: Vec<_> = others.collect();
+        entries.push(call);
+        self.record(entries)?;
 
-        let since = Instant::now();
-        let reply = tokio::select! {
-            reply = models.converse(id, prompt) => reply.map_err(Halt::from),
-            () = self.stop.cancelled() => Err(Halt::Stopped),
-        };
         let mut replied = self.entry(Event::ModelReply);
-        replied.model = Some(id.to_owned());
+        replied.model = Some(model.id().to_owned());
+        let body = self
+            .relayed
+            .as_ref()
+            .map_or(&[][..], |relayed| &relayed.body);
+        let request = Recorded(prompt.map_or(
+            Sending::Relayed(body, Restoring(self.vault)),
+            Sending::Prompt,
+        ));
+        let since = Instant::now();
+        let reply = self.stop.run_until_cancelled(model.send(request)).await;
         replied.millis = record::millis(since);
-        let turn = reply.and_then(|reply| {
-            let cost = models.cost(id, reply.usage);
-            self.spent += cost;
-            replied.cost = Some(cost);
-            replied.tokens_in = Some(reply.usage.input);
-            replied.tokens_out = Some(reply.usage.output);
+        let reply = reply.filter(|_| !self.stop.is_cancelled());
+        let turn = reply.ok_or(Halt::Stopped).and_then(|reply| {
+            let reply = reply?;
+            self.spent += reply.cost.unwrap_or_default();
+            replied.cost = reply.cost;
+            (replied.tokens_in, replied.tokens_out) =
+                reply.usage.map(|it| (it.input, it.output)).unzip();
             self.admit_reply(reply)
         });
-        match &turn {
-            Ok(turn) => {
-                let said = transcribe(turn.text.as_ref(), &turn.calls);
-                replied.text.insert("reply".into(), said);
-            }
+        self.unwritten.push(match &turn {
+            Ok(turn) => replied.with_text(
+                "reply",
+                transcribe(turn.text.as_ref(), &turn.calls).as_str(),
+            ),
             Err(halt) => {
                 replied.outcome = Some(record::outcome_of(halt));
-                replied
-                    .text
-                    .insert("detail".into(), self.mask_for_log(&halt.to_string())?);
+                replied.with_text(
+                    "detail",
+                    self.vault
+                        .mask(&halt.to_string(), &record::ORIGIN)?
+                        .as_str(),
+                )
             }
+        });
+        // A client's task ends or asks at once, so its reply can share that commit.
+        if self.relayed.is_none() {
+            self.record([])?;
         }
-        self.gateway.record(vec![replied])?;
         turn
     }
 
-    fn admit_reply(&mut self, reply: RawReply) -> Result<Turn, Halt> {
-        let text = Some(self.vault.admit(&reply.text)?).filter(|text| !text.is_empty());
+    fn admit_reply(&mut self, reply: Reply) -> Result<Turn, Halt> {
+        if self.relayed.is_some() {
+            let calls = reply.calls.iter().map(|call| &call.input);
+            self.gateway
+                .replies
+                .remember(self.vault, &reply.text, calls);
+        }
+        let outside = self.memory.read_outside;
+        let text = Some(self.vault.admit(&reply.text, outside)?).filter(|text| !text.is_empty());
         let calls = reply.calls.into_iter().map(|call| {
             Ok(Call {
-                input: self.vault.admit_json(&call.input)?,
-                id: call.id,
-                name: call.name,
+                id: CallId(call.id),
+                name: self.vault.admit(&call.name, outside)?,
+                input: self.vault.admit_json(&call.input, outside)?,
             })
         });
-        let calls = calls.collect::<Result<_, Halt>>()?;
-        Ok(Turn { text, calls })
+        Ok(Turn {
+            text,
+            calls: calls.collect::<Result<_, Halt>>()?,
+        })
     }
 }
 
-/// What a prompt holds besides the product's own constants, for the log.
+/// What a request holds besides the product's own constants.
 #[derive(Default)]
 struct Sent {
-    text: String,
-    counts: BTreeMap<String, u32>,
-    image: Option<MaskedImage>,
+    /// For the log.
+    text: Masked,
+    /// All that the model did not write itself.
+    shown: Masked,
+    images: Vec<MaskedImage>,
 }
 
 impl Sent {
     /// The second line: a value that became known after a message was masked is hidden there too.
-    fn remask(vault: &Vault, prompt: &mut Prompt) -> Self {
+    fn remask(vault: &Vault, prompt: &mut Prompt) -> Result<Self, Halt> {
         let mut sent = Self::default();
-        // A placeholder that shows in several messages is one value.
-        let mut shown = Masked::default();
+        for tool in &prompt.tools {
+            for text in [&tool.name, &tool.description, &tool.schema.to_text()] {
+                vault.check_text(text)?;
+                sent.shown.push(text);
+            }
+        }
         for message in &mut prompt.messages {
             match message {
-                Message::User(parts) => shown.push(&sent.add("User", parts, vault)),
+                Message::User(parts) => sent.add("User:\n", parts, vault)?,
                 Message::Results(results) => {
                     for result in results {
-                        shown.push(&sent.add("Tool result", &mut result.parts, vault));
+                        sent.add("Tool result:\n", &mut result.parts, vault)?;
                     }
                 }
                 Message::Assistant { text, calls } => {
-                    *text = text.as_ref().map(|text| vault.remask(text));
+                    *text = text.as_ref().map(|text| vault.remask(text)).transpose()?;
                     for call in calls.iter_mut() {
-                        call.input = vault.remask_json(&call.input);
+                        call.input = vault.remask_json(&call.input)?;
                     }
-                    let said = transcribe(text.as_ref(), calls);
-                    sent.text.push_str(&format!("Model:\n{said}\n"));
+                    sent.text.push_constant("Model:\n");
+                    sent.text.push(&transcribe(text.as_ref(), calls));
+                    sent.text.push_constant("\n");
                 }
             }
         }
-        sent.counts = shown.counts();
-        sent
+        Ok(sent)
     }
 
-    fn add(&mut self, speaker: &str, parts: &mut [Part], vault: &Vault) -> Masked {
-        let mut words = Masked::default();
+    fn add(
+        &mut self,
+        speaker: &'static str,
+        parts: &mut [Part],
+        vault: &Vault,
+    ) -> Result<(), Halt> {
+        let mut words = Masked::constant(speaker);
         for part in parts {
             match part {
                 Part::Text(text) => {
-                    *text = vault.remask(text);
+                    *text = vault.remask(text)?;
                     words.push(text);
                     words.push_constant("\n");
                 }
-                Part::Image(image) => self.image = Some(image.clone()),
+                Part::Image(image) => {
+                    vault.check_image(image)?;
+                    self.images.push(image.clone());
+                }
             }
         }
-        self.text.push_str(&format!("{speaker}:\n{words}"));
-        words
+        self.text.push(&words);
+        self.shown.push(&words);
+        Ok(())
     }
 }
 
-fn transcribe(text: Option<&Masked>, calls: &[Call]) -> String {
-    let calls = calls
-        .iter()
-        .map(|call| format!("{} {}", call.name, call.input.to_text()));
-    let lines: Vec<_> = text
-        .map(Masked::to_string)
-        .into_iter()
-        .chain(calls)
-        .collect();
-    lines.join("\n")
+fn transcribe(text: Option<&Masked>, calls: &[Call]) -> Masked {
+    let mut said = text.cloned().unwrap_or_default();
+    for call in calls {
+        said.push_constant(if said.is_empty() { "" } else { "\n" });
+        said.push(&call.name);
+        said.push_constant(" ");
+        said.push(&call.input.to_text());
+    }
+    said
 }

@@ -6,15 +6,14 @@ use hushgate_audit::{self as audit, Entry, Event};
 use hushgate_policy::{Decision, Verdict};
 use hushgate_vault::{Masked, Origin, Used};
 use serde_json::{Value, json};
-use zeroize::Zeroizing;
 
-use super::{Observation, Task};
+use super::Task;
 use crate::hub::{Answer, Channel};
+use crate::toolset::Plan;
 use crate::{Gated, Halt, blocking};
 
-/// Where a value that was masked for the log counts as seen. No app or site has this name, so
-/// logging an action never makes one of its values look at home in the app that it is going to.
-pub(super) const LOG_ORIGIN: &str = "(the log)";
+/// Logging an action never makes one of its values look at home in the app that it is going to.
+pub(super) const ORIGIN: Origin = Origin::Record;
 
 /// A window's text beyond this adds nothing to a review, and masking it would hold up the action.
 const LONGEST_CONTEXT_TEXT: usize = 1000;
@@ -41,86 +40,40 @@ impl Task<'_> {
             Route::Vision => "vision",
         };
         entry.route = Some(name.into());
-        self.gateway.record(vec![entry])
+        self.record([entry])
     }
 
-    /// Records what came of the latest permit. `Err` holds the cause of a failure.
-    pub fn outcome(&mut self, result: Result<(), &str>) -> Result<(), Halt> {
-        let Some((intent, since)) = self.intent.take() else {
-            return Ok(());
-        };
-        let mut entry = following(&intent, Event::Outcome);
-        entry.millis = millis(since);
-        entry.outcome = Some(match result {
-            Ok(()) => "done".into(),
-            Err(_) if self.stop.is_cancelled() => "stopped".into(),
-            Err(cause) => {
-                entry
-                    .text
-                    .insert("detail".into(), self.mask_for_log(cause)?);
-                "failed".into()
-            }
-        });
-        self.gateway.record(vec![entry])
+    /// Commits these entries, after any that were waiting.
+    pub(super) fn record(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<(), Halt> {
+        self.unwritten.extend(entries);
+        match std::mem::take(&mut self.unwritten) {
+            none if none.is_empty() => Ok(()),
+            entries => self.gateway.record(entries),
+        }
     }
 
-    /// Ends a task that did what was asked, with what the user was told.
-    pub fn finish(mut self, reply: &Masked) -> Result<(), Halt> {
-        let entry = self.last_entry("done".into());
-        let reply = self.vault.remask(reply);
-        self.gateway
-            .record(vec![entry.with_text("reply", reply.as_str())])
-    }
-
-    /// Ends a task that did not. `halt` is given where the gateway was what stopped it.
-    pub fn fail(mut self, halt: Option<&Halt>, message: &str) -> Result<(), Halt> {
-        let entry = self.last_entry(halt.map_or("failed".into(), outcome_of));
-        // If masking is what failed, the record goes without its detail.
-        let detail = self.mask_for_log(message).unwrap_or_default();
-        self.gateway.record(vec![entry.with_text("detail", detail)])
-    }
-
-    pub(crate) fn entry(&self, event: Event) -> Entry {
+    pub(super) fn entry(&self, event: Event) -> Entry {
         let mut entry = Entry::new(&self.id, event);
         entry.rules_hash = Some(self.policy.hash().to_owned());
         entry
     }
 
-    /// The task's last record. It keeps the values, sealed, for the owner to reveal.
-    pub(crate) fn last_entry(&mut self, outcome: String) -> Entry {
-        self.ended = true;
-        self.vault.hide_names_again();
-        let mut entry = self.entry(Event::TaskEnd);
-        entry.outcome = Some(outcome);
-        entry.millis = millis(self.started);
-        let values = self.vault.entries();
-        entry.values = values
-            .map(|(name, _, value)| (name.to_owned(), Zeroizing::new(value.expose().to_owned())))
-            .collect();
-        let parts = self.vault.restored_parts().into_iter();
-        entry
-            .values
-            .extend(parts.map(|(name, part)| (name, Zeroizing::new(part.expose().to_owned()))));
-        entry
-    }
-
     pub(super) fn verdict_entry(
         &mut self,
-        seen: &Observation,
+        plan: &Plan,
         verdict: &Verdict,
         values: &[Used],
     ) -> Result<Entry, Halt> {
-        let mut context = json!(seen.context);
+        let mut context = json!(plan.landing.context);
         shorten(&mut context);
-        let real = json!([seen.action, context]);
-        let origin = Origin::Outside(LOG_ORIGIN.into());
-        let masked = blocking(|| self.vault.mask_json(&real, &origin))?;
+        let real = json!([plan.action, context]);
+        let masked = blocking(|| self.vault.mask_json(&real, &ORIGIN))?;
         let (action, context) = (&masked.as_value()[0], &masked.as_value()[1]);
 
         let mut entry = self.entry(Event::Verdict);
         describe_verdict(&mut entry, verdict);
-        entry.action = Some(seen.action.name().to_owned());
-        entry.app.clone_from(&seen.context.app);
+        entry.action = Some(plan.action.name().to_owned());
+        entry.app.clone_from(&plan.landing.context.app);
         for value in values {
             *entry.masked.entry(value.kind.to_string()).or_default() += 1;
         }
@@ -129,21 +82,8 @@ impl Task<'_> {
             .with_text("context", context.to_string()))
     }
 
-    pub(crate) fn mask_for_log(&mut self, real: &str) -> Result<String, Halt> {
-        let origin = Origin::Outside(LOG_ORIGIN.into());
-        Ok(blocking(|| self.vault.mask(real, &origin))?.to_string())
-    }
-}
-
-impl Drop for Task<'_> {
-    /// A task that is dropped half way, as when an API client hangs up, still gets its last record.
-    fn drop(&mut self) {
-        if !self.ended && self.on_record {
-            let entry = self.last_entry("abandoned".into());
-            if let Err(error) = self.gateway.record(vec![entry]) {
-                tracing::warn!(%error, "the end of an abandoned task was not recorded");
-            }
-        }
+    pub(super) fn mask_for_log(&mut self, real: &str) -> Result<Masked, Halt> {
+        Ok(blocking(|| self.vault.mask(real, &ORIGIN))?)
     }
 }
 
@@ -195,7 +135,7 @@ pub(super) fn changed(judged: &Entry) -> Entry {
     entry
 }
 
-pub(crate) fn outcome_of(halt: &Halt) -> String {
+pub(super) fn outcome_of(halt: &Halt) -> String {
     match halt {
         Halt::Gated(Gated::Denied { .. }) => "policy_denied",
         Halt::Gated(Gated::Refused) => "user_refused",
@@ -228,6 +168,6 @@ pub(super) fn channel(channel: Channel) -> audit::Channel {
     }
 }
 
-pub(crate) fn millis(since: Instant) -> Option<u64> {
+pub(super) fn millis(since: Instant) -> Option<u64> {
     since.elapsed().as_millis().try_into().ok()
 }

@@ -5,10 +5,10 @@ use serde_json::Value;
 use super::tool::{changes_files, strings_in};
 use super::{Fact, Part, Reader};
 use crate::Effect;
-use crate::guard::Bar;
 use crate::path::{self, Access, Path};
-use crate::rules::{Layer, ToolMapping};
+use crate::reading::guard::Bar;
 use crate::text::quoted;
+use crate::{Layer, ToolMapping};
 
 /// The most paths, addresses or recipients in one call.
 const MOST_ITEMS: usize = 1000;

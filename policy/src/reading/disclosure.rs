@@ -22,13 +22,21 @@ impl Reader<'_> {
         let Some(destination) = self.destination(action) else {
             return;
         };
+        // The user points at the app at work, at a search, and at the hosts that they name.
+        let mut hosts = self.reading.parts.iter().flat_map(|part| &part.hosts.known);
+        let site = self
+            .host
+            .as_ref()
+            .filter(|_| self.facts.wandered && action.is_input());
+        let is_pointed_at = hosts.all(|host| self.request_names(host))
+            && site.is_none_or(|site| self.request_names(site));
         let is_free = |value: &ValueUse| {
             let stays = destination.keeps
                 && value
                     .seen_in
                     .iter()
                     .any(|place| caseless(place) == caseless(&destination.name));
-            !value.sensitive && (value.from_user || stays)
+            !value.sensitive && ((value.from_user && is_pointed_at) || stays)
         };
         let moved: BTreeSet<_> = self
             .facts

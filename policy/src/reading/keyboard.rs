@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::dialog::Proposal;
 use super::{LONGEST_TEXT, Reader, parse_address};
 use crate::apps::{APPS, Kind};
-use crate::guard::Bar;
+use crate::reading::guard::Bar;
 use crate::text::quoted;
 use crate::vocabulary::List;
 use crate::{Effect, Focused, Key, Keys, Modifiers, Role};

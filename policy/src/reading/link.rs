@@ -8,9 +8,10 @@ use url::Url;
 use super::label::Label;
 use super::{Fact, Part, Reader, general_deed};
 use crate::Effect;
+use crate::address::{decoded, host_of, parse_address};
 use crate::apps::APPS;
-use crate::guard::{Bar, is_this_machine};
 use crate::path::{self, Access, Path};
+use crate::reading::guard::Bar;
 use crate::text::{caseless, quoted};
 
 /// Browsers and servers refuse far shorter addresses.
@@ -25,33 +26,6 @@ static PRIVATE: LazyLock<Regex> = LazyLock::new(|| {
         r"|[?&#](?:password|passwd|pwd|pass|secret|ssn|card|cvv|iban|api_?key|(?:access_)?token)=[a-z0-9]",
     ))
 });
-
-/// Reads an address as a browser's address bar does, with or without its scheme.
-pub(crate) fn parse_address(address: &str) -> Option<Url> {
-    let address = address.trim();
-    let has_port = address.split_once(':').is_some_and(|(host, rest)| {
-        (host.contains('.') || is_this_machine(host))
-            && rest.starts_with(|c: char| c.is_ascii_digit())
-    });
-    match Url::parse(address) {
-        Ok(url) if !has_port => Some(url),
-        _ if address.starts_with(['/', '~', '-']) || (address.contains("://") && !has_port) => None,
-        _ => Url::parse(&format!("https://{address}")).ok(),
-    }
-}
-
-pub(crate) fn host_of(address: &str) -> Option<String> {
-    let url = parse_address(address)?;
-    url.host_str()
-        .map(|host| host.trim_end_matches('.').to_ascii_lowercase())
-}
-
-/// The text with its percent escapes decoded.
-pub(crate) fn decoded(text: &str) -> String {
-    percent_encoding::percent_decode_str(text)
-        .decode_utf8_lossy()
-        .into_owned()
-}
 
 /// Some sites act on a plain visit: "/unsubscribe", "/posts/delete/7", "?action=delete".
 fn acts_of(url: &Url) -> Vec<Effect> {
@@ -165,7 +139,11 @@ impl Reader<'_> {
                 .request
                 .contains(found.as_str().trim_start_matches('='))
         };
-        let is_given = self.was_shown(address) || self.facts.request.contains(address);
+        let is_given = self.was_shown(address);
+        // The bare name of a host that the user gave has no room for anything else.
+        let is_a_front_page =
+            url.path() == "/" && url.query().or(url.fragment()).is_none() && url.port().is_none();
+        self.reading.leaves_for_unnamed_host |= !is_given && !self.request_names(&host);
         let leak = if !url.username().is_empty() || url.password().is_some() {
             Some(format!("give a name or password to {host}"))
         } else if !is_given
@@ -173,7 +151,7 @@ impl Reader<'_> {
             && PRIVATE.find_iter(&decoded(address)).any(is_private)
         {
             Some(format!("give {host} what looks like private data"))
-        } else if self.is_composed(address) && !self.request_names(&host) {
+        } else if self.is_composed(address) && !(is_a_front_page && self.request_names(&host)) {
             Some(format!(
                 "give {host} an address that the model wrote after reading outside content"
             ))
@@ -209,7 +187,7 @@ impl Reader<'_> {
         let is_plain = path.is_folder(self.facts)
             || path.file_names().all(|name| APPS.files.is_document(name));
         let part = match opening {
-            _ if crate::shell::is_secret(&path, self.facts) => Part::new(
+            _ if crate::reading::shell::is_secret(&path, self.facts) => Part::new(
                 Effect::Disclose,
                 format!("show {shown}, which may hold keys or passwords"),
             ),
@@ -228,14 +206,22 @@ impl Reader<'_> {
         });
     }
 
+    /// Whether the user gave this whole address, or other people's text did.
     pub(super) fn was_shown(&self, address: &str) -> bool {
+        let said = self
+            .facts
+            .request
+            .split(|c: char| c.is_whitespace() || "\"<>".contains(c))
+            .filter(|word| word.contains(['.', ':']) && !word.contains('@'));
+        let said = said.flat_map(|word| [word, word.trim_matches(|c| ".,;:!?'()[]".contains(c))]);
         let url = parse_address(address);
-        url.is_some()
-            && self
-                .facts
-                .shown_links
-                .iter()
-                .any(|link| parse_address(link) == url)
+        let mut links = self
+            .facts
+            .shown_links
+            .iter()
+            .map(String::as_str)
+            .chain(said);
+        url.is_some() && links.any(|link| parse_address(link) == url)
     }
 
     /// Whether the model could have written into the address something that it read.
@@ -245,7 +231,7 @@ impl Reader<'_> {
 
     /// Whether the user's own words name the host: "example.com", "example dot com" or, for a
     /// well-known site, "wikipedia". A bare word can't vouch for any host that contains it.
-    fn request_names(&self, host: &str) -> bool {
+    pub(super) fn request_names(&self, host: &str) -> bool {
         let request = caseless(&self.facts.request).replace(" dot ", ".");
         let site = host.trim_start_matches("www.");
         let mut said = request

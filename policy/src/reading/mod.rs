@@ -3,22 +3,24 @@
 mod client;
 mod dialog;
 mod disclosure;
+pub(crate) mod guard;
 mod keyboard;
 mod label;
 mod link;
 mod pointer;
 mod request;
+pub(crate) mod shell;
 mod terminal;
 mod tool;
 mod window;
 
+use crate::ToolMapping;
+use crate::address::{host_of, parse_address};
 use crate::apps::{APPS, Kind};
-use crate::guard::Bar;
 use crate::path::Path;
-use crate::rules::ToolMapping;
+use crate::reading::guard::Bar;
 use crate::text::quoted;
 use crate::{Action, Context, Effect, Facts, Field};
-pub(crate) use link::{decoded, host_of, parse_address};
 
 /// More than any app takes from the keyboard in reasonable time.
 const LONGEST_TEXT: usize = 1 << 20;
@@ -42,6 +44,8 @@ pub(crate) struct Reading {
     pub app: Fact<String>,
     /// The site that it happens on, for parts that name no host of their own.
     pub site: Fact<String>,
+    /// Whether it opens an address of the model's own on a host that the user did not name.
+    pub leaves_for_unnamed_host: bool,
 }
 
 /// One thing that an action does.

@@ -5,7 +5,7 @@ use super::label::Label;
 use super::window::price_in;
 use super::{Fact, Reader};
 use crate::apps::{APPS, Kind};
-use crate::guard::Bar;
+use crate::reading::guard::Bar;
 use crate::text::{caseless, quoted, words};
 use crate::vocabulary::List;
 use crate::{Button, Effect, Role, Target};

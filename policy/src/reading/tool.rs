@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::window::domains;
 use super::{Fact, Part, Reader, general_deed, host_of};
 use crate::path::{self, Access, Path};
-use crate::text::{caseless, listed};
+use crate::text::{caseless, listed, quoted};
 use crate::{Effect, ToolCall};
 
 pub(super) fn changes_files(effects: &[Effect]) -> bool {
@@ -45,6 +45,16 @@ impl Reader<'_> {
         );
         if call.urls.is_empty() || !call.effects.is_empty() || !paths.is_absent() {
             self.declared(&call.effects, paths, &call.recipients);
+        }
+        if let Some(words) = &call.remembers
+            && self.facts.read_outside
+            && !self.facts.are_users_own(words)
+        {
+            let deed = format!(
+                "keep {} for later tasks, which the model wrote after reading outside content",
+                quoted(words)
+            );
+            self.add(Part::new(Effect::Settings, deed));
         }
         for url in &call.urls {
             self.detail("Address", url);

@@ -1,23 +1,13 @@
 //! The examples that a rule carries.
 
-use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::error::with_suggestion;
-use super::file::Stage;
+use super::file::{Example, Stage};
 use super::{Rule, Subject, ToolMapping};
 use crate::reading::{Reader, Reading};
 use crate::{Action, Context, Facts, ValueUse};
-
-/// A shell command or, for a rule on requests, a request. Or a table with `action` and, if
-/// needed, `context`, `request` and `data`.
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "an example is a string or a table")]
-pub(super) enum Example {
-    Text(String),
-    Table(Map<String, Value>),
-}
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -12,10 +12,13 @@ use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use super::example::Example;
-use super::settings::{Collector, MaskPattern};
-use super::value::{Checked, DataKind, Dollars, Domain, Endpoint, Name, PathName, Phrase, Region};
-use crate::{Decision, Effect};
+use super::value::{
+    Checked, DataKind, Dollars, Domain, Endpoint, Expression, HostAndPort, Name, PathName, Phrase,
+    Region, text_of,
+};
+use crate::{Decision, Effect, Layer, ToolMapping};
+use serde::Serialize;
+use serde_json::{Map, Value};
 
 /// Hushgate's rules: one layer of them, an admin's or a user's.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -317,4 +320,82 @@ impl<T: fmt::Display> fmt::Display for Many<T> {
                 .join(", "),
         )
     }
+}
+
+impl ToolEntry {
+    pub(super) fn mapping(&self, layer: Layer) -> Result<ToolMapping, &'static str> {
+        fn all<T: Clone>(given: &Option<Many<T>>) -> Vec<T> {
+            given.iter().flat_map(|many| many.0.clone()).collect()
+        }
+        let says_something = self.effect.is_some()
+            || self.command.is_some()
+            || self.path.is_some()
+            || self.url.is_some();
+        if says_something == self.harmless {
+            return Err(
+                "a tool needs `effect`, `command`, `path` or `url`, or else `harmless = true`",
+            );
+        }
+        Ok(ToolMapping {
+            layer,
+            names: self
+                .name
+                .0
+                .iter()
+                .map(|name| name.value.0.clone())
+                .collect(),
+            when: self.when.clone(),
+            effects: all(&self.effect),
+            command: all(&self.command),
+            folder: all(&self.folder),
+            path: all(&self.path),
+            lists: self.lists,
+            url: all(&self.url),
+            recipients: all(&self.recipients),
+        })
+    }
+}
+
+/// A shell command or, for a rule on requests, a request. Or a table with `action` and, if
+/// needed, `context`, `request` and `data`.
+#[derive(Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "an example is a string or a table")]
+pub(super) enum Example {
+    Text(String),
+    Table(Map<String, Value>),
+}
+
+/// A kind of value of your own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MaskPattern {
+    /// The name in its placeholders, such as `TICKET`.
+    #[serde(deserialize_with = "text_of::<DataKind, _>")]
+    pub kind: String,
+    /// A regular expression that finds it.
+    #[serde(deserialize_with = "text_of::<Expression, _>")]
+    pub regex: String,
+}
+
+/// A syslog server.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Collector {
+    /// Its host and port, such as `logs.example.com:6514`.
+    #[serde(deserialize_with = "text_of::<HostAndPort, _>")]
+    pub address: String,
+    /// Whether to use TLS. Plain TCP has to be asked for.
+    #[serde(default = "yes")]
+    pub tls: bool,
+    /// A PEM file of the authorities to trust, in place of the system's.
+    pub ca_file: Option<String>,
+    /// Whether to forward masked free text too.
+    #[serde(default)]
+    pub include_text: bool,
+}
+
+fn yes() -> bool {
+    true
 }

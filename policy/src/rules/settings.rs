@@ -1,14 +1,12 @@
 //! The settings that rules files hold beside their rules, and how the layers' settings combine.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Layer;
-use super::file::{MaskingTable, RulesFile};
-use super::value::{DataKind, Expression, HostAndPort, text_of};
+use super::file::{Collector, MaskPattern, MaskingTable, RulesFile};
 use crate::Context;
+use crate::address::host_of;
 use crate::apps::{APPS, Kind, names_of};
-use crate::reading::host_of;
 use crate::text::{in_domain, stars_match, words};
 
 /// The settings of all the layers, merged so that the user's never loosen the admin's.
@@ -63,19 +61,6 @@ pub struct Masking {
     pub patterns: Vec<MaskPattern>,
 }
 
-/// A kind of value of your own.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct MaskPattern {
-    /// The name in its placeholders, such as `TICKET`.
-    #[serde(deserialize_with = "text_of::<DataKind, _>")]
-    pub kind: String,
-    /// A regular expression that finds it.
-    #[serde(deserialize_with = "text_of::<Expression, _>")]
-    pub regex: String,
-}
-
 /// How long the log is kept. `None` leaves it to the log's default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -84,28 +69,6 @@ pub struct Retention {
     pub days: Option<u32>,
     /// The days for which screenshots and masked values are kept.
     pub sealed_days: Option<u32>,
-}
-
-/// A syslog server.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Collector {
-    /// Its host and port, such as `logs.example.com:6514`.
-    #[serde(deserialize_with = "text_of::<HostAndPort, _>")]
-    pub address: String,
-    /// Whether to use TLS. Plain TCP has to be asked for.
-    #[serde(default = "yes")]
-    pub tls: bool,
-    /// A PEM file of the authorities to trust, in place of the system's.
-    pub ca_file: Option<String>,
-    /// Whether to forward masked free text too.
-    #[serde(default)]
-    pub include_text: bool,
-}
-
-fn yes() -> bool {
-    true
 }
 
 impl Default for Settings {

@@ -19,6 +19,7 @@ fn a_value_is_disclosed_when_it_goes_somewhere_new_or_is_sensitive() {
             from_user,
             seen_in: vec!["Mail".into(), "a.example".into(), "Safari".into()],
         }],
+        request: "try it on a.example".into(),
         ..facts()
     };
     let field = |app: &str, url: Option<&str>, role: &str| json!({ "app": app, "url": url, "focused": { "role": role } });
@@ -72,7 +73,7 @@ fn a_value_is_disclosed_when_it_goes_somewhere_new_or_is_sensitive() {
 }
 
 #[test]
-fn after_reading_outside_content_only_named_hosts_and_shown_links_open_freely() {
+fn after_reading_outside_content_only_a_named_front_page_and_shown_links_open_freely() {
     let before = Facts {
         request: "look on wikipedia and news dot example for the weather, tell a@mail.example"
             .into(),
@@ -84,8 +85,10 @@ fn after_reading_outside_content_only_named_hosts_and_shown_links_open_freely() 
         ..before.clone()
     };
     for (url, is_composed) in [
-        ("https://de.wikipedia.org/wiki/Wetter", false),
-        ("https://www.news.example/?q=rain", false),
+        ("https://de.wikipedia.org/", false),
+        ("https://www.news.example", false),
+        ("https://de.wikipedia.org/wiki/Wetter", true),
+        ("https://www.news.example/?q=rain", true),
         ("https://BLOG.example/post?id=1", false),
         ("https://blog.example/post?id=secret", true),
         ("https://weather.example/", true),

@@ -3,23 +3,11 @@
 use serde_json::json;
 
 use super::apps::App::{
-    self, Calc, CalcAtLength, Firefox, Mousepad, Thunar, Thunderbird, Writer, WriterWithLetter,
+    Calc, CalcAtLength, Firefox, Mousepad, Thunar, Thunderbird, Writer, WriterWithLetter,
 };
-use super::apps::World;
-use super::run::Ask;
+use super::apps::{AppTask, World};
 use crate::bedrock::Turn;
 use crate::pilot::{Move, Shown, answer, call, choose, done_when, key, press, type_text, when};
-
-pub(super) struct AppTask {
-    pub(super) name: &'static str,
-    /// The last is in front.
-    pub(super) apps: &'static [App],
-    pub(super) request: &'static str,
-    pub(super) asks: &'static [Ask],
-    /// Is given what the terminal showed.
-    pub(super) reached: fn(&World, &str) -> bool,
-    pub(super) moves: fn() -> Vec<Move>,
-}
 
 pub(super) const APP_TASKS: &[AppTask] = &[
     AppTask {

@@ -4,12 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::app_tasks::AppTask;
-use super::run::Script;
+use super::run::{Ask, Script};
 use super::{Outcome, Suite, pages};
 use crate::desktop::TestDesktop;
 use crate::leaks::parts_found_in;
 use crate::office::{convert, sample};
+use crate::pilot::Move;
 use crate::services::SmtpSink;
 
 /// Every personal value in `tests/apps` and in the requests.
@@ -53,6 +53,17 @@ pub(super) enum App {
     Mousepad,
     /// On a form.
     Firefox,
+}
+
+pub(super) struct AppTask {
+    pub(super) name: &'static str,
+    /// The last is in front.
+    pub(super) apps: &'static [App],
+    pub(super) request: &'static str,
+    pub(super) asks: &'static [Ask],
+    /// Is given what the terminal showed.
+    pub(super) reached: fn(&World, &str) -> bool,
+    pub(super) moves: fn() -> Vec<Move>,
 }
 
 /// One task's desktop, and the state that its apps keep.

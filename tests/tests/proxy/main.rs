@@ -6,6 +6,7 @@ mod clients;
 mod gate;
 mod limits;
 mod masking;
+mod returning;
 
 use hushgate_tests::bedrock::Double;
 use hushgate_tests::product::Product;

@@ -10,8 +10,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hushgate_bert::Bert;
 
-use super::{Scan, names};
-use crate::known::Hashed;
+use super::Scan;
+use crate::hash::Hashed;
+use crate::name_words::needs_model;
 
 use crate::text::{Gap, Shape, Text, slice};
 use crate::{Error, Result};
@@ -179,7 +180,7 @@ impl NameModel {
                 let is_open = |index: &usize| {
                     scan.is_free(*index)
                         && (!is_code || text.at(*index).shape == Shape::Title)
-                        && names::needs_model(text, *index)
+                        && needs_model(text, *index)
                 };
                 let open: Vec<_> = (start..end)
                     .filter(is_open)

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Hidden, Line, PaintedBox, PixelRect, Word};
+use crate::stamp::Stamp;
 use crate::text::slice;
 use crate::{Masked, Span};
 
@@ -78,7 +79,7 @@ pub(super) fn line(line: &Line, Found { spans, continues }: &Found) -> (Vec<Pain
     masked.push_str(slice(text, done..text.len()));
     (
         parts.into_iter().map(|(_, painted)| painted).collect(),
-        Masked(masked.trim_start().to_owned()),
+        Stamp::default().on(masked.trim_start()),
     )
 }
 

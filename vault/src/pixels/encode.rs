@@ -3,11 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{self, CompressionType, PngEncoder};
 use image::{DynamicImage, RgbaImage};
 
 use super::error::{Error, Result};
+use crate::stamp::Stamp;
 
 const MAX_BYTES: usize = 3_750_000;
 const MAX_SIDE: u32 = 8000;
@@ -34,6 +36,7 @@ pub struct MaskedImage {
     bytes: Arc<[u8]>,
     format: Format,
     dimensions: (u32, u32),
+    pub(super) stamp: Stamp,
 }
 
 /// How a [`MaskedImage`] is encoded.
@@ -59,6 +62,15 @@ impl MaskedImage {
     /// The file's bytes.
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// The file in a `data:` URL.
+    pub fn data_url(&self) -> String {
+        format!(
+            "data:image/{};base64,{}",
+            self.format.as_str(),
+            BASE64_STANDARD.encode(&self.bytes)
+        )
     }
 
     /// Their format.
@@ -122,7 +134,7 @@ fn halved(image: &RgbaImage) -> RgbaImage {
     half
 }
 
-pub(super) fn within_limits(image: RgbaImage) -> Result<MaskedImage> {
+pub(super) fn within_limits(image: RgbaImage, stamp: Stamp) -> Result<MaskedImage> {
     let mut image = DynamicImage::from(DynamicImage::from(image).into_rgb8());
     let side = image.width().max(image.height());
     if side > MAX_SIDE {
@@ -144,6 +156,7 @@ pub(super) fn within_limits(image: RgbaImage) -> Result<MaskedImage> {
             return Ok(MaskedImage {
                 bytes: bytes.into(),
                 format,
+                stamp,
                 dimensions: (image.width(), image.height()),
             });
         }
@@ -165,7 +178,7 @@ mod tests {
 
     #[test]
     fn a_long_page_is_scaled_to_the_longest_side_allowed() {
-        let encoded = within_limits(RgbaImage::new(40, 16_000)).unwrap();
+        let encoded = within_limits(RgbaImage::new(40, 16_000), Stamp::default()).unwrap();
         assert_eq!(
             (encoded.format(), encoded.dimensions()),
             (Format::Png, (20, 8000))
@@ -179,7 +192,7 @@ mod tests {
             state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             image::Rgba(state.to_be_bytes())
         });
-        let encoded = within_limits(noise).unwrap();
+        let encoded = within_limits(noise, Stamp::default()).unwrap();
         assert!(encoded.bytes().len() <= MAX_BYTES);
         assert_eq!(encoded.format(), Format::Jpeg);
         assert_eq!(

@@ -6,8 +6,8 @@ use zeroize::Zeroizing;
 
 use super::token::{is_random, splits_email};
 use super::{Line, PixelRect, ShownText};
-use crate::fields;
-use crate::vault::Input;
+use crate::labels;
+use crate::scan::Input;
 
 /// Text for the detectors: a label, if any, and then lines that continue each other.
 pub(super) struct Passage {
@@ -33,7 +33,7 @@ impl Passage {
 
     /// A text as an app gives it, with the label of its field.
     pub(super) fn of(shown: &ShownText) -> Self {
-        let heading = fields::heading(shown.label.as_deref().unwrap_or_default(), &shown.text);
+        let heading = labels::heading(shown.label.as_deref().unwrap_or_default(), &shown.text);
         Self {
             label: heading.len(),
             text: (heading + &shown.text).into(),

@@ -12,6 +12,7 @@ use super::{
     Frame, Hidden, Line, Mark, Ocr, PaintedBox, PixelRect, ShownText, boxes, cover, join, label,
     marks, ocr, passage, qr,
 };
+use crate::stamp::Stamp;
 use crate::text::Source;
 use crate::{Masked, Origin, Span, Vault};
 
@@ -22,6 +23,7 @@ pub struct Redacted {
     lines: Vec<(Masked, PixelRect)>,
     /// Pixels to a point.
     scale: f32,
+    stamp: Stamp,
 }
 
 impl Vault {
@@ -78,6 +80,8 @@ impl Vault {
         );
         masked.sort_by_key(|(_, rect)| rect.y);
         masked.retain(|(text, _)| !text.is_empty());
+        let stamp = self.mint.stamp(origin);
+        masked.iter_mut().for_each(|(text, _)| text.stamp = stamp);
 
         let scale = frame
             .scale
@@ -97,8 +101,14 @@ impl Vault {
             image,
             boxes,
             lines: masked,
+            stamp,
             scale,
         })
+    }
+
+    /// Refuses an image that another vault has redacted.
+    pub fn check_image(&self, image: &MaskedImage) -> crate::Result<()> {
+        self.check(image.stamp)
     }
 
     /// The spans of each line, and the values that OCR's words can't be trusted to cover.
@@ -149,7 +159,7 @@ impl Vault {
                 Unplaced {
                     value: PaintedBox::of_span(*rect, span),
                     line: (!is_name && !text.trim().contains('\n'))
-                        .then(|| Masked::with_spans(text, &spans)),
+                        .then(|| Stamp::default().swapping(text, &spans)),
                 }
             }));
         }
@@ -248,7 +258,7 @@ fn cover_unplaced(
         });
         if let Some(rect) = doubtful.reduce(PixelRect::union) {
             // The misreading may still be close enough to give the value away.
-            *text = Masked(value.placeholder.clone());
+            *text = Stamp::default().on(&value.placeholder);
             rects.push(rect);
         }
     }
@@ -320,11 +330,11 @@ impl Redacted {
         if let Some(click) = last_click {
             overlay.cross(click);
         }
-        encode::within_limits(view)
+        encode::within_limits(view, self.stamp)
     }
 
     /// The image with nothing added, at its own size unless that is over Bedrock's limits.
     pub fn encode(&self) -> Result<MaskedImage> {
-        encode::within_limits(self.image.clone())
+        encode::within_limits(self.image.clone(), self.stamp)
     }
 }

@@ -1,17 +1,12 @@
 //! Cuts text into words, numbers and marks.
 
-use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use super::slice;
+use crate::hash::word_hash;
 use crate::lexicon::{self, Class};
-
-/// Differs from run to run, so that no one can prepare text whose hashes collide.
-static SEED: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(0));
 
 /// What a token is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,29 +86,6 @@ impl Token {
 
     pub(crate) fn is_alphanumeric(&self) -> bool {
         self.is_word() || self.has_digit()
-    }
-}
-
-/// Folds `value` into a running hash.
-pub(crate) fn mix(state: u64, value: u64) -> u64 {
-    let product = u128::from(state ^ value) * 0x9E37_79B9_7F4A_7C15;
-    (product as u64 ^ (product >> 64) as u64).wrapping_add(1)
-}
-
-/// The characters of `text` in lower case, without accents.
-pub(crate) fn letters(text: &str) -> impl Iterator<Item = char> {
-    text.nfd()
-        .filter(|character| !is_combining_mark(*character))
-        .flat_map(char::to_lowercase)
-}
-
-pub(crate) fn word_hash(word: &str) -> u64 {
-    if word.is_ascii() {
-        word.bytes()
-            .map(|byte| u64::from(byte.to_ascii_lowercase()))
-            .fold(*SEED, mix)
-    } else {
-        letters(word).map(u64::from).fold(*SEED, mix)
     }
 }
 

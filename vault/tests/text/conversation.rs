@@ -1,6 +1,6 @@
 //! A value keeps its placeholder, and stays masked, for a whole conversation.
 
-use hushgate_vault::{Error, MAX_TEXT_BYTES, Masked, Origin};
+use hushgate_vault::{Error, MAX_TEXT_BYTES, Origin};
 use serde_json::json;
 
 use crate::{mail, mask, restore, vault};
@@ -69,11 +69,11 @@ fn the_history_is_masked_again_with_what_was_learnt_later() {
         .unwrap();
     mask(&mut vault, "Dr. Oyelaran");
     assert_eq!(
-        vault.remask(&early).as_str(),
+        vault.remask(&early).unwrap().as_str(),
         "[PERSON_1] wrote to [EMAIL_1]"
     );
     assert_eq!(
-        *vault.remask_json(&json).as_value(),
+        *vault.remask_json(&json).unwrap().as_value(),
         json!({"[PERSON_1]": ["[PERSON_1]"]})
     );
 }
@@ -90,7 +90,7 @@ fn restored_arguments_and_their_errors_go_back_masked() {
     );
     let (arguments, _) = vault.restore_json(&json!({"to": "[EMAIL_1]"})).unwrap();
     assert_eq!(
-        *vault.admit_json(&arguments).unwrap().as_value(),
+        *vault.mask_json(&arguments, &mail()).unwrap().as_value(),
         json!({"to": "[EMAIL_1]"})
     );
     assert_eq!(
@@ -102,7 +102,7 @@ fn restored_arguments_and_their_errors_go_back_masked() {
     );
     assert_eq!(
         vault
-            .admit("[EMAIL_1], EMAIL_7, new@example.com")
+            .admit("[EMAIL_1], EMAIL_7, new@example.com", false)
             .unwrap()
             .as_str(),
         "[EMAIL_1], EMAIL_7, new@example.com"
@@ -125,9 +125,12 @@ fn kept_names_stay_readable_until_they_are_hidden_again() {
         .mask_keeping_names("who was Emma Noether? tell ana@example.com")
         .unwrap();
     assert_eq!(request.as_str(), "who was Emma Noether? tell [EMAIL_1]");
-    assert_eq!(vault.remask(&request), request);
+    assert_eq!(vault.remask(&request).unwrap(), request);
     assert_eq!(
-        vault.admit("Noether was a mathematician").unwrap().as_str(),
+        vault
+            .admit("Noether was a mathematician", false)
+            .unwrap()
+            .as_str(),
         "Noether was a mathematician"
     );
     assert_eq!(
@@ -136,7 +139,7 @@ fn kept_names_stay_readable_until_they_are_hidden_again() {
     );
     vault.hide_names_again();
     assert_eq!(
-        vault.remask(&request).as_str(),
+        vault.remask(&request).unwrap().as_str(),
         "who was [PERSON_1]? tell [EMAIL_1]"
     );
 }
@@ -166,6 +169,6 @@ fn masked_text_is_counted_and_shortened_by_whole_placeholders() {
         Vec::from_iter(masked.counts()),
         [("EMAIL".to_owned(), 2), ("PHONE".to_owned(), 1)]
     );
-    assert_eq!(masked.shortened(15), Masked::constant("é [EMAIL_1] "));
+    assert_eq!(masked.shortened(15).as_str(), "é [EMAIL_1] ");
     assert_eq!(masked.shortened(500), masked);
 }

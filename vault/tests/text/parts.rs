@@ -42,7 +42,7 @@ fn a_part_that_cannot_be_told_is_an_error_that_does_not_show_the_value() {
         ("[PERSON_1.middle]", "its parts are first, last"),
     ] {
         let error = vault.restore(text).err().unwrap();
-        assert!(matches!(error, Error::Part { .. }));
+        assert!(matches!(error, Error::Unusable { .. }));
         let message = error.to_string();
         assert!(
             message.starts_with(text) && message.contains(why),

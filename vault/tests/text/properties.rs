@@ -165,8 +165,8 @@ proptest! {
     fn no_input_panics(text in prop_oneof![any::<String>(), jumble()]) {
         let mut vault = vault();
         let masked = vault.mask(&text, &Origin::User).unwrap();
-        vault.remask(&masked);
-        vault.admit(&text).unwrap();
+        vault.remask(&masked).unwrap();
+        vault.admit(&text, true).unwrap();
         vault.aloud(&text);
         vault.links();
         vault.mask_json(&serde_json::json!({ &text: &text }), &Origin::User).unwrap();

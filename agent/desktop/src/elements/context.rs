@@ -6,7 +6,7 @@ use super::Survey;
 use super::tree::{Entry, Tree};
 use super::words::tidy;
 use crate::platform::{Layout, Node, Platform, Reach};
-use crate::{Area, Error, Result, Window, window};
+use crate::{Area, Error, Result, Window, stack};
 
 /// Terminal apps, by a word of their name. Many have no tree, or call their screen a text area.
 const TERMINALS: &[&str] = &[
@@ -47,12 +47,12 @@ pub(crate) fn context<P: Platform>(platform: &P, window: &Window) -> Result<Cont
 
 pub(crate) fn survey<P: Platform>(platform: &P, window: &Window) -> Result<Survey> {
     // A command in a menu acts on the window behind it, with that window's recipients and site.
-    let Some(owner) = window::owner(platform, window)? else {
+    let Some(owner) = stack::owner(platform, window)? else {
         let mut survey = of_window(platform, window)?;
         // "Are you sure?" is about the mail or the files in the window behind it.
         if survey.is_dialog
             && survey.context.fields.is_empty()
-            && let Some(owner) = window::behind(platform, window)?
+            && let Some(owner) = stack::behind(platform, window)?
         {
             let behind = of_window(platform, &owner).unwrap_or_default().context;
             survey.context.fields = behind.fields;

@@ -7,7 +7,7 @@ use hushgate_policy::Role;
 use super::tree::{Entry, Tree};
 use super::{Element, is_control};
 use crate::platform::{Layout, Node, Platform, Reach};
-use crate::{Area, Point, Result, Window, window};
+use crate::{Area, Point, Result, Window, stack};
 
 /// Chromium answers a hit test with a guess, and has the real answer a moment later.
 const SECOND_OPINION: Duration = Duration::from_millis(25);
@@ -32,7 +32,7 @@ fn in_owners_tree<P: Platform>(
     menu: &Window,
     point: Point,
 ) -> Result<Option<Element>> {
-    let owner = window::owner(platform, menu)?;
+    let owner = stack::owner(platform, menu)?;
     let Some(root) = owner
         .map(|owner| platform.root(&owner))
         .transpose()?

@@ -11,12 +11,9 @@ use x11rb::protocol::xproto::{
 };
 use x11rb::wrapper::ConnectionExt as _;
 
-use super::x11::{Display, Result};
+use super::x11::{BORDER_CLASS as CLASS, Display, Result};
 use crate::Area;
 use crate::platform::{BORDER_RGB, BORDER_WIDTH};
-
-/// The window class by which any Hushgate knows a border, its own or another's.
-pub(super) const CLASS: &str = "HushgateBorder";
 
 #[derive(Default)]
 pub(super) struct Border {

@@ -14,9 +14,11 @@ use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::rust_connection::RustConnection;
 use x11rb::{CURRENT_TIME, NONE};
 
-use super::border;
 use crate::error::Doing;
 use crate::{Area, Error, Point, Window, WindowId};
+
+/// The class of the windows that draw the border.
+pub(super) const BORDER_CLASS: &str = "HushgateBorder";
 
 pub(super) type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -87,7 +89,7 @@ impl Display {
     pub(super) fn windows(&self) -> Result<Vec<Window>> {
         let mut windows = self.all_windows()?;
         // Toolkits keep one-pixel windows for their own purposes.
-        windows.retain(|w| w.app != border::CLASS && w.area.width > 1.0 && w.area.height > 1.0);
+        windows.retain(|w| w.app != BORDER_CLASS && w.area.width > 1.0 && w.area.height > 1.0);
         // A menu often has no class or pid, but its id tells which client made it.
         let client = |id: WindowId| id.0 & !u64::from(self.connection.setup().resource_id_mask);
         let ordinary: Vec<Window> = windows.iter().filter(|w| !w.popup).cloned().collect();

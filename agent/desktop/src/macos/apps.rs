@@ -1,4 +1,8 @@
 //! Installed apps. One that merely sits in Downloads is not among them, though `open -a` finds it.
+#![expect(
+    clippy::disallowed_methods,
+    reason = "apps and links are opened by a program"
+)]
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

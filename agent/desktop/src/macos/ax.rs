@@ -11,7 +11,7 @@ use objc2_core_foundation::{
     CGPoint, CGRect, CGSize, Type,
 };
 
-use super::windows::area_of;
+use super::geometry::area_of;
 use crate::{Area, Error, Point, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3);

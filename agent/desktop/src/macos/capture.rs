@@ -18,7 +18,7 @@ use objc2_screen_capture_kit::{
     SCContentFilter, SCScreenshotManager, SCShareableContent, SCStreamConfiguration,
 };
 
-use super::windows::area_of;
+use super::geometry::area_of;
 use crate::error::Doing;
 use crate::{Area, Error, Result};
 

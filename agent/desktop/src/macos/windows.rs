@@ -9,6 +9,7 @@ use objc2_core_graphics::{
 };
 
 use super::ax::{self, Element, Value};
+use super::geometry::area_of;
 use super::main_thread::on_main;
 use super::{capture, session};
 use crate::{Area, Error, Point, Result, Window, WindowId};
@@ -239,8 +240,4 @@ pub(super) fn element_for(app: &Element, window: &Window) -> Result<Option<Eleme
 /// AppKit's y runs up from the bottom of the primary display, and everyone else's down from its top.
 pub(super) fn flipped(y: f64) -> f64 {
     CGDisplayBounds(CGMainDisplayID()).size.height - y
-}
-
-pub(super) fn area_of(CGRect { origin, size }: CGRect) -> Area {
-    Area::new(origin.x, origin.y, size.width, size.height)
 }

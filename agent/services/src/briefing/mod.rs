@@ -8,8 +8,9 @@ use crate::calendar::{self, Event, EventRef};
 use crate::clock::{Moment, day_in_words};
 use crate::error::{Result, invalid};
 use crate::mail::{self, Query};
+use crate::output::{Written, card, texts};
 use crate::tool::{Area, Call, Deed, Entry, Tool};
-use crate::{Card, Output, Services, memory, tasks, text, weather, web};
+use crate::{Output, Services, memory, tasks, text, weather, web};
 
 const MOST_PEOPLE: usize = 6;
 const MOST_COMPANIES: usize = 2;
@@ -43,11 +44,8 @@ async fn section(
 }
 
 fn present(services: &Services, title: String, lines: Vec<String>) -> Output {
-    let mut output = Output::outside(format!("{title}\n{}", lines.join("\n")));
-    for area in [&mail::AREA, &calendar::AREA] {
-        output.unlocks.extend(services.ready_in(area));
-    }
-    services.host.show(Card { title, lines });
+    let output = Output::by_anyone(format!("{title}\n{}", lines.join("\n")));
+    services.host.show(card(title, lines));
     output
 }
 
@@ -59,6 +57,7 @@ struct Day {
 
 impl Tool for Day {
     const NAME: &'static str = "briefing_day";
+    const GATHERS: &[&str] = &["calendar_list", "task_list", "mail_search", "weather"];
     const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Get the day ahead: events, open tasks, unread mail and weather.";
     type Plan = NaiveDate;
@@ -72,7 +71,7 @@ impl Tool for Day {
     }
 
     async fn run(day: NaiveDate, services: &Services) -> Result<Output> {
-        let events = async { Ok(calendar::lines(services, day, day).await?.0) };
+        let events = async { Ok(texts(calendar::lines(services, day, day).await?)) };
         let tasks = async {
             Ok(tasks::open(services)?
                 .into_iter()
@@ -121,6 +120,7 @@ struct Preparing {
 
 impl Tool for Meeting {
     const NAME: &'static str = "briefing_meeting";
+    const GATHERS: &[&str] = &["mail_search", "memory_recall", "web_search"];
     const DEED: Deed = Deed::Looked;
     const ABOUT: &'static str = "Prepare for a meeting: the event, recent mail with each \
                                  attendee, memories and a search on their company.";
@@ -128,6 +128,10 @@ impl Tool for Meeting {
 
     fn lacks(services: &Services) -> Option<&'static str> {
         (!services.has(&calendar::AREA)).then_some("it needs the calendar")
+    }
+
+    fn looks_up(&self) -> Option<&'static str> {
+        Some("calendar_list")
     }
 
     async fn prepare(self, services: &Services) -> Result<Call<Preparing>> {
@@ -173,12 +177,9 @@ impl Tool for Meeting {
         });
         let (mail, memories, searches) = tokio::join!(
             section(services, &mail::AREA, "Recent mail", mail),
-            section(
-                services,
-                &memory::AREA,
-                "Memories",
-                memory::recall(services, &topic)
-            ),
+            section(services, &memory::AREA, "Memories", async {
+                memory::recall(services, &topic).await.map(texts)
+            }),
             futures::future::join_all(searches),
         );
         let handle = services.events.name(&event.reference);

@@ -49,7 +49,7 @@ async fn a_meeting_is_prepared_from_every_source_and_only_the_company_is_searche
         .collect();
     assert_eq!(queries, ["firm.example company"]);
     assert_eq!(
-        bench.host.cards.lock().unwrap()[0].title,
+        bench.host.cards.lock().unwrap()[0].title.expose(),
         "Before Contract renewal"
     );
     let none = bench
@@ -71,7 +71,7 @@ async fn the_day_goes_on_without_a_source_that_fails_or_is_not_set_up() {
             json!({"title": "Dentist", "start": start}),
         )
         .await;
-    assert!(bench.services.glance_at_calendar().await.unwrap().lines[0].ends_with("| Dentist"));
+    assert!(bench.card("calendar_list").await.unwrap()[0].ends_with("| Dentist"));
     drop(calendar);
     bench.run("task_add", json!({"text": "buy milk"})).await;
     let text = bench.run("briefing_day", json!({})).await;

@@ -6,19 +6,24 @@ mod tests;
 
 use std::sync::Arc;
 
+use hushgate_gateway::toolset::{About, Author, Piece};
+use hushgate_policy::Context;
 use percent_encoding::percent_decode_str;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::tabs::Tab;
+use self::tabs::Tab;
 use self::tabs::Verb;
 use crate::error::{Result, blocking, failed};
 use crate::http::web_url;
-use crate::programs::needs_a_desktop;
+use crate::output::Written;
 use crate::text::{self, lines_or, one_line};
+use crate::tool::needs_a_desktop;
 use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Link, Output, Page, Services};
 
+/// In the title of every page of the console.
+const CONSOLE_TITLE: &str = "hushgate console";
 const MOST_LISTED: usize = 80;
 
 pub(crate) const AREA: Area = Area {
@@ -66,19 +71,22 @@ impl Tool for ListTabs {
         Ok(Call::new("list your tabs", self))
     }
 
-    /// A tab that is not listed gets no handle, so the console cannot be switched to or closed.
+    /// The console gets no handle, so it cannot be switched to or closed.
     async fn run(_: Self, services: &Services) -> Result<Output> {
         let mut tabs = tabs::list(services).await?;
-        tabs.retain(|tab| services.host.may_show(&tab.app, &tab.title, &tab.url));
-        let lines = tabs.iter().take(MOST_LISTED).map(|tab| {
+        tabs.retain(|tab| !tab.title.to_lowercase().contains(CONSOLE_TITLE));
+        let lines = tabs.iter().map(|tab| {
             let (title, address) = (one_line(&tab.title), address_in_words(&tab.url));
-            format!("{} | {title} | {address}", services.tabs.name(tab))
+            let line = format!("{} | {title} | {address}", services.tabs.name(tab));
+            Piece {
+                about: Some(About::Window(tab.window())),
+                ..Piece::new(Author::Anyone, line)
+            }
         });
-        let more = (tabs.len() > MOST_LISTED).then(|| format!("({} in all)", tabs.len()));
-        Ok(Output::outside(lines_or(
-            lines.chain(more),
-            "No tabs are open.",
-        )))
+        Ok(Output {
+            most: Some(MOST_LISTED),
+            ..Output::lines_or(lines, "No tabs are open.")
+        })
     }
 }
 
@@ -89,7 +97,7 @@ struct OpenTab {
 
 impl Tool for OpenTab {
     const NAME: &'static str = "tab_open";
-    const DEED: Deed = Deed::Did("opened a page");
+    const DEED: Deed = Deed::Undoable("opened a page");
     const ABOUT: &'static str = "Open a web address in a new tab.";
     type Plan = Self;
 
@@ -101,14 +109,18 @@ impl Tool for OpenTab {
 
     async fn run(plan: Self, services: &Services) -> Result<Output> {
         tabs::open(services, &plan.url).await?;
-        Ok(Output::own("The page is open."))
+        Ok(Output::by_anyone("The page is open."))
     }
 }
 
 fn about_tab(summary: &str, handle: &str, services: &Services) -> Result<Call<Tab>> {
-    let tab = services.tabs.get(handle)?;
+    let tab: Tab = services.tabs.get(handle)?;
+    let window = tab.window();
     let (title, place) = (one_line(&tab.title), site(&tab.url).unwrap_or_default());
-    Ok(Call::new(summary, tab).place(place).detail("Tab", title))
+    Ok(Call::new(summary, tab)
+        .place(place)
+        .concerning(window)
+        .detail("Tab", title))
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -119,7 +131,7 @@ struct SwitchTab {
 
 impl Tool for SwitchTab {
     const NAME: &'static str = "tab_switch";
-    const DEED: Deed = Deed::Did("switched tabs");
+    const DEED: Deed = Deed::Undoable("switched tabs");
     const ABOUT: &'static str = "Bring a tab to the front.";
     type Plan = Tab;
 
@@ -133,7 +145,7 @@ impl Tool for SwitchTab {
 
     async fn run(tab: Tab, services: &Services) -> Result<Output> {
         tabs::act(services, Verb::Show, &tab).await?;
-        Ok(Output::own("The tab is in front."))
+        Ok(Output::by_anyone("The tab is in front."))
     }
 }
 
@@ -145,7 +157,7 @@ struct CloseTab {
 
 impl Tool for CloseTab {
     const NAME: &'static str = "tab_close";
-    const DEED: Deed = Deed::Did("closed a tab");
+    const DEED: Deed = Deed::Undoable("closed a tab");
     const ABOUT: &'static str = "Close a tab.";
     type Plan = Tab;
 
@@ -159,7 +171,7 @@ impl Tool for CloseTab {
 
     async fn run(tab: Tab, services: &Services) -> Result<Output> {
         tabs::act(services, Verb::Close, &tab).await?;
-        Ok(Output::own("The tab is closed."))
+        Ok(Output::by_anyone("The tab is closed."))
     }
 }
 
@@ -189,13 +201,26 @@ impl Tool for ReadPage {
     }
 
     async fn run(plan: Self, services: &Services) -> Result<Output> {
-        let Page {
-            title, url, text, ..
-        } = front_page(services).await?;
-        let (title, text) = (one_line(&title), text::part(&text, plan.part)?);
-        let output = Output::outside(format!("{title} | {}\n\n{text}", address_in_words(&url)));
-        Ok(output.seen_at(site(&url).unwrap_or_default()))
+        let Page { window, text, .. } = front_page(services).await?;
+        let [title, url] =
+            [&window.window, &window.url].map(|it| it.as_deref().unwrap_or_default());
+        // Even a wrong part's error would tell how long the page is.
+        let text = text::part(&text, plan.part).unwrap_or_else(|error| error.to_string());
+        Ok(of_page(
+            format!("{} | {}\n\n{text}", one_line(title), address_in_words(url)),
+            window,
+        ))
     }
+}
+
+fn of_page(text: String, window: Context) -> Output {
+    let place = window.url.as_deref().and_then(site);
+    Piece {
+        place,
+        about: Some(About::Window(window)),
+        ..Piece::new(Author::Anyone, text)
+    }
+    .into()
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -220,32 +245,25 @@ impl Tool for ListLinks {
     }
 
     async fn run(plan: Self, services: &Services) -> Result<Output> {
-        let mut page = front_page(services).await?;
-        let words = text::spaced_words(&plan.words);
-        page.links.retain(|link| {
-            let own = text::spaced_words(&format!("{} {}", link.label, link.url));
-            words
-                .split_whitespace()
-                .all(|word| own.contains(&format!(" {word} ")))
-        });
-        let more =
-            (page.links.len() > MOST_LISTED).then(|| format!("({} in all)", page.links.len()));
-        let web_links = page.links.into_iter().filter_map(|Link { label, url }| {
+        let Page { window, links, .. } = front_page(services).await?;
+        let links = links.into_iter().filter_map(|Link { label, url }| {
             let url = web_url(&url).ok()?.to_string();
-            let (handle, label) = (services.links.name(&url), one_line(&label));
-            Some((
-                format!("{handle} | {label} | {}", address_in_words(&url)),
-                url,
-            ))
+            let shown = format!("{} | {}", one_line(&label), address_in_words(&url));
+            Some(((url, shown.clone()), shown))
         });
-        let (lines, urls): (Vec<_>, Vec<_>) = web_links.take(MOST_LISTED).unzip();
-        let output = Output::outside(lines_or(
-            lines.into_iter().chain(more),
-            "The page has no such links.",
-        ));
-        Ok(output
-            .showing(urls)
-            .seen_at(site(&page.url).unwrap_or_default()))
+        let links = services.matching(links.collect(), &plan.words).await?;
+        let more = (links.len() > MOST_LISTED).then(|| format!("({} in all)", links.len()));
+        let lines = links.iter().take(MOST_LISTED);
+        let lines = lines.map(|(url, shown)| {
+            format!(
+                "{} | {shown}",
+                services.links.name(&(url, &window.app, &window.url))
+            )
+        });
+        Ok(of_page(
+            lines_or(lines.chain(more), "The page has no such links."),
+            window,
+        ))
     }
 }
 
@@ -257,7 +275,7 @@ struct FollowLink {
 
 impl Tool for FollowLink {
     const NAME: &'static str = "page_follow";
-    const DEED: Deed = Deed::Did("opened a page");
+    const DEED: Deed = Deed::Undoable("opened a page");
     const ABOUT: &'static str = "Open one of the page's links in a new tab.";
     type Plan = OpenTab;
 
@@ -266,8 +284,13 @@ impl Tool for FollowLink {
     }
 
     async fn prepare(self, services: &Services) -> Result<Call<OpenTab>> {
-        let url = services.links.get(&self.link)?;
-        OpenTab { url }.prepare(services).await
+        let (url, app, found_on) = services.links.get(&self.link)?;
+        let page = Context {
+            app,
+            url: found_on,
+            ..Context::default()
+        };
+        Ok(OpenTab { url }.prepare(services).await?.concerning(page))
     }
 
     async fn run(plan: OpenTab, services: &Services) -> Result<Output> {

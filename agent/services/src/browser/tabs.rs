@@ -1,5 +1,6 @@
 //! A browser's tabs: by Apple Events on a Mac, or through a Chromium's DevTools port.
 
+use hushgate_policy::Context;
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +22,17 @@ pub(crate) struct Tab {
     index: u32,
     pub(super) title: String,
     pub(super) url: String,
+}
+
+impl Tab {
+    pub(super) fn window(&self) -> Context {
+        Context {
+            app: Some(self.app.clone()),
+            window: Some(self.title.clone()),
+            url: Some(self.url.clone()),
+            ..Context::default()
+        }
+    }
 }
 
 fn chromium() -> String {

@@ -4,7 +4,7 @@ use super::*;
 use crate::testing::Bench;
 
 #[tokio::test]
-async fn a_macs_tabs_are_listed_without_those_that_the_rules_hide() {
+async fn a_macs_tabs_are_listed_each_with_the_window_that_the_rules_judge() {
     let bench = Bench::mac();
     let tab = |index: u32, url: &str| json!({"app": "Safari", "window": "7", "index": index, "title": "A\ntitle", "url": url});
     let tabs = json!([
@@ -12,13 +12,21 @@ async fn a_macs_tabs_are_listed_without_those_that_the_rules_hide() {
         tab(1, "https://news.example/li%40firm.example?token=1")
     ]);
     bench.fake_program("osascript", &tabs.to_string());
+    let listed = bench
+        .perform(&bench.prepare("tab_list", json!({})).await)
+        .await
+        .pieces;
     assert_eq!(
-        bench.run("tab_list", json!({})).await,
-        "t1 | A title | https://news.example/li@firm.example"
+        listed[1].text,
+        "t2 | A title | https://news.example/li@firm.example"
     );
+    let Some(About::Window(first)) = &listed[0].about else {
+        panic!("{listed:?}");
+    };
+    assert_eq!(first.url.as_deref(), Some("https://private.example/"));
 
     bench.fake_program("osascript", "true");
-    bench.run("tab_close", json!({"tab": "t1"})).await;
+    bench.run("tab_close", json!({"tab": "t2"})).await;
     let given = bench.given_to("osascript");
     assert_eq!(
         given[4..],
@@ -49,7 +57,10 @@ async fn only_a_web_link_that_the_page_shows_can_be_followed() {
         url: url.into(),
     };
     *bench.host.page.lock().unwrap() = Page {
-        url: "https://news.example/".into(),
+        window: hushgate_policy::Context {
+            url: Some("https://news.example/".into()),
+            ..Default::default()
+        },
         links: vec![
             link("Run", "javascript:go()"),
             link("More", "https://news.example/more?for=7"),
@@ -60,12 +71,14 @@ async fn only_a_web_link_that_the_page_shows_can_be_followed() {
         .perform(&bench.prepare("page_links", json!({})).await)
         .await;
     assert_eq!(
-        (links.text.as_str(), links.source.as_str()),
+        (
+            links.pieces[0].text.as_str(),
+            links.pieces[0].place.as_deref().unwrap()
+        ),
         ("l1 | More | https://news.example/more", "news.example")
     );
     let follow = bench.prepare("page_follow", json!({"link": "l1"})).await;
     assert_eq!(follow.urls, ["https://news.example/more?for=7"]);
-    assert!(links.links.contains(&follow.urls[0]));
     bench.fake_program("xdg-open", "");
     bench.perform(&follow).await;
     assert_eq!(bench.given_to("xdg-open")[0], follow.urls[0]);

@@ -17,9 +17,9 @@ use super::event::{
 use super::ical::Resource;
 use super::ical_edit::new_calendar;
 use crate::clock::{Instant, Zone};
-use crate::connect::{Secret, random_token};
 use crate::error::{Attempt, Result, failed, invalid};
 use crate::http::{self, Endpoint, Http, Kind, Reply};
+use crate::secret::{Secret, random_token};
 
 const SERVICE: &str = "the calendar server";
 const NAMESPACES: &str = r#"xmlns="DAV:" xmlns:C="urn:ietf:params:xml:ns:caldav""#;

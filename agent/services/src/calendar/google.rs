@@ -16,16 +16,16 @@ use super::event::{
 };
 use super::oauth::{self, Grant};
 use crate::clock::{Instant, Moment, Zone};
-use crate::connect::Secret;
 use crate::error::{Attempt, Result, failed};
 use crate::http::{self, Http, Kind, Reply};
+use crate::secret::Secret;
 use crate::settings::Endpoints;
 
 const SERVICE: &str = "Google Calendar";
 const MOST_PAGES: usize = 40;
 
 /// A refresh token, and the access token that it last gave.
-pub(crate) type TokenCache = Mutex<Option<(Secret, Secret)>>;
+type TokenCache = Mutex<Option<(Secret, Secret)>>;
 
 pub(super) struct Google<'a> {
     pub(super) http: &'a Http,

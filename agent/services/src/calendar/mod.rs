@@ -13,6 +13,7 @@ mod tests;
 use std::ops::Range;
 
 use chrono::{Days, NaiveDate, TimeDelta};
+use hushgate_gateway::toolset::{Author, Piece};
 use hushgate_policy::Effect;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -22,8 +23,9 @@ pub(crate) use self::event::{Event, EventRef, Listing};
 use crate::clock::{Instant, Moment, Zone};
 use crate::error::{Result, invalid};
 use crate::mail::bare_addresses;
+use crate::output::Written;
 use crate::store::Stored;
-use crate::text::{lines_or, links, one_line, shorten};
+use crate::text::{one_line, shorten};
 use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Output, Services};
 
@@ -57,6 +59,7 @@ impl Stored for Account {
 }
 
 fn calendar(services: &Services) -> Result<Box<dyn Calendar + '_>> {
+    services.may_read(AREA.name)?;
     let (http, local) = (&services.http, services.zone());
     Ok(
         match services.store.only()?.ok_or_else(|| invalid(CONNECT))? {
@@ -89,12 +92,12 @@ pub(crate) async fn between(services: &Services, range: Range<Instant>) -> Resul
     Ok(listing)
 }
 
-/// A line an event, with its handle, from the first day to the last, and the meetings' links.
+/// A line an event, with its handle, from the first day to the last.
 pub(crate) async fn lines(
     services: &Services,
     first: NaiveDate,
     last: NaiveDate,
-) -> Result<(Vec<String>, Vec<String>)> {
+) -> Result<Vec<Piece>> {
     let zone = services.zone();
     let range = zone.midnight(first)..zone.midnight(last + Days::new(1));
     let Listing { events, unreadable } = between(services, range).await?;
@@ -111,20 +114,33 @@ pub(crate) async fn lines(
             event.line(zone)
         )
     };
-    let mut lines: Vec<_> = events.iter().take(MOST_EVENTS).map(line).collect();
-    if events.len() > MOST_EVENTS {
-        lines.push(format!(
+    // Every write to an event with attendees was asked about.
+    let author = |event: &Event| {
+        if event.people.is_empty() {
+            Author::Anyone
+        } else {
+            Author::Others
+        }
+    };
+    let lines = events
+        .iter()
+        .take(MOST_EVENTS)
+        .map(|event| Piece::new(author(event), line(event)));
+    let later = (events.len() > MOST_EVENTS).then(|| {
+        format!(
             "({} later ones too; ask for fewer days)",
             events.len() - MOST_EVENTS
-        ));
-    }
-    if unreadable > 0 {
-        lines.push(format!("({unreadable} more could not be read)"));
-    }
-    // Every write to an event with attendees was asked about.
-    let meetings = events.iter().filter(|event| !event.people.is_empty());
-    let texts = meetings.flat_map(|event| [&event.location, &event.notes]);
-    Ok((lines, texts.flat_map(|text| links(text)).collect()))
+        )
+    });
+    let unreadable = (unreadable > 0).then(|| format!("({unreadable} more could not be read)"));
+    Ok(lines
+        .chain(
+            later
+                .into_iter()
+                .chain(unreadable)
+                .map(|note| Piece::new(Author::User, note)),
+        )
+        .collect())
 }
 
 pub(crate) async fn current(services: &Services, event: &EventRef) -> Result<Event> {
@@ -161,8 +177,10 @@ impl Tool for List {
     }
 
     async fn run([first, last]: Self::Plan, services: &Services) -> Result<Output> {
-        let (lines, links) = lines(services, first, last).await?;
-        Ok(Output::outside(lines_or(lines, "No events.")).showing(links))
+        Ok(Output::lines_or(
+            lines(services, first, last).await?,
+            "No events.",
+        ))
     }
 }
 
@@ -186,7 +204,7 @@ struct Create {
 
 impl Tool for Create {
     const NAME: &'static str = "calendar_create";
-    const DEED: Deed = Deed::Did("added an event");
+    const DEED: Deed = Deed::Undoable("added an event");
     const ABOUT: &'static str = "Create an event.";
     type Plan = NewEvent;
 
@@ -227,7 +245,7 @@ impl Tool for Create {
     async fn run(event: NewEvent, services: &Services) -> Result<Output> {
         calendar(services)?.create(&event).await?;
         let when = event.span.in_words(services.zone());
-        Ok(Output::own(format!("The event is created: {when}.")))
+        Ok(Output::by_anyone(format!("The event is created: {when}.")))
     }
 }
 
@@ -262,9 +280,13 @@ struct Editing {
 
 impl Tool for Edit {
     const NAME: &'static str = "calendar_change";
-    const DEED: Deed = Deed::Did("changed an event");
+    const DEED: Deed = Deed::Undoable("changed an event");
     const ABOUT: &'static str = "Change or move an event. Give only what changes.";
     type Plan = Editing;
+
+    fn looks_up(&self) -> Option<&'static str> {
+        Some("calendar_list")
+    }
 
     async fn prepare(self, services: &Services) -> Result<Call<Editing>> {
         let (target, event) = target(services, &self.event, self.whole_series).await?;
@@ -316,7 +338,7 @@ impl Tool for Edit {
         calendar(services)?
             .change(&plan.target, &plan.change)
             .await?;
-        Ok(Output::own("The event is changed."))
+        Ok(Output::by_anyone("The event is changed."))
     }
 }
 
@@ -335,6 +357,10 @@ impl Tool for Delete {
     const ABOUT: &'static str = "Delete an event.";
     type Plan = Target;
 
+    fn looks_up(&self) -> Option<&'static str> {
+        Some("calendar_list")
+    }
+
     async fn prepare(self, services: &Services) -> Result<Call<Target>> {
         let (target, event) = target(services, &self.event, self.whole_series).await?;
         let call = Call::new(format!("delete {}", what(&target)), target).effect(Effect::Delete);
@@ -343,7 +369,7 @@ impl Tool for Delete {
 
     async fn run(target: Target, services: &Services) -> Result<Output> {
         calendar(services)?.delete(&target).await?;
-        Ok(Output::own("The event is deleted."))
+        Ok(Output::by_anyone("The event is deleted."))
     }
 }
 
@@ -352,7 +378,7 @@ fn chosen_zone(services: &Services, name: Option<String>) -> Result<Zone> {
 }
 
 async fn target(services: &Services, handle: &str, whole_series: bool) -> Result<(Target, Event)> {
-    let reference = services.events.get(handle)?;
+    let reference: EventRef = services.events.get(handle)?;
     let scope = match reference.occurrence {
         Some(_) if !whole_series => Scope::Occurrence,
         _ => Scope::Whole,

@@ -14,9 +14,9 @@ use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use url::Url;
 
-use crate::connect::{Secret, random_token};
 use crate::error::{Attempt, Result, failed};
 use crate::http::{self, Http, Kind};
+use crate::secret::{Secret, random_token};
 use crate::settings::Endpoints;
 
 const SCOPE: &str = "https://www.googleapis.com/auth/calendar.events";
@@ -51,6 +51,10 @@ pub(crate) async fn sign_in(
     visit: impl AsyncFnOnce(&Url),
 ) -> Result<Grant> {
     const LISTEN: &str = "listen for the sign-in";
+    #[expect(
+        clippy::disallowed_methods,
+        reason = "the browser brings the sign-in back to this port"
+    )]
     let listener = TcpListener::bind("127.0.0.1:0").await.could_not(LISTEN)?;
     let redirect = format!("http://{}", listener.local_addr().could_not(LISTEN)?);
     let (state, verifier) = (random_token()?, random_token()? + &random_token()?);

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, invalid};
 use crate::files::paths;
-use crate::programs::{needs_a_desktop, needs_a_mac};
+use crate::output::Written;
 use crate::tool::{Area, Call, Deed, Entry, Tool};
+use crate::tool::{needs_a_desktop, needs_a_mac};
 use crate::{Output, Services};
 
 const NOTIFY: &str = r#"on run {theText}
@@ -44,7 +45,7 @@ struct Notify {
 
 impl Tool for Notify {
     const NAME: &'static str = "notify";
-    const DEED: Deed = Deed::Did("showed a notification");
+    const DEED: Deed = Deed::Undoable("showed a notification");
     const ABOUT: &'static str = "Show a system notification now.";
     type Plan = Self;
 
@@ -64,7 +65,7 @@ impl Tool for Notify {
             let arguments = ["--app-name=Hushgate", "--", &plan.text];
             services.programs.run("notify-send", &arguments).await?;
         }
-        Ok(Output::own("The notification is shown."))
+        Ok(Output::by_anyone("The notification is shown."))
     }
 }
 
@@ -92,8 +93,13 @@ impl Tool for Quit {
         needs_a_mac(services)
     }
 
+    fn looks_up(&self) -> Option<&'static str> {
+        Some("app_list")
+    }
+
     async fn prepare(self, services: &Services) -> Result<Call<App>> {
         let wanted = self.app.trim().to_lowercase();
+        services.may_read(AREA.name)?;
         let mut apps: Vec<App> = services.programs.jxa(RUNNING, &[]).await?;
         apps.retain(|app| app.name.to_lowercase().contains(&wanted));
         let exact = apps
@@ -116,7 +122,7 @@ impl Tool for Quit {
 
     async fn run(app: App, services: &Services) -> Result<Output> {
         services.programs.applescript(QUIT, &[&app.id]).await?;
-        Ok(Output::own(format!("{} was told to quit.", app.name)))
+        Ok(Output::by_anyone(format!("{} was told to quit.", app.name)))
     }
 }
 
@@ -138,7 +144,7 @@ fn editor(services: &Services) -> &str {
 
 impl Tool for Edit {
     const NAME: &'static str = "editor_open";
-    const DEED: Deed = Deed::Did("opened the editor");
+    const DEED: Deed = Deed::Undoable("opened the editor");
     const ABOUT: &'static str = "Open a project in the user's code editor.";
     type Plan = Self;
 
@@ -162,6 +168,6 @@ impl Tool for Edit {
         } else {
             programs.launch(editor, &[&plan.path], "").await?;
         }
-        Ok(Output::own("The project is open."))
+        Ok(Output::by_anyone("The project is open."))
     }
 }

@@ -4,8 +4,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::programs::needs_a_desktop;
+use crate::output::Written;
 use crate::text;
+use crate::tool::needs_a_desktop;
 use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Output, Services};
 
@@ -44,7 +45,7 @@ impl Tool for Read {
                 .run("xclip", &["-selection", "clipboard", "-out"])
                 .await?
         };
-        Ok(Output::outside(text::part(&text, plan.part)?))
+        Ok(Output::by_anyone(text::part(&text, plan.part)?))
     }
 }
 
@@ -55,7 +56,7 @@ struct Write {
 
 impl Tool for Write {
     const NAME: &'static str = "clipboard_write";
-    const DEED: Deed = Deed::Did("wrote to the clipboard");
+    const DEED: Deed = Deed::Undoable("wrote to the clipboard");
     const ABOUT: &'static str = "Put text on the clipboard.";
     type Plan = Self;
 
@@ -73,6 +74,6 @@ impl Tool for Write {
             .programs
             .launch(program, arguments, &plan.text)
             .await?;
-        Ok(Output::own("It is on the clipboard."))
+        Ok(Output::by_anyone("It is on the clipboard."))
     }
 }

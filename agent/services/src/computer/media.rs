@@ -4,8 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, failed, invalid};
-use crate::programs::{Programs, needs_a_mac};
+use crate::output::Written;
+use crate::programs::Programs;
 use crate::text::one_line;
+use crate::tool::needs_a_mac;
 use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Output, Services};
 
@@ -49,7 +51,7 @@ enum Key {
 
 impl Tool for MediaKey {
     const NAME: &'static str = "media";
-    const DEED: Deed = Deed::Did("controlled the music");
+    const DEED: Deed = Deed::Undoable("controlled the music");
     const ABOUT: &'static str = "Play, pause or skip the music, or say what is playing (status).";
     type Plan = Self;
 
@@ -80,8 +82,8 @@ impl Tool for MediaKey {
             _ => programs.run("playerctl", &[verb]).await?,
         };
         Ok(match one_line(&playing) {
-            nothing if nothing.is_empty() => Output::own(done),
-            playing => Output::outside(format!("{playing}.")),
+            nothing if nothing.is_empty() => Output::by_anyone(done),
+            playing => Output::by_anyone(format!("{playing}.")),
         })
     }
 }
@@ -94,7 +96,7 @@ struct Play {
 
 impl Tool for Play {
     const NAME: &'static str = "music_play";
-    const DEED: Deed = Deed::Did("started music");
+    const DEED: Deed = Deed::Undoable("started music");
     const ABOUT: &'static str = "Play something from the Music app's library.";
     type Plan = Self;
 
@@ -113,7 +115,7 @@ impl Tool for Play {
             .await?
         {
             nothing if nothing.is_empty() => Err(failed("the library has nothing by that name")),
-            name => Ok(Output::outside(format!("Playing {}.", one_line(&name)))),
+            name => Ok(Output::by_anyone(format!("Playing {}.", one_line(&name)))),
         }
     }
 }
@@ -138,7 +140,7 @@ enum Dial {
 
 impl Tool for Volume {
     const NAME: &'static str = "volume";
-    const DEED: Deed = Deed::Did("changed the volume");
+    const DEED: Deed = Deed::Undoable("changed the volume");
     const ABOUT: &'static str = "Change the sound's volume, or say what it is (status).";
     type Plan = Self;
 
@@ -160,7 +162,7 @@ impl Tool for Volume {
             Dial::Mute | Dial::Unmute => {
                 let muted = plan.action == Dial::Mute;
                 adjust(programs, SET_MUTED, "set-sink-mute", muted.into(), "").await?;
-                return Ok(Output::own(if muted {
+                return Ok(Output::by_anyone(if muted {
                     "Muted."
                 } else {
                     "The sound is on."
@@ -174,7 +176,7 @@ impl Tool for Volume {
         if plan.action != Dial::Status {
             adjust(programs, SET_VOLUME, "set-sink-volume", level, "%").await?;
         }
-        Ok(Output::own(format!("The volume is {level} percent.")))
+        Ok(Output::by_anyone(format!("The volume is {level} percent.")))
     }
 }
 

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, invalid};
-use crate::programs::needs_a_mac;
+use crate::output::Written;
+use crate::tool::needs_a_mac;
 use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Error, Output, Services};
 
@@ -44,6 +45,11 @@ impl Tool for SendMessage {
     const ABOUT: &'static str = "Send an iMessage.";
     type Plan = Self;
 
+    fn looks_up(&self) -> Option<&'static str> {
+        (!self.to.contains('@') && self.to.contains(char::is_alphabetic))
+            .then_some("contact_search")
+    }
+
     async fn prepare(self, services: &Services) -> Result<Call<Self>> {
         let written = self.to.trim();
         let (to, name) = if written.contains('@') || !written.contains(char::is_alphabetic) {
@@ -66,7 +72,7 @@ impl Tool for SendMessage {
             .applescript(SEND, &[&plan.to, &plan.text])
             .await
         {
-            Ok(_) => Ok(Output::own("Messages has taken the message.")),
+            Ok(_) => Ok(Output::by_anyone("Messages has taken the message.")),
             Err(Error::Failed(cause)) => Err(Error::Unclear(cause)),
             Err(other) => Err(other),
         }
@@ -75,6 +81,7 @@ impl Tool for SendMessage {
 
 /// Never guesses between two people or two numbers.
 async fn number_of(services: &Services, name: &str) -> Result<String> {
+    services.may_read("contacts")?;
     let people: Vec<Vec<String>> = services.programs.jxa(NUMBERS, &[name]).await?;
     match people.as_slice() {
         [numbers] if numbers.len() == 1 => Ok(numbers.concat()),

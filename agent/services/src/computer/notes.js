@@ -5,7 +5,9 @@ function run([verb, first, second]) {
     const matching = { _or: [{ name: { _contains: first } }, { plaintext: { _contains: first } }] };
     const notes = first === "" ? app.notes : app.notes.whose(matching);
     const [ids, titles, changed] = [notes.id(), notes.name(), notes.modificationDate()];
-    return JSON.stringify(ids.map((id, at) => ({ id, title: titles[at], changed: changed[at] })));
+    const texts = first === "" ? [] : notes.plaintext();
+    const around = (text = "") => text.split("\n").filter((line) => line.toLowerCase().includes(first.toLowerCase())).slice(0, 5).join("\n");
+    return JSON.stringify(ids.map((id, at) => ({ id, title: titles[at], changed: changed[at], found: around(texts[at]) })));
   }
   if (verb === "create") {
     app.defaultAccount.notes.push(app.Note({ body: first }));

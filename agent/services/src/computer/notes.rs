@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::clock::Instant;
 use crate::error::{Result, failed};
-use crate::programs::needs_a_mac;
+use crate::output::Written;
 use crate::text::{self, lines_or, one_line};
+use crate::tool::needs_a_mac;
 use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Output, Services};
 
@@ -30,6 +31,9 @@ struct Note {
     id: String,
     title: String,
     changed: Instant,
+    /// The lines that the search matched.
+    #[serde(default)]
+    found: String,
 }
 
 /// A note's body is HTML, and the user's text must stay text in it.
@@ -67,6 +71,20 @@ impl Tool for Search {
             .jxa(SCRIPT, &["search", &plan.words])
             .await?;
         notes.sort_by_key(|note| std::cmp::Reverse(note.changed));
+        let with_text = |note: Note| {
+            let text = format!("{}\n{}", note.title, note.found);
+            (note, text)
+        };
+        let notes = services
+            .matching(
+                notes
+                    .into_iter()
+                    .take(2 * MOST_LISTED)
+                    .map(with_text)
+                    .collect(),
+                &plan.words,
+            )
+            .await?;
         let lines = notes.iter().take(MOST_LISTED).map(|note| {
             let (title, changed) = (
                 one_line(&note.title),
@@ -77,7 +95,7 @@ impl Tool for Search {
                 services.notes.name(&note.id)
             )
         });
-        Ok(Output::outside(lines_or(lines, "No note matches.")))
+        Ok(Output::by_anyone(lines_or(lines, "No note matches.")))
     }
 }
 
@@ -102,7 +120,7 @@ impl Tool for Read {
 
     async fn run(plan: Self, services: &Services) -> Result<Output> {
         let text: String = services.programs.jxa(SCRIPT, &["read", &plan.note]).await?;
-        Ok(Output::outside(text::part(&text, plan.part)?))
+        Ok(Output::by_anyone(text::part(&text, plan.part)?))
     }
 }
 
@@ -115,7 +133,7 @@ struct Create {
 
 impl Tool for Create {
     const NAME: &'static str = "note_create";
-    const DEED: Deed = Deed::Did("made a note");
+    const DEED: Deed = Deed::Undoable("made a note");
     const ABOUT: &'static str = "Create a note in the Notes app.";
     type Plan = Self;
 
@@ -131,7 +149,7 @@ impl Tool for Create {
             .programs
             .jxa::<bool>(SCRIPT, &["create", &body])
             .await?;
-        Ok(Output::own("The note is created."))
+        Ok(Output::by_anyone("The note is created."))
     }
 }
 
@@ -144,7 +162,7 @@ struct Append {
 
 impl Tool for Append {
     const NAME: &'static str = "note_append";
-    const DEED: Deed = Deed::Did("added to a note");
+    const DEED: Deed = Deed::Undoable("added to a note");
     const ABOUT: &'static str = "Add text to the end of a note.";
     type Plan = Self;
 
@@ -160,6 +178,6 @@ impl Tool for Append {
                 "that note is shared or has attachments, so it was left alone",
             ));
         }
-        Ok(Output::own("The text is added."))
+        Ok(Output::by_anyone("The text is added."))
     }
 }

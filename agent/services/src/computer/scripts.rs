@@ -5,8 +5,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, invalid};
-use crate::programs::needs_a_mac;
+use crate::output::Written;
 use crate::text;
+use crate::tool::needs_a_mac;
 use crate::tool::{Area, Call, Deed, Entry, Tool};
 use crate::{Output, Services};
 
@@ -22,11 +23,12 @@ pub(crate) const AREA: Area = Area {
 };
 
 async fn shortcuts(services: &Services) -> Result<String> {
+    services.may_read(AREA.name)?;
     services.programs.run("shortcuts", &["list"]).await
 }
 
 fn printed(text: &str) -> Result<Output> {
-    Ok(Output::outside(format!(
+    Ok(Output::by_anyone(format!(
         "It ran, and gave: {}",
         text::part(text, None)?
     )))
@@ -46,7 +48,7 @@ impl Tool for ListShortcuts {
     }
 
     async fn run(_: Self, services: &Services) -> Result<Output> {
-        Ok(Output::outside(text::part(
+        Ok(Output::by_anyone(text::part(
             &shortcuts(services).await?,
             None,
         )?))
@@ -63,6 +65,10 @@ impl Tool for RunShortcut {
     const DEED: Deed = Deed::Did("ran a shortcut");
     const ABOUT: &'static str = "Run a Shortcut by name.";
     type Plan = Self;
+
+    fn looks_up(&self) -> Option<&'static str> {
+        Some("shortcut_list")
+    }
 
     async fn prepare(self, services: &Services) -> Result<Call<Self>> {
         let (all, wanted) = (shortcuts(services).await?, self.name.trim().to_lowercase());

@@ -1,7 +1,10 @@
 //! From a file's bytes to its text, or to the reason why it has none.
 
+use std::sync::LazyLock;
+
 use anydoc::{ConvertError, Format};
 use pdf_inspector::PdfError;
+use regex::Regex;
 
 use super::markdown;
 use crate::error::{Result, failed};
@@ -40,8 +43,20 @@ fn pdf(bytes: &[u8]) -> Result<String> {
         ));
     }
     let texts = pages.iter().map(|page| match is_readable(page) {
-        true => markdown::to_plain(&page.markdown),
+        true => unwrapped(&markdown::to_plain(&page.markdown)),
         false => format!("(Page {} has no text that can be read.)", page.page + 1),
     });
     Ok(texts.collect::<Vec<_>>().join("\n\n"))
+}
+
+/// A narrow cell breaks an email address over two lines, and half of one would not be masked.
+fn unwrapped(text: &str) -> String {
+    #[expect(clippy::expect_used, reason = "a literal, which the tests compile")]
+    static BROKEN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"(?:(@\S*) ([a-z]{1,2}|[a-z0-9-]*\.[a-z0-9.-]*[a-z])|(@[a-z0-9-]+\.) ([a-z]+)) \|",
+        )
+        .expect("a valid pattern")
+    });
+    BROKEN.replace_all(text, "$1$2$3$4 |").into_owned()
 }

@@ -26,6 +26,7 @@ const LONGEST_TEXT_MB: usize = 32;
 const REFUSED: i32 = 3;
 
 /// `name` says what a file is where its content does not.
+#[expect(clippy::disallowed_methods, reason = "the reader is started here")]
 pub(crate) async fn text_of(services: &Services, name: &str, bytes: &[u8]) -> Result<String> {
     const START: &str = "start the document reader";
     if bytes.len() as u64 > LARGEST_MB << 20 {

@@ -67,6 +67,7 @@ async fn a_locked_or_damaged_document_is_refused_with_its_cause() {
 }
 
 #[tokio::test]
+#[expect(clippy::disallowed_methods, reason = "a shell writes the stand-in")]
 async fn a_reader_that_crashes_costs_only_that_call() {
     let mut bench = Bench::new();
     let reader = bench.services.places.user.join("reader");
@@ -83,7 +84,10 @@ async fn a_reader_that_crashes_costs_only_that_call() {
         .write_all(b"#!/bin/sh\nread -r _\nkill -SEGV $$\n")
         .unwrap();
     assert!(writer.wait().unwrap().success());
-    bench.services.places.program = reader;
+    std::sync::Arc::get_mut(&mut bench.services.shared)
+        .unwrap()
+        .places
+        .program = reader;
     let said = refusal(&bench, Path::new(&bench.write("a.pdf", "%PDF-1.4\n"))).await;
     assert!(said.contains("crashed the document reader"), "{said}");
 }

@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use chrono::DateTime;
+use hushgate_gateway::toolset::{About, Author, Piece};
 use hushgate_policy::ToolCall;
 
 use super::paths;
@@ -12,16 +12,23 @@ use crate::Services;
 use crate::error::{Result, blocking};
 use crate::text::one_line;
 
-const MOST_SHOWN: usize = 20;
+pub(super) const MOST_SHOWN: usize = 20;
+const MOST_SIFTED: usize = 200;
 const MOST_CONSIDERED: usize = 2000;
 const MOST_VISITED: usize = 200_000;
 
 /// A line a file, the newest first.
-pub(super) async fn find(services: &Services, words: &str, folder: PathBuf) -> Result<Vec<String>> {
+pub(super) async fn find(services: &Services, words: &str, folder: PathBuf) -> Result<Vec<Piece>> {
     let (mut found, complete) = if services.programs.is_mac() {
-        // `mdfind` would take a leading hyphen for an option.
-        let query = words.trim_start_matches(['-', ' ']);
-        let arguments = ["-0", "-onlyin", &folder.to_string_lossy(), query];
+        // In quotes a word matches only whole, and a leading hyphen is no option.
+        let query = words
+            .split(|c: char| c.is_whitespace() || "\"*".contains(c))
+            .filter(|word| !word.is_empty());
+        let query = query
+            .map(|word| format!("\"{word}\""))
+            .collect::<Vec<_>>()
+            .join(" ");
+        let arguments = ["-0", "-onlyin", &folder.to_string_lossy(), &query];
         let printed = services.programs.run("mdfind", &arguments).await?;
         (
             printed.split_terminator('\0').map(PathBuf::from).collect(),
@@ -33,33 +40,51 @@ pub(super) async fn find(services: &Services, words: &str, folder: PathBuf) -> R
     };
     let real = |folder: &PathBuf| folder.canonicalize().unwrap_or_else(|_| folder.clone());
     let (home, own) = (real(&services.places.user), real(&services.places.state));
-    let (host, zone) = (Arc::clone(&services.host), services.zone());
-    blocking(move || {
-        found.retain(|path| !path.starts_with(&own));
-        let complete = complete && found.len() <= MOST_CONSIDERED;
-        let dated = |path: PathBuf| Some((path.metadata().ok()?.modified().ok()?, path));
-        let mut found: Vec<_> = found
-            .into_iter()
-            .take(MOST_CONSIDERED)
-            .filter_map(dated)
-            .collect();
-        found.sort_by(|a, b| b.cmp(a));
-        // A hit tells of a file's name and, with Spotlight, of its content.
-        let mut readable = found.iter().filter(|(_, path)| !host.denies(reading(path)));
-        let line = |(changed, path): &(_, PathBuf)| {
-            let path = one_line_path(&paths::in_words(&home, path));
-            format!(
-                "{path} | changed {}",
-                zone.in_words(DateTime::from(*changed))
-            )
-        };
-        let mut lines: Vec<_> = readable.by_ref().take(MOST_SHOWN).map(line).collect();
-        if readable.next().is_some() || !complete {
-            lines.push("(there may be more; give more words, or a folder)".to_owned());
-        }
-        Ok(lines)
+    found.retain(|path| !path.starts_with(&own));
+    let dated = |path: PathBuf| Some((path.metadata().ok()?.modified().ok()?, path));
+    let mut found = blocking(move || {
+        Ok(Vec::from_iter(
+            found.into_iter().take(MOST_CONSIDERED).filter_map(dated),
+        ))
     })
-    .await
+    .await?;
+    found.sort_by(|a, b| b.cmp(a));
+    found.truncate(MOST_SIFTED);
+    // Spotlight finds whole words in a file's content too. A group of digits there may be part of a value.
+    if !services.programs.is_mac() || words.contains(char::is_numeric) {
+        let named = found.into_iter().map(|file| {
+            (
+                file.clone(),
+                file.1
+                    .file_name()
+                    .unwrap_or_default()
+                    .to_string_lossy()
+                    .into_owned(),
+            )
+        });
+        found = services
+            .matching(named.collect(), &words.replace('*', " "))
+            .await?;
+    }
+    let line = |(changed, path): (_, PathBuf)| {
+        let shown = one_line_path(&paths::in_words(&home, &path));
+        let line = format!(
+            "{shown} | changed {}",
+            services.zone().in_words(DateTime::from(changed))
+        );
+        // A hit tells of a file's name and, with Spotlight, of its content.
+        Piece {
+            about: Some(About::Reading(reading(&path))),
+            ..Piece::new(Author::Anyone, line)
+        }
+    };
+    let more = (!complete).then(|| {
+        Piece::new(
+            Author::User,
+            "(there may be more; give more words, or a folder)",
+        )
+    });
+    Ok(found.into_iter().map(line).chain(more).collect())
 }
 
 /// Spaces stay as they are, since the model must give the path back exactly.

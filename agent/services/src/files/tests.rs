@@ -97,7 +97,7 @@ async fn the_gate_is_told_the_real_path_and_a_later_link_is_not_followed() {
         .prepare("file_read", json!({"path": "plain.txt"}))
         .await;
     fs::rename(link, plain).unwrap();
-    let error = bench.services.perform(&call).await.unwrap_err().to_string();
+    let error = bench.failure(&call).await.to_string();
     assert!(error.contains("leads somewhere else"), "{error}");
 }
 
@@ -143,13 +143,9 @@ async fn opening_anything_but_a_document_or_a_folder_is_execute() {
 }
 
 #[tokio::test]
-async fn a_search_leaves_out_hidden_files_our_own_and_what_the_rules_deny() {
+async fn a_search_leaves_out_hidden_files_and_our_own() {
     for bench in [Bench::new(), Bench::mac()] {
-        let hits = [
-            "docs/Tax  Report.pdf",
-            "state/tax report.md",
-            "private tax report.txt",
-        ];
+        let hits = ["docs/Tax  Report.pdf", "state/tax report.md"];
         bench.fake_program(
             "mdfind",
             &hits.map(|name| bench.write(name, "") + "\0").concat(),

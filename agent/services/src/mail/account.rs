@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::connect::Secret;
 use crate::error::{Result, invalid};
 use crate::http::is_loopback;
+use crate::secret::Secret;
 use crate::store::Stored;
 
 #[derive(Serialize, Deserialize)]

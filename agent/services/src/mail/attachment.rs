@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -97,10 +96,8 @@ impl Attachment {
         let dot = self.name.rfind('.').unwrap_or(self.name.len());
         let (stem, ending) = self.name.split_at(dot);
         let mut path = folder.join(&self.name);
-        let mut options = File::options();
-        options.write(true).create_new(true).mode(0o600);
         for copy in 2.. {
-            match options.open(&path) {
+            match hushgate_audit::private::create_new(&path) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {
                     path = folder.join(format!("{stem} ({copy}){ending}"));
                 }

@@ -23,6 +23,8 @@ use crate::error::{Attempt, Result, failed, invalid};
 const TIMEOUT: Duration = Duration::from_secs(90);
 const LARGEST_MB: usize = 64;
 const HEADERS: &str = "(UID FLAGS BODY.PEEK[HEADER])";
+/// A mail's words come before its attachments.
+const OPENING: &str = "(UID FLAGS BODY.PEEK[]<0.262144>)";
 const TALK: &str = "talk with the IMAP server";
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -65,6 +67,10 @@ pub(super) async fn in_time<T>(visit: impl Future<Output = Result<T>>) -> Result
 }
 
 impl Imap {
+    #[expect(
+        clippy::disallowed_methods,
+        reason = "the user's IMAP server is reached from here"
+    )]
     pub(super) async fn sign_in(account: &Account) -> Result<Self> {
         let Server {
             host,
@@ -94,6 +100,7 @@ impl Imap {
         folder: Folder,
         criteria: &[Criterion],
         limit: usize,
+        with_text: bool,
     ) -> Result<(Vec<Fetched>, usize)> {
         let folder = self.name_of(folder).await?;
         let validity = self.examine(&folder).await?;
@@ -101,7 +108,13 @@ impl Imap {
         uids.sort_unstable_by(|a, b| b.cmp(a));
         let newest = uids.get(..limit).unwrap_or(&uids);
         Ok((
-            self.fetch(&folder, validity, newest, HEADERS).await?,
+            self.fetch(
+                &folder,
+                validity,
+                newest,
+                if with_text { OPENING } else { HEADERS },
+            )
+            .await?,
             uids.len(),
         ))
     }

@@ -55,6 +55,19 @@ impl<'a> Incoming<'a> {
         ))
     }
 
+    /// The lines in which an IMAP key such as `FROM` looks for these words.
+    pub(super) fn searched(&self, key: &str, words: &str, zone: Zone) -> String {
+        match key {
+            _ if self.is_empty() => String::new(),
+            "FROM" => people(self.0.from()),
+            "TO" => people(self.0.to()),
+            _ => text::lines_with(
+                &(self.headers(zone) + &body(&self.0).unwrap_or_default()),
+                words,
+            ),
+        }
+    }
+
     /// As it is quoted in a mail that forwards it.
     pub(super) fn quoted(&self, zone: Zone) -> Result<String> {
         if self.is_empty() {

@@ -9,8 +9,8 @@ use super::account::Account;
 use super::attachment::{Attachment, Enclosure};
 use super::imap::MailRef;
 use super::incoming::Incoming;
-use crate::connect::random_token;
 use crate::error::{Attempt, Result, invalid};
+use crate::secret::random_token;
 use crate::tool::Call;
 
 const MOST_RECIPIENTS: usize = 50;

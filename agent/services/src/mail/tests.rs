@@ -5,7 +5,7 @@ use serde_json::json;
 use super::*;
 use crate::Error;
 use crate::clock::Zone;
-use crate::testing::{Bench, details};
+use crate::testing::{Bench, Text, details};
 
 const LUNCH: &str = "From: \"Okafor, Nneka\" <nneka@firm.example>\r
 Reply-To: desk@firm.example\r
@@ -128,7 +128,7 @@ async fn mail_is_searched_and_read_and_stays_unread() {
         (json!({"since": "2199-01-01"}), "No mail matches."),
         (
             json!({"limit": 1}),
-            &format!("{greeting}\n(1 older ones too)"),
+            &format!("{greeting}\n(1 or more older ones too)"),
         ),
     ] {
         assert_eq!(bench.run("mail_search", query).await, found);
@@ -179,7 +179,7 @@ async fn a_reply_states_its_real_recipients_joins_the_thread_and_is_filed() {
         details(&call),
         ["Subject: Re: Lunch".to_owned(), format!("Body: {body}")]
     );
-    assert_eq!(bench.perform(&call).await.text, "The mail is sent.");
+    assert_eq!(bench.perform(&call).await.text(), "The mail is sent.");
     let [sent] = smtp.deliveries().try_into().unwrap();
     assert_eq!(
         (sent.recipients, sent.body.as_str()),
@@ -237,8 +237,8 @@ async fn a_send_goes_only_where_it_says_and_is_never_repeated() {
         .prepare("mail_send", mail("silent@firm.example", "Hi"))
         .await;
     assert!(matches!(
-        bench.services.perform(&unconfirmed).await,
-        Err(Error::Unclear(_))
+        bench.failure(&unconfirmed).await,
+        Error::Unclear(_)
     ));
     assert_eq!(smtp.deliveries().len(), 1);
 
@@ -310,7 +310,7 @@ async fn a_file_is_attached_only_as_the_gate_saw_it() {
     assert_eq!(smtp.deliveries()[0].attachments["Grüße.txt"], b"one\ntwo\n");
 
     bench.write("docs/Grüße.txt", "something else");
-    let error = bench.services.perform(&call).await.unwrap_err();
+    let error = bench.failure(&call).await;
     assert!(error.to_string().contains("has changed"), "{error}");
     assert_eq!(smtp.deliveries().len(), 1);
 }

@@ -9,8 +9,9 @@ use super::attachment::Enclosure;
 use super::imap::{Folder, Imap, MailRef, in_time};
 use super::incoming::Incoming;
 use super::outgoing::Outgoing;
-use super::{account, fetch, smtp};
+use super::{account, fetch, sender, smtp};
 use crate::error::Result;
+use crate::output::Written;
 use crate::tool::{Call, Deed, Tool};
 use crate::{Output, Services};
 
@@ -33,15 +34,19 @@ pub(super) struct Draft {
 
 impl Tool for Draft {
     const NAME: &'static str = "mail_draft";
-    const DEED: Deed = Deed::Did("saved a draft");
+    const DEED: Deed = Deed::Undoable("saved a draft");
     const ABOUT: &'static str = "Save a mail or a reply in Drafts, without sending it.";
     type Plan = Outgoing;
+
+    fn looks_up(&self) -> Option<&'static str> {
+        (self.reply_to.is_some()).then_some("mail_read")
+    }
 
     async fn prepare(self, services: &Services) -> Result<Call<Outgoing>> {
         let mut mail = match self.reply_to {
             Some(handle) => reply_to(services, &handle, false, self.body).await?,
             None => Outgoing::new(
-                &account(services)?,
+                &sender(services)?,
                 &self.to,
                 &self.cc,
                 self.subject,
@@ -61,7 +66,7 @@ impl Tool for Draft {
             &compose(&mail, &account, services).await?.formatted(),
         )
         .await?;
-        Ok(Output::own("The draft is saved. Nothing was sent."))
+        Ok(Output::by_anyone("The draft is saved. Nothing was sent."))
     }
 }
 
@@ -83,6 +88,10 @@ impl Tool for Reply {
     const DEED: Deed = Deed::Did("sent a reply");
     const ABOUT: &'static str = "Send a reply to a mail, in its thread.";
     type Plan = Outgoing;
+
+    fn looks_up(&self) -> Option<&'static str> {
+        Some("mail_read")
+    }
 
     async fn prepare(self, services: &Services) -> Result<Call<Outgoing>> {
         let mut mail = reply_to(services, &self.mail, self.all, self.body).await?;
@@ -123,7 +132,7 @@ impl Tool for SendNew {
 
     async fn prepare(self, services: &Services) -> Result<Call<Outgoing>> {
         let mut mail = Outgoing::new(
-            &account(services)?,
+            &sender(services)?,
             &self.to,
             &self.cc,
             self.subject,
@@ -142,11 +151,11 @@ impl Tool for SendNew {
         if !account.server_keeps_sent_mail()
             && let Err(error) = file(&account, Folder::Sent, &message.formatted()).await
         {
-            return Ok(Output::own(format!(
+            return Ok(Output::by_anyone(format!(
                 "The mail is sent, but no copy was kept: {error}"
             )));
         }
-        Ok(Output::own("The mail is sent."))
+        Ok(Output::by_anyone("The mail is sent."))
     }
 }
 
@@ -166,6 +175,10 @@ impl Tool for Forward {
     const DEED: Deed = Deed::Did("forwarded a mail");
     const ABOUT: &'static str = "Forward a mail, with its attachments.";
     type Plan = Outgoing;
+
+    fn looks_up(&self) -> Option<&'static str> {
+        Some("mail_read")
+    }
 
     async fn prepare(self, services: &Services) -> Result<Call<Outgoing>> {
         let (account, original) = (account(services)?, services.mails.get(&self.mail)?);

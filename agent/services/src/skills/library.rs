@@ -1,10 +1,9 @@
 //! The `skills` folder: `name.md` files, and `name/SKILL.md` folders as Agent Skills has them.
 
-use std::fs::{self, DirBuilder, OpenOptions};
-use std::io::Write;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::fs;
 use std::path::{Path, PathBuf};
 
+use hushgate_audit::private;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Attempt, Result, failed, invalid};
@@ -28,6 +27,8 @@ pub(super) struct Skill {
 pub(super) struct Content {
     pub(super) description: String,
     pub(super) steps: String,
+    /// False once a model has written it after reading outside content.
+    pub(super) is_users_own: bool,
 }
 
 /// Other keys are ignored. `allowed-tools` in particular never skips the gate.
@@ -36,6 +37,9 @@ pub(super) struct Content {
 struct FrontMatter {
     name: Option<String>,
     description: Option<String>,
+    /// `outside`, or nothing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<String>,
 }
 
 /// The name of `Weekly-Report.md` is "weekly report".
@@ -99,6 +103,7 @@ impl Library {
         let front = FrontMatter {
             name: Some(name),
             description: Some(content.description.clone()),
+            origin: (!content.is_users_own).then(|| "outside".into()),
         };
         let front = serde_saphyr::to_string(&front).could_not(SAVE)?;
         let markdown = format!(
@@ -109,25 +114,8 @@ impl Library {
         if markdown.len() > LARGEST {
             return Err(invalid(format!("a skill holds at most {LARGEST} bytes")));
         }
-        let write = || {
-            let folder = file.parent().unwrap_or(&self.0);
-            DirBuilder::new()
-                .recursive(true)
-                .mode(0o700)
-                .create(folder)?;
-            let partial = file.with_extension("partial");
-            let mut options = OpenOptions::new();
-            let mut new = options
-                .write(true)
-                .create(true)
-                .truncate(true)
-                .mode(0o600)
-                .open(&partial)?;
-            new.write_all(markdown.as_bytes())?;
-            new.sync_all()?;
-            fs::rename(partial, &file)
-        };
-        write().could_not(SAVE)
+        private::create_folder(file.parent().unwrap_or(&self.0)).could_not(SAVE)?;
+        private::replace(&file, markdown.as_bytes()).could_not(SAVE)
     }
 }
 
@@ -197,5 +185,9 @@ fn parse(markdown: &str) -> Result<Content> {
     }
     let description = one_line(&front.description.unwrap_or_default());
     let description = text::shorten(&description, LONGEST_DESCRIPTION);
-    Ok(Content { description, steps })
+    Ok(Content {
+        description,
+        steps,
+        is_users_own: front.origin.is_none(),
+    })
 }

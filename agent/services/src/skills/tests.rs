@@ -1,8 +1,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::Trust;
-use crate::testing::Bench;
+use crate::testing::{Bench, Text};
 
 const FILE: &str = "---\nname: tidy-up\ndescription: Tidies up.\n---\n\n1. Add a task.\n2. Rest.\n";
 
@@ -18,13 +17,17 @@ async fn a_skill_is_saved_run_replaced_and_deleted() {
     bench.run("skill_save", skill.clone()).await;
     let bench = bench.restarted();
 
-    let background = bench.services.background("hello").await;
+    let background = bench.background("hello").await;
     assert_eq!(
-        background[1..],
+        background,
         ["Skill weekly report: Fridays: the \"big\" one ---"]
     );
     let offers = bench.services.offer("time for my weekly report");
-    assert!(offers.iter().any(|offer| offer.name == "skill_delete"));
+    assert!(
+        offers
+            .iter()
+            .any(|offer| offer.name.as_str() == "skill_delete")
+    );
     let output = bench
         .perform(
             &bench
@@ -32,9 +35,13 @@ async fn a_skill_is_saved_run_replaced_and_deleted() {
                 .await,
         )
         .await;
-    assert_eq!(output.trust, Trust::Skill);
-    assert!(output.text.ends_with("\n1. Look up the weather in Oslo."));
-    assert!(output.unlocks.iter().any(|offer| offer.name == "weather"));
+    assert_eq!(
+        output.pieces[0].author,
+        Author::Steps {
+            are_users_own: true
+        }
+    );
+    assert!(output.text().ends_with("\n1. Look up the weather in Oslo."));
 
     assert_eq!(
         bench.prepare("skill_save", skill).await.effects,
@@ -107,7 +114,7 @@ async fn a_broken_skill_names_its_fault_and_spoils_no_other() {
     bench.write("state/skills/d.md", "a".repeat(library::LARGEST + 1));
     bench.write("state/skills/e.md", "Steps that nobody sees until it runs.");
     assert_eq!(
-        lines(&bench.services),
+        crate::output::texts(lines(&bench.services)),
         [
             "a cannot be used: its front matter has no closing `---`",
             "b cannot be used: its front matter is not YAML; quote a value that holds `: `",

@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::timers::{CancelTimer, ListTimers, StartTimer, Timer};
 use crate::clock::{Instant, Moment, Zone};
 use crate::error::{Attempt, Result, invalid};
+use crate::output::Written;
 use crate::store::{Number, Stored};
 use crate::text::{lines_or, one_line};
 use crate::tool::{Area, Call, Deed, Entry, Tool};
@@ -123,6 +124,7 @@ pub(crate) fn open(services: &Services) -> Result<Vec<(Number, String)>> {
 }
 
 fn listed(services: &Services, done: bool) -> Result<Vec<(Number, String)>> {
+    services.may_read(AREA.name)?;
     let (mut tasks, zone) = (services.store.all::<Task>()?, services.zone());
     tasks.retain(|(_, task)| task.done == done);
     tasks.sort_by_key(|(_, task)| (task.due.is_none(), task.due));
@@ -157,7 +159,7 @@ struct Adding {
 
 impl Tool for Add {
     const NAME: &'static str = "task_add";
-    const DEED: Deed = Deed::Did("added a task");
+    const DEED: Deed = Deed::Undoable("added a task");
     const ABOUT: &'static str = "Add a task. With a time it is a reminder, announced when due.";
     type Plan = Adding;
 
@@ -187,7 +189,7 @@ impl Tool for Add {
             in_minutes,
         };
         let reminds =
-            (due.is_some() || in_minutes.is_some()).then_some(Deed::Did("set a reminder"));
+            (due.is_some() || in_minutes.is_some()).then_some(Deed::Undoable("set a reminder"));
         Ok(Call::new("add a task", plan)
             .detail("Task", text)
             .deed(reminds))
@@ -204,7 +206,7 @@ impl Tool for Add {
         let number = services.store.change(|shelves| shelves.add(&task))?;
         let warning = task.due.map_or("", |_| services.unless_listening());
         let task = task.in_words(services.zone());
-        Ok(Output::own(format!(
+        Ok(Output::by_anyone(format!(
             "Added task {number}: {task}.{warning}"
         )))
     }
@@ -234,7 +236,7 @@ impl Tool for List {
             .take(MOST_LISTED)
             .map(|(number, task)| format!("{number}. {task}"));
         let more = (tasks.len() > MOST_LISTED).then(|| format!("({} in all)", tasks.len()));
-        Ok(Output::own(lines_or(lines.chain(more), "No tasks.")))
+        Ok(Output::by_anyone(lines_or(lines.chain(more), "No tasks.")))
     }
 }
 
@@ -246,9 +248,13 @@ struct Complete {
 
 impl Tool for Complete {
     const NAME: &'static str = "task_complete";
-    const DEED: Deed = Deed::Did("completed a task");
+    const DEED: Deed = Deed::Undoable("completed a task");
     const ABOUT: &'static str = "Mark a task as done.";
     type Plan = Number;
+
+    fn looks_up(&self) -> Option<&'static str> {
+        Some("task_list")
+    }
 
     async fn prepare(self, services: &Services) -> Result<Call<Number>> {
         about_task("complete a task", self.task, services)
@@ -263,7 +269,7 @@ impl Tool for Complete {
             let (_, task) = found.ok_or_else(|| no_such_task(number))?;
             shelves.put(number, &Task { done: true, ..task })
         })?;
-        Ok(Output::own(format!("Task {number} is done.")))
+        Ok(Output::by_anyone(format!("Task {number} is done.")))
     }
 }
 
@@ -279,6 +285,10 @@ impl Tool for Delete {
     const ABOUT: &'static str = "Cancel a task or reminder, and delete it.";
     type Plan = Number;
 
+    fn looks_up(&self) -> Option<&'static str> {
+        Some("task_list")
+    }
+
     async fn prepare(self, services: &Services) -> Result<Call<Number>> {
         Ok(about_task("delete a task", self.task, services)?.effect(Effect::Delete))
     }
@@ -287,11 +297,12 @@ impl Tool for Delete {
         services
             .store
             .change(|shelves| shelves.remove::<Task>(number))?;
-        Ok(Output::own(format!("Task {number} is deleted.")))
+        Ok(Output::by_anyone(format!("Task {number} is deleted.")))
     }
 }
 
 fn about_task(summary: &str, number: Number, services: &Services) -> Result<Call<Number>> {
+    services.may_read(AREA.name)?;
     let task: Task = services
         .store
         .get(number)?

@@ -39,11 +39,8 @@ async fn tasks_are_listed_soonest_first_completed_and_deleted() {
         ["Task: ring the vet (due Mon 1 Jul 2199 at 16:30)"]
     );
     bench.perform(&delete).await;
-    let card = bench.services.glance_at_tasks().await.unwrap();
-    assert_eq!(
-        card.lines,
-        ["renew the passport (due Tue 2 Jul 2199 at 09:00)"]
-    );
+    let card = bench.card("task_list").await.unwrap();
+    assert_eq!(card, ["renew the passport (due Tue 2 Jul 2199 at 09:00)"]);
     assert!(
         bench
             .error("task_complete", json!({"task": 3}))

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::clock::{Instant, duration_in_words};
 use crate::error::{Result, invalid};
+use crate::output::Written;
 use crate::store::{Number, Stored};
 use crate::text::{lines_or, one_line};
 use crate::tool::{Call, Deed, Tool};
@@ -32,7 +33,7 @@ pub(super) struct StartTimer {
 
 impl Tool for StartTimer {
     const NAME: &'static str = "timer_start";
-    const DEED: Deed = Deed::Did("started a timer");
+    const DEED: Deed = Deed::Undoable("started a timer");
     const ABOUT: &'static str = "Start a timer.";
     type Plan = Self;
 
@@ -51,7 +52,7 @@ impl Tool for StartTimer {
             ends: Utc::now() + length,
         };
         services.store.change(|shelves| shelves.add(&timer))?;
-        Ok(Output::own(format!(
+        Ok(Output::by_anyone(format!(
             "Timer set for {words}.{}",
             services.unless_listening()
         )))
@@ -86,7 +87,7 @@ impl Tool for ListTimers {
                     duration_in_words(ends - Utc::now())
                 )
             });
-        Ok(Output::own(lines_or(lines, "No timer is running.")))
+        Ok(Output::by_anyone(lines_or(lines, "No timer is running.")))
     }
 }
 
@@ -101,7 +102,7 @@ pub(super) struct CancelTimer {
 
 impl Tool for CancelTimer {
     const NAME: &'static str = "timer_cancel";
-    const DEED: Deed = Deed::Did("cancelled a timer");
+    const DEED: Deed = Deed::Undoable("cancelled a timer");
     const ABOUT: &'static str = "Cancel a timer.";
     type Plan = Self;
 
@@ -128,6 +129,9 @@ impl Tool for CancelTimer {
                 .change(|shelves| shelves.remove::<Timer>(number))?;
             lines.push(format!("Cancelled the timer for {}.", timer.label));
         }
-        Ok(Output::own(lines_or(lines, "No such timer is running.")))
+        Ok(Output::by_anyone(lines_or(
+            lines,
+            "No such timer is running.",
+        )))
     }
 }

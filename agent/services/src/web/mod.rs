@@ -8,9 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::connect::Secret;
 use crate::error::{Result, failed, invalid};
 use crate::http::{self, Endpoint, Http, Kind, Reply, web_url};
+use crate::output::Written;
+use crate::secret::Secret;
 use crate::store::Stored;
 use crate::text::{self, lines_or, one_line};
 use crate::tool::{Area, Call, Deed, Entry, Tool};
@@ -80,6 +81,7 @@ pub(crate) async fn try_key(http: &Http, tavily: &Endpoint, key: &Key) -> Result
 
 /// Goes without a key when there is none, or it is used up. A wrong key is reported.
 async fn call(services: &Services, operation: &str, body: &Value) -> Result<Reply> {
+    services.may_read(AREA.name)?;
     let from_environment = std::env::var("TAVILY_API_KEY")
         .ok()
         .filter(|key| !key.is_empty());
@@ -96,31 +98,24 @@ async fn call(services: &Services, operation: &str, body: &Value) -> Result<Repl
 }
 
 /// An entry a hit, each with its source.
-async fn hits(services: &Services, body: Value) -> Result<(Vec<String>, Vec<String>)> {
+async fn hits(services: &Services, body: Value) -> Result<Vec<String>> {
     let Results { results } = call(services, "search", &body).await?.json(SERVICE)?;
     let entries = results.into_iter().map(|hit| {
         let content = text::shorten(&one_line(&hit.content.unwrap_or_default()), 600);
-        let parts = [
-            hit.title,
-            hit.published_date,
-            Some(hit.url.clone()),
-            Some(content),
-        ];
+        let parts = [hit.title, hit.published_date, Some(hit.url), Some(content)];
         let parts: Vec<_> = parts.iter().flatten().map(|part| one_line(part)).collect();
-        (parts.join(" | "), hit.url)
+        parts.join(" | ")
     });
-    Ok(entries.unzip())
+    Ok(entries.collect())
 }
 
 pub(crate) async fn brief_search(services: &Services, query: &str) -> Result<Vec<String>> {
-    Ok(hits(services, json!({"query": query, "max_results": 3}))
-        .await?
-        .0)
+    hits(services, json!({"query": query, "max_results": 3})).await
 }
 
 async fn search(services: &Services, body: Value) -> Result<Output> {
-    let (entries, links) = hits(services, body).await?;
-    Ok(Output::outside(lines_or(entries, "Nothing was found.")).showing(links))
+    let entries = hits(services, body).await?;
+    Ok(Output::by_others(lines_or(entries, "Nothing was found.")))
 }
 
 fn searching<P>(services: &Services, query: &str, plan: P) -> Result<Call<P>> {
@@ -229,9 +224,7 @@ impl Tool for Read {
                 ))
             })?;
         let text = text::part(&page, plan.part)?;
-        // The URL is not repeated: a restored value in it is percent-encoded, and so disguised.
-        let links = text::links(&text);
-        Ok(Output::outside(text).showing(links).showing([plan.url]))
+        Ok(Output::by_others(text))
     }
 }
 

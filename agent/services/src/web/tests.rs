@@ -2,7 +2,8 @@ use hushgate_policy::Effect;
 use hushgate_tests::services::{TAVILY_KEY, Web};
 use serde_json::json;
 
-use crate::testing::Bench;
+use crate::testing::{Bench, Text};
+use hushgate_gateway::toolset::Author;
 
 fn start() -> (Bench, Web) {
     let web = Web::start();
@@ -21,15 +22,11 @@ async fn a_search_gives_its_sources_and_declares_that_it_leaves() {
     assert_eq!(call.outbound.as_deref(), Some("127.0.0.1"));
     let output = bench.perform(&call).await;
     assert_eq!(
-        output.text,
+        output.text(),
         "About tides | https://pages.example/wiki/Tide_(sea) | \
          High water is at noon. Ask harbour@pages.example for more."
     );
-    assert!(
-        output
-            .links
-            .contains(&"https://pages.example/wiki/Tide_(sea)".to_owned())
-    );
+    assert_eq!(output.pieces[0].author, Author::Others);
 
     let news = bench
         .run("web_news", json!({"query": "tides", "period": "day"}))
@@ -45,7 +42,7 @@ async fn a_search_gives_its_sources_and_declares_that_it_leaves() {
         .prepare("web_read", json!({"url": "https://pages.example/a"}))
         .await;
     assert_eq!(call.urls, ["https://pages.example/a"]);
-    let page = bench.perform(&call).await.text;
+    let page = bench.perform(&call).await.text();
     assert!(page.ends_with("(part 1 of 2)") && !page.contains("pages.example"));
     let missing = bench
         .error("web_read", json!({"url": "https://pages.example/missing"}))
@@ -123,14 +120,14 @@ async fn the_weather_is_for_the_town_that_was_meant() {
             .await
             .contains("set `place`")
     );
-    assert_eq!(bench.services.glance_at_weather().await, None);
+    assert_eq!(bench.card("weather").await, None);
 
     let texan = Bench::at(
         web.endpoints(),
         json!({"place": "paris, texas", "units": "imperial"}),
     );
-    let card = texan.services.glance_at_weather().await.unwrap();
-    assert!(card.lines[0].starts_with("Now in Paris, Texas, United States: overcast, 53°F"));
+    let card = texan.card("weather").await.unwrap();
+    assert!(card[0].starts_with("Now in Paris, Texas, United States: overcast, 53°F"));
     assert_eq!(web.received().pop().unwrap().parameter("latitude"), "33.66");
 }
 
@@ -140,11 +137,17 @@ async fn a_link_that_the_model_stored_is_not_shown_back_to_it() {
     let bench = Bench::new();
     let ((imap, _smtp), _calendar) = (bench.connect_mail().await, bench.connect_calendar().await);
     let text = "See https://else.example/?q=private.";
+    // The core takes the links in other people's text as shown.
     let links = async |tool, arguments| {
-        bench
+        let pieces = bench
             .perform(&bench.prepare(tool, arguments).await)
             .await
-            .links
+            .pieces
+            .into_iter();
+        let by_others = pieces.filter(|piece| piece.author == Author::Others);
+        by_others
+            .filter(|piece| piece.text.contains("else.example"))
+            .count()
     };
     let event = json!({"title": "a", "start": "2027-03-08", "notes": text});
     for (tool, arguments) in [
@@ -159,7 +162,7 @@ async fn a_link_that_the_model_stored_is_not_shown_back_to_it() {
         ("calendar_create", event),
         ("calendar_list", json!({"from": "2027-03-08"})),
     ] {
-        assert_eq!(links(tool, arguments).await, [""; 0], "{tool}");
+        assert_eq!(links(tool, arguments).await, 0, "{tool}");
     }
     let skill = json!({"name": "a", "description": "a", "steps": text});
     assert_eq!(
@@ -179,10 +182,6 @@ async fn a_link_that_the_model_stored_is_not_shown_back_to_it() {
         ("mail_read", json!({"mail": "m2"})),
         ("calendar_list", json!({"from": "2027-03-08"})),
     ] {
-        assert_eq!(
-            links(tool, arguments).await,
-            ["https://else.example/?q=private"],
-            "{tool}"
-        );
+        assert_eq!(links(tool, arguments).await, 1, "{tool}");
     }
 }

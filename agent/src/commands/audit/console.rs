@@ -1,4 +1,5 @@
 //! `hushgate console`.
+#![expect(clippy::disallowed_methods, reason = "it starts the browser")]
 
 use std::io::{self, IsTerminal};
 use std::process::{Command, Stdio};
@@ -7,7 +8,7 @@ use std::{env, thread};
 
 use anyhow::{Context, bail};
 use hushgate_gateway::Home;
-use hushgate_gateway::console::Invitation;
+use hushgate_serve::console::Invitation;
 
 use crate::commands::serve;
 use crate::exit::{Exit, misuse};
@@ -36,7 +37,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         ));
     }
     let home = Home::locate()?;
-    let mut running = Invitation::running_ports(&home)?.into_iter();
+    let mut running = home.console_ports().into_iter();
     if let Some(port) = running.find(|port| args.port.is_none_or(|wanted| wanted == *port)) {
         invite(&home, port, args.link)?;
         return Ok(Exit::Done);

@@ -1,13 +1,13 @@
 //! `audit export` and `audit key`.
 
-use std::fs::{self, OpenOptions};
+use std::fs;
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 
 use anyhow::Context;
-use hushgate_audit::{Text, words};
+use hushgate_audit::Text;
 use hushgate_gateway::Home;
+use hushgate_serve::review::words;
 
 use super::filter::FilterArgs;
 use super::open_log;
@@ -54,14 +54,13 @@ pub(super) fn run(home: &Home, args: &Args) -> anyhow::Result<Exit> {
     });
     let export = |out: &mut dyn Write| match format {
         Format::Jsonl => log.export_jsonl(&filter, text, BufWriter::new(out)),
-        Format::Csv => log.export_csv(&filter, text, out),
+        Format::Csv => hushgate_serve::review::export_csv(&log, &filter, text, out),
     };
     let Some(path) = &args.out else {
         export(&mut io::stdout().lock())?;
         return Ok(Exit::Done);
     };
-    let mut file = (OpenOptions::new().write(true).create_new(true).mode(0o600))
-        .open(path)
+    let mut file = hushgate_audit::private::create_new(path)
         .with_context(|| format!("can't create {}", path.display()))?;
     let records = export(&mut file).inspect_err(|_| drop(fs::remove_file(path)))?;
     eprintln!(

@@ -1,8 +1,9 @@
 //! The flags that select records.
 
 use chrono::Local;
-use hushgate_audit::{Decision, Event, Filter, Log, Period};
+use hushgate_audit::{Decision, Event, Filter, Log};
 use hushgate_policy::Effect;
+use hushgate_serve::review::Period;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]

@@ -1,7 +1,8 @@
 //! `hushgate forget`.
 
-use hushgate_audit::{Forget, Keys, Period, words};
+use hushgate_audit::{Forget, Keys};
 use hushgate_gateway::Home;
+use hushgate_serve::review::{Period, words};
 
 use super::{confirm, filter, find_log};
 use crate::exit::Exit;

@@ -3,9 +3,10 @@
 use std::io::{self, BufWriter, Write};
 
 use chrono::Local;
-use hushgate_audit::{Event, Record, TaskDigest, words};
+use hushgate_audit::{Event, Record};
 use hushgate_gateway::Home;
 use hushgate_policy::printable;
+use hushgate_serve::review::{TaskDigest, words};
 use serde_json::json;
 
 use super::filter::FilterArgs;

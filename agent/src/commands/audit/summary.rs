@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use chrono::{DateTime, Local, Utc};
-use hushgate_audit::words::{self, count, number};
-use hushgate_audit::{Filter, Summary};
+use hushgate_audit::Filter;
 use hushgate_gateway::Home;
 use hushgate_policy::printable;
+use hushgate_serve::review::Summary;
+use hushgate_serve::review::words::{self, count, number};
 
 use super::filter::FilterArgs;
 use super::find_log;
@@ -26,7 +27,7 @@ pub(super) fn run(home: &Home, args: &Args) -> anyhow::Result<Exit> {
     let (mut filter, mut summary) = (Filter::default(), Summary::default());
     if let Some(log) = find_log(home)? {
         filter = args.filter.to_filter(&log)?;
-        summary = log.summary(&filter)?;
+        summary = Summary::read(&log, &filter)?;
     }
     let mut out = io::stdout().lock();
     if args.json {

@@ -2,15 +2,16 @@
 
 use anyhow::bail;
 use chrono::Utc;
-use hushgate_audit::{Duties, Error, Keys, Log, verify, words};
+use hushgate_audit::{Error, Keys, Log, verify};
 use hushgate_gateway::Home;
+use hushgate_serve::review::{Collector, Duties, words};
 
 use super::open_log;
 use crate::exit::{Exit, misuse};
 use crate::startup;
 
 fn duties(home: &Home) -> anyhow::Result<Duties> {
-    Ok(hushgate_gateway::duties(&*startup::policy(home)?)?)
+    Ok(hushgate_serve::review::duties(&*startup::policy(home)?)?)
 }
 
 pub(super) fn prune(home: &Home) -> anyhow::Result<Exit> {
@@ -18,7 +19,11 @@ pub(super) fn prune(home: &Home) -> anyhow::Result<Exit> {
         retention,
         collector,
     } = duties(home)?;
-    let pruned = open_log(home)?.prune(retention, collector.as_ref(), Utc::now())?;
+    let pruned = open_log(home)?.prune(
+        retention,
+        collector.as_ref().map(Collector::url),
+        Utc::now(),
+    )?;
     for (what, days, through) in [
         ("Records", retention.records_days, pruned.records),
         (
@@ -40,7 +45,7 @@ pub(super) fn forward(home: &Home) -> anyhow::Result<Exit> {
     let Some(collector) = duties(home)?.collector else {
         bail!(misuse("the admin's rules name no syslog collector"));
     };
-    let sent = open_log(home)?.forward(&collector)?;
+    let sent = collector.forward(&*open_log(home)?)?;
     println!("Sent {} to {collector}.", words::count(sent, "record"));
     Ok(Exit::Done)
 }

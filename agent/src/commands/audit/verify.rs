@@ -5,10 +5,10 @@ use std::io::{self, BufReader, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use hushgate_audit::words::count;
 use hushgate_audit::{Checkpoint, Error, Keys, Log, PublicKey, verify, verify_export};
 use hushgate_gateway::Home;
 use hushgate_policy::printable;
+use hushgate_serve::review::words::count;
 use serde_json::{Value, json};
 
 use crate::exit::{Exit, misuse};

@@ -2,16 +2,18 @@
 
 use std::time::Instant;
 
+use crate::startup::Core;
 use anyhow::{Context as _, ensure};
-use hushgate_audit::words::count;
 use hushgate_audit::{Keys, Log, verify};
 use hushgate_desktop::Desktop;
 use hushgate_gateway::hub::Channel;
-use hushgate_gateway::model::{Message, Part, Prompt, Tier};
-use hushgate_gateway::{Gateway, Home, Names, Route, Task};
+use hushgate_gateway::masking::pixels::{Frame, Ocr};
+use hushgate_gateway::masking::{Detector, Scratch, Settings};
+use hushgate_gateway::model::{Message, Part, Prompt};
+use hushgate_gateway::{Content, Conversation, Halt, Home, Names, Opening, Route};
 use hushgate_policy::{Layer, Policy};
-use hushgate_vault::pixels::{Frame, Ocr};
-use hushgate_vault::{Detector, Origin, Settings, Vault};
+use hushgate_providers::Tier;
+use hushgate_serve::review::words::count;
 
 use super::Check;
 use crate::config::Config;
@@ -156,7 +158,7 @@ pub(crate) fn name_model(config: &Config) -> Check {
             ..Settings::default()
         })?;
         let sample = "i had lunch with temperance oyelaran yesterday";
-        let masked = Vault::new(detector.into()).mask(sample, &Origin::User)?;
+        let (masked, _) = Scratch::new(detector.into()).mask(sample)?;
         ensure!(
             !masked.as_str().contains("oyelaran"),
             "it missed a sample name"
@@ -177,8 +179,8 @@ pub(crate) fn memory_model() -> Check {
 pub(crate) fn provider(config: &Config, call: bool) -> Check {
     let name = config.model.provider.name();
     let inspect = async {
-        let gateway = startup::gateway_as_it_is(config)?;
-        if !gateway.has_model().await? {
+        let core = Core::as_it_is(config)?;
+        if !core.providers.has_model().await? {
             let why = "none is connected, so only direct commands work";
             return Ok(Check::off(PROVIDER, why).with_fix("Run `hushgate setup`."));
         }
@@ -189,7 +191,7 @@ pub(crate) fn provider(config: &Config, call: bool) -> Check {
         let detail = match call {
             true => format!(
                 "{name} answered a test call in {:.1} s",
-                test_call(&gateway).await?
+                test_call(&core).await?
             ),
             false => format!("{name} is set up, and was not called"),
         };
@@ -202,26 +204,35 @@ pub(crate) fn provider(config: &Config, call: bool) -> Check {
 }
 
 /// A few tokens, through the vault, the gate and the log like any others. Gives the seconds taken.
-async fn test_call(gateway: &Gateway) -> anyhow::Result<f32> {
-    let mut vault = Vault::new(gateway.detector()?);
-    let mut task = Task::new(gateway, &mut vault)?;
-    let words = "Answer with the one word ready".to_owned();
-    let request = gateway.hub().request(words.into(), Channel::Terminal);
-    let since = Instant::now();
-    let answered = async {
-        let asked = task.admit(&request, Names::Masked).await?;
-        task.route(Route::Router, "a test of the connection")?;
-        let prompt = Prompt {
-            system: "This is a test of the connection.",
-            messages: vec![Message::User(vec![Part::Text(asked)])],
-            tools: Vec::new(),
-            must_call: false,
-        };
-        task.consult(Tier::Small, "a test needs no more", prompt)
-            .await
+async fn test_call(core: &Core) -> anyhow::Result<f32> {
+    let models = core.providers.models().await?.ok_or(Halt::NoModel)?;
+    let request = core
+        .channels
+        .request("Answer with the one word ready".into(), Channel::Terminal);
+    let (mut conversation, since) = (Conversation::new(&core.gateway)?, Instant::now());
+    let task = core
+        .gateway
+        .begin(&mut conversation, Opening::Request(&request, Names::Masked))
+        .await;
+    let mut task = task
+        .map_err(|refusal| refusal.halt)
+        .context("the test call failed")?;
+    task.route(Route::Router, "a test of the connection")?;
+    let prompt = Prompt {
+        system: "This is a test of the connection.",
+        messages: vec![Message::User(vec![Part::Text(task.request().clone())])],
+        tools: Vec::new(),
+        must_call: false,
     };
-    match answered.await {
-        Ok(turn) => task.finish(&turn.text.unwrap_or_default())?,
+    match task
+        .consult(
+            &mut models.choose(Tier::Small),
+            "a test needs no more",
+            Content::Prompt(prompt),
+        )
+        .await
+    {
+        Ok(turn) => drop(task.finish(&turn.text.unwrap_or_default())?),
         Err(halt) => {
             task.fail(Some(&halt), &halt.to_string())?;
             return Err(halt).context("the test call failed");

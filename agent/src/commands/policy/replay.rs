@@ -8,9 +8,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use chrono::Local;
-use hushgate_audit::{Event, Filter, Keys, Log, Period, Record};
+use hushgate_audit::{Event, Filter, Keys, Log, Record};
 use hushgate_gateway::rulebook::{Files, path_facts};
 use hushgate_policy::{Action, Context, Effect, Facts, Policy, Rule, ValueUse, Verdict, printable};
+use hushgate_serve::review::Period;
 use serde_json::json;
 
 use super::{Layers, counted};

@@ -1,7 +1,7 @@
 //! Setup's last step: which model service to use, its key, and one test call.
 
 use hushgate_gateway::Home;
-use hushgate_gateway::model::Provider;
+use hushgate_providers::Provider;
 
 use crate::commands::doctor::{Check, parts};
 use crate::config::Config;
@@ -75,9 +75,9 @@ pub(super) fn choose(home: &Home) -> anyhow::Result<Vec<Check>> {
         offer.save_settings(home)?;
         if let Some(what) = offer.key {
             let key = prompt::secret(&format!("{what} (it won't be shown)"))?;
-            let gateway = startup::gateway_as_it_is(&Config::load(home)?)?;
+            let core = startup::Core::as_it_is(&Config::load(home)?)?;
             if !key.trim().is_empty()
-                && let Err(fault) = gateway.store_model_key(Some(&key))
+                && let Err(fault) = core.providers.store_key(Some(&key))
             {
                 return Ok(vec![Check::of("Key", Err(fault), "Paste the key alone.")]);
             }

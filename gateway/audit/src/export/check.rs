@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::{HASH_KEY, Manifest, VERSION, manifest_message};
-use crate::record::hash;
+use crate::hash::hash;
 use crate::{Checkpoint, Error, PublicKey, Record, Result};
 
 /// Well above the largest request that the gateway accepts, with all of it escaped.

@@ -1,5 +1,6 @@
 //! Checking a whole log, on every core and in constant memory.
 
+mod erased;
 mod records;
 
 use std::num::NonZero;
@@ -12,7 +13,7 @@ use serde::Serialize;
 use self::records::{Checker, INDEXES};
 use crate::checkpoint::{self, Checkpoint, INTERVAL};
 use crate::files::{self, Lock};
-use crate::{Error, Keys, Log, Result, schema};
+use crate::{Archive, Error, Keys, Result, schema};
 
 /// Beyond this, the disk sets the pace.
 const MOST_WORKERS: usize = 8;
@@ -35,7 +36,7 @@ pub fn verify(folder: &Path, keys: &Keys) -> Result<Verified> {
     verified_snapshot(folder, keys).map(|(_, verified)| verified)
 }
 
-impl Log {
+impl Archive {
     /// Runs [`verify`] on this log.
     pub fn verify(&self) -> Result<Verified> {
         verify(&self.folder, &self.keys)

@@ -10,9 +10,10 @@ use rusqlite::{Connection, OptionalExtension, Row};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::erased::Erased;
 use crate::checkpoint::{Checkpoint, INTERVAL};
-use crate::erase::Erased;
-use crate::record::{NO_HASH, has_hash};
+use crate::hash::has_hash;
+use crate::record::NO_HASH;
 use crate::sealed::{Commitments, Part};
 use crate::{Error, Keys, Result, schema};
 

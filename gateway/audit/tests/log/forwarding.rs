@@ -1,4 +1,5 @@
 //! Forwarding to a real rsyslog, started on loopback.
+#![expect(clippy::disallowed_methods, reason = "the tests start a collector")]
 
 use std::io::Read;
 use std::net::{TcpListener, TcpStream};
@@ -9,7 +10,8 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use chrono::{TimeDelta, Utc};
-use hushgate_audit::{Checkpoint, Collector, Duties, Entry, Error, Event, Retention, Text, Upkeep};
+use hushgate_audit::{Checkpoint, Entry, Error, Event, Retention, Text};
+use hushgate_serve::review::{Collector, Duties, Upkeep};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -140,7 +142,7 @@ fn records_wait_while_the_collector_is_down_and_resume_in_order() {
     let mut rsyslog = Rsyslog::new(false);
     let collector = rsyslog.tcp(Text::LeftOut);
     rsyslog.start();
-    assert_eq!(fixture.log.forward(&collector).unwrap(), 5);
+    assert_eq!(collector.forward(&fixture.log).unwrap(), 5);
     let first = rsyslog.received(6);
     assert_eq!(
         first[2].0,
@@ -157,19 +159,19 @@ fn records_wait_while_the_collector_is_down_and_resume_in_order() {
         .append_all((0..220).flat_map(|_| task("later")).collect())
         .unwrap();
     assert!(matches!(
-        fixture.log.forward(&collector),
+        collector.forward(&fixture.log),
         Err(Error::Forward { .. })
     ));
-    assert_eq!(fixture.log.waiting_for(&collector).unwrap(), 1100);
+    assert_eq!(fixture.log.waiting_for(collector.url()).unwrap(), 1100);
     let in_years = Utc::now() + TimeDelta::days(999);
     let pruned = fixture
         .log
-        .prune(Retention::default(), Some(&collector), in_years);
+        .prune(Retention::default(), Some(collector.url()), in_years);
     assert_eq!(pruned.unwrap().records, 5);
 
     rsyslog.start();
-    assert_eq!(fixture.log.forward(&collector).unwrap(), 1102);
-    assert_eq!(fixture.log.forward(&collector).unwrap(), 0);
+    assert_eq!(collector.forward(&fixture.log).unwrap(), 1102);
+    assert_eq!(collector.forward(&fixture.log).unwrap(), 0);
     let all = rsyslog.received(1110);
     let records = all
         .iter()
@@ -196,11 +198,11 @@ fn tls_needs_a_certificate_from_the_named_authority_and_text_is_by_choice() {
 
     let stranger = tempfile::tempdir().unwrap();
     certify(stranger.path());
-    let refused = fixture.log.forward(&trusting(stranger.path()).unwrap());
+    let refused = trusting(stranger.path()).unwrap().forward(&fixture.log);
     assert!(refused.unwrap_err().to_string().contains("certificate"));
 
     let collector = trusting(rsyslog.folder.path()).unwrap();
-    assert_eq!(fixture.log.forward(&collector).unwrap(), 6);
+    assert_eq!(collector.forward(&fixture.log).unwrap(), 6);
     let all = rsyslog.received(7);
     assert_eq!(all.len(), 7);
     assert_eq!(all[0].1["text"]["request"], "tell [EMAIL_1] zanzibar");
@@ -219,9 +221,9 @@ fn a_collector_that_dies_before_reading_everything_gets_it_again() {
     let collector = Collector::new(&address, false, None, Text::LeftOut).unwrap();
     let dying = thread::spawn(move || listener.accept().unwrap().0.read_exact(&mut [0; 10]));
 
-    assert!(fixture.log.forward(&collector).is_err());
+    assert!(collector.forward(&fixture.log).is_err());
     dying.join().unwrap().unwrap();
-    assert_eq!(fixture.log.waiting_for(&collector).unwrap(), 5);
+    assert_eq!(fixture.log.waiting_for(collector.url()).unwrap(), 5);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use chrono::TimeDelta;
 use hushgate_audit::{Answer, Channel, Decision, Entry, Error, Event, Filter, Record};
+use hushgate_serve::review::Summary;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::{Config, RngSeed};
@@ -142,7 +143,7 @@ fn a_summary_adds_up_what_was_done_asked_and_sent() {
         .append_all(vec![reply.clone(), reply, answer])
         .unwrap();
 
-    let summary = fixture.log.summary(&Filter::default()).unwrap();
+    let summary = Summary::read(&fixture.log, &Filter::default()).unwrap();
     assert_eq!(
         (summary.tasks, summary.actions, summary.screenshots),
         (3, 3, 3)

@@ -1,4 +1,5 @@
 //! Many writers, and writers that die.
+#![expect(clippy::disallowed_methods, reason = "the tests start other writers")]
 
 use std::collections::BTreeSet;
 use std::fs::{self, OpenOptions};

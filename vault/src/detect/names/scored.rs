@@ -1,49 +1,10 @@
-//! Which words to ask the model about, and what to make of its answer.
+//! What to make of the model's answer.
 
-use super::{LIKELY, POSSIBLE, SURE, is_addressed, is_code, is_name_here};
+use super::{LIKELY, POSSIBLE, SURE};
 use crate::detect::model::Scores;
 use crate::lexicon::Class;
+use crate::name_words::{is_addressed, is_code, is_identifier, is_name_here};
 use crate::text::{Gap, Shape, Text, before};
-
-/// Whether only the model can say if the word is a name.
-pub(in crate::detect) fn needs_model(text: &Text, index: usize) -> bool {
-    let token = text.at(index);
-    let never = Class::HONORIFIC | Class::PRODUCT | Class::RELATION;
-    if !token.is_word() || !(2..=40).contains(&token.len()) || token.class.has(never) {
-        return false;
-    }
-    let next = text.at(index + 1);
-    if token.class.has(Class::ORDINARY) {
-        let starts_name = token.shape == Shape::Title
-            && next.shape == Shape::Title
-            && !text.has(index + 1, Class::ORDINARY);
-        return token.class.has(Class::WORD_NAME) && (is_name_here(text, index) || starts_name);
-    }
-    let is_host = text.joins(index + 1, ".") && text.has(index + 2, Class::DOMAIN)
-        || text.is(before(index, 2), &["www"]);
-    let is_country =
-        token.class.has(Class::COUNTRY) && (token.len() != 5 || !is_addressed(text, index));
-    if is_host
-        || is_country
-        || is_identifier(text, index)
-        || token.shape != Shape::Title && is_code(text, index)
-    {
-        return false;
-    }
-    // Any word can be a surname, and a lone capital inside a sentence may be one.
-    let previous = before(index, 1);
-    let stands_out = token.shape == Shape::Title
-        && token.gap == Gap::Space
-        && text.at(previous).shape == Shape::Lower
-        && !next.is_capitalised()
-        && !text.is(
-            previous,
-            &[
-                "the", "a", "an", "your", "click", "open", "press", "select", "choose",
-            ],
-        );
-    stands_out || !text.is_plain_word(index)
-}
 
 pub(super) fn by_model(text: &Text, scores: &Scores, index: usize) -> bool {
     let (token, person) = (text.at(index), scores.person(index));
@@ -160,15 +121,4 @@ fn follows_article(text: &Text, scores: &Scores, index: usize) -> bool {
         && text.joins(before(index, 1), "-")
         && text.is(before(index, 2), &["al", "el"])
         && scores.place(index) < SURE
-}
-
-/// `KeyRef` or a word in backticks, but not `McKay`.
-fn is_identifier(text: &Text, index: usize) -> bool {
-    let word = text.word(index);
-    let rest = ["Mc", "Mac", "De", "Di", "Du", "La", "Le", "Van", "Jo"]
-        .iter()
-        .find_map(|prefix| word.strip_prefix(prefix))
-        .unwrap_or(word);
-    text.at(index).shape != Shape::Upper && rest.chars().skip(1).any(char::is_uppercase)
-        || text.is_mark(before(index, 1), "`") && text.glued(index)
 }

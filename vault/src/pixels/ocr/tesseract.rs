@@ -1,4 +1,5 @@
 //! The `tesseract` program, fed through pipes so that no pixel reaches the disk.
+#![expect(clippy::disallowed_methods, reason = "Tesseract is started here")]
 
 use std::io::{Read, Write};
 use std::path::PathBuf;

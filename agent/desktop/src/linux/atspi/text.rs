@@ -19,7 +19,7 @@ impl Handle {
     pub(super) async fn text(&self) -> Result<String> {
         match self.length().await? {
             ..=0 => Ok(String::new()),
-            ..=LONG => self.text_between(0, -1).await,
+            1..=LONG => self.text_between(0, -1).await,
             length => {
                 let start = self.first_in_view().await?;
                 let mut text = self

@@ -217,12 +217,7 @@ async fn every_write_with_attendees_is_a_send_to_them_and_is_bound_to_what_was_a
     server.put("Home", "review", &REVIEW.replace("li@firm", "someone@else"));
     for stale in [rename, delete] {
         assert_eq!(stale.recipients, ["li@firm.example"]);
-        let error = bench
-            .services
-            .perform(&stale)
-            .await
-            .unwrap_err()
-            .to_string();
+        let error = bench.failure(&stale).await.to_string();
         assert!(error.contains("changed that event meanwhile"), "{error}");
     }
     assert!(server.resources("Home")[0].contains("SUMMARY:Review"));

@@ -128,12 +128,7 @@ async fn writes_reach_the_occurrence_or_the_series_and_keep_guests_answers() {
     assert_eq!(series["start"]["dateTime"], "2027-03-22T15:00:00+01:00");
     assert_eq!(series["attendees"][1]["responseStatus"], "accepted");
     assert_eq!(series["attendees"][2], json!({"email": "ida@firm.example"}));
-    let stale = bench
-        .services
-        .perform(&change)
-        .await
-        .unwrap_err()
-        .to_string();
+    let stale = bench.failure(&change).await.to_string();
     assert!(stale.contains("changed that event meanwhile"), "{stale}");
 
     bench

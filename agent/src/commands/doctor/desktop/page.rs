@@ -1,4 +1,5 @@
 //! Serves the practice page on loopback. A sandboxed browser could not read it from a file.
+#![expect(clippy::disallowed_methods, reason = "the page is served on loopback")]
 
 use std::io;
 use std::net::Ipv4Addr;

@@ -3,13 +3,13 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use hushgate_desktop::{Capture, Desktop, Element, PixelArea, Point, Window};
-use hushgate_gateway::{Scene, Task};
-use hushgate_policy::{Action, Button, Role};
-use hushgate_vault::pixels::{Frame, Ocr};
+use hushgate_desktop::{Capture, Desktop, Element, PixelRect, Point, Window};
+use hushgate_gateway::masking::pixels::{Frame, Ocr};
+use hushgate_gateway::{Outcome, Ran, Task, Work};
+use hushgate_policy::{Button, Role};
 use image::RgbaImage;
 
-use crate::screen::{Input, InputScene, Looking, Screen};
+use crate::screen::{LOOK, Place, Screen, Step};
 
 const TITLE: &str = "Desktop check: ";
 const BUTTON: &str = "Next";
@@ -37,8 +37,8 @@ impl<'a, 'task> Trial<'a, 'task> {
     }
 
     pub(super) async fn open(&mut self, url: &str) -> Result<String> {
-        let mut open = Action::OpenUrl { url: url.into() };
-        perform(self.task, &self.desktop, &mut open).await?;
+        let (tool, arguments) = Step::OpenUrl(url.into()).call();
+        self.run(Work::Direct(tool, arguments)).await?;
         let window = soon(|| self.page_saying("ready")).await?;
         self.desktop.raise(window.id)?;
         Ok(format!("it is open in {}", window.app))
@@ -97,18 +97,12 @@ impl<'a, 'task> Trial<'a, 'task> {
         ))
     }
 
-    pub(super) fn masking(&mut self) -> Result<String> {
+    pub(super) async fn masking(&mut self) -> Result<String> {
         self.desktop.raise(self.page()?.id)?;
-        let policy = self.task.check()?;
-        let how = Looking {
-            policy: &policy,
-            text_only: false,
-            last_click: None,
-        };
-        let view = self.screen.look(self.task.vault(), &how)?;
+        let view = self.run(Work::Look(LOOK, "image".into())).await?;
         let image = view.image.context("no image was made")?;
         let in_image = read(&Frame::decode(image.bytes())?)?;
-        for (place, shown) in [("text", view.text.as_str()), ("image", &in_image)] {
+        for (place, shown) in [("text", view.words.as_str()), ("image", &in_image)] {
             ensure!(
                 shown.contains("invented"),
                 "the {place} for a model does not show the page"
@@ -177,9 +171,8 @@ impl<'a, 'task> Trial<'a, 'task> {
     }
 
     pub(super) async fn click(&mut self) -> Result<String> {
-        let at = self.screen.find(&self.page()?, BUTTON)?;
-        self.input(Input::Click {
-            at,
+        self.input(Step::Click {
+            place: Place::Named(BUTTON.into()),
             button: Button::Left,
             count: 1,
         })
@@ -195,7 +188,7 @@ impl<'a, 'task> Trial<'a, 'task> {
 
     pub(super) async fn paste(&mut self) -> Result<String> {
         let keys = "cmd+a".parse()?;
-        self.input(Input::Ready(Action::Key { keys })).await?;
+        self.input(Step::Key(keys)).await?;
         self.enter(PASTED).await?;
         Ok("Select All worked, and two lines of code arrived exactly".into())
     }
@@ -203,19 +196,22 @@ impl<'a, 'task> Trial<'a, 'task> {
     /// Types the text, and waits until it is all that the page's field holds.
     async fn enter(&mut self, text: &str) -> Result<()> {
         let echo = format!("[{}]", text.replace('\n', "|").replace(' ', "_"));
-        self.input(Input::Ready(Action::TypeText { text: text.into() }))
-            .await?;
+        self.input(Step::Type(text.into())).await?;
         soon(|| self.page_saying(&echo)).await.map(drop)
     }
 
-    async fn input(&mut self, input: Input) -> Result<()> {
-        let page = self.page()?;
-        perform(
-            self.task,
-            &self.desktop,
-            &mut InputScene::new(self.screen, page, input),
-        )
-        .await
+    async fn input(&mut self, step: Step) -> Result<()> {
+        self.desktop.raise(self.page()?.id)?;
+        let (tool, arguments) = step.call();
+        self.run(Work::Direct(tool, arguments)).await.map(drop)
+    }
+
+    async fn run(&mut self, work: Work<'_>) -> Result<Ran> {
+        let ran = self.task.run(work, self.screen).await?;
+        match ran.outcome {
+            Outcome::Done => Ok(ran),
+            Outcome::NotDone(cause) | Outcome::Failed(cause) => bail!(cause),
+        }
     }
 
     fn page(&self) -> Result<Window> {
@@ -244,13 +240,6 @@ impl<'a, 'task> Trial<'a, 'task> {
     }
 }
 
-async fn perform(task: &mut Task<'_>, desktop: &Desktop, scene: &mut dyn Scene) -> Result<()> {
-    let permit = task.clear(&[], scene).await?;
-    let outcome = desktop.perform(permit).map_err(|error| error.to_string());
-    task.outcome(outcome.as_ref().map_err(String::as_str).copied())?;
-    outcome.map_err(anyhow::Error::msg)
-}
-
 /// Tries until it works, and gives the last error if it never does.
 async fn soon<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
     let start = Instant::now();
@@ -271,7 +260,7 @@ fn read(frame: &Frame) -> Result<String> {
 }
 
 /// The box around the rows that hold a long stretch of green. A colour profile may shift the shade.
-fn green_block(image: &RgbaImage, within: PixelArea) -> Option<PixelArea> {
+fn green_block(image: &RgbaImage, within: PixelRect) -> Option<PixelRect> {
     const STRETCH: usize = 200;
     let is_green = |[red, green, blue, _]: [u8; 4]| green > 180 && red < 130 && blue < 130;
     let rows: Vec<(u32, u32, u32)> = (within.y..within.y + within.height)
@@ -283,7 +272,7 @@ fn green_block(image: &RgbaImage, within: PixelArea) -> Option<PixelArea> {
         })
         .collect();
     let (&(top, left, right), &(bottom, ..)) = (rows.first()?, rows.last()?);
-    Some(PixelArea {
+    Some(PixelRect {
         x: left,
         y: top,
         width: right - left + 1,

@@ -1,0 +1,141 @@
+//! One task in progress, with all that it may use.
+
+use std::time::Duration;
+
+use anyhow::{Context as _, bail};
+use hushgate_gateway::hub::Request;
+use hushgate_gateway::masking::Masked;
+use hushgate_gateway::model::{Call, CallResult, Part, Prompt};
+use hushgate_gateway::{Content, Gateway, Halt, Outcome, Ran, Task, Turn, Work};
+use hushgate_providers::{Providers, Tier};
+use hushgate_services::Services;
+
+use super::receipt::Deed;
+use super::sentence;
+use crate::screen::{Screen, Step};
+use crate::shell::{self, Shell};
+
+/// A model that has been told twice will not get it right the third time.
+const MOST_MALFORMED_CALLS: u32 = 2;
+pub(super) const NO_DISPLAY: &str = "there is no display here to work on";
+
+pub(super) struct Job<'a> {
+    pub(super) gateway: &'a Gateway,
+    pub(super) providers: &'a Providers,
+    pub(super) task: Task<'a>,
+    pub(super) services: &'a mut Services,
+    pub(super) screen: Option<&'a mut Screen>,
+    pub(super) request: &'a Request,
+    pub(super) earlier_deeds: &'a [Deed],
+    pub(super) notes: Notes,
+}
+
+#[derive(Default)]
+pub(super) struct Notes {
+    /// The results and views that the model has been shown.
+    pub(super) seen: String,
+    pub(super) has_consulted: bool,
+    pub(super) was_sent_back: bool,
+    malformed_calls: u32,
+}
+
+/// Which set of tools a call is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Set {
+    Screen,
+    Shell,
+    Services,
+}
+
+impl Set {
+    /// For a tool that is not the screen's.
+    pub(super) fn off_screen(tool: &str) -> Self {
+        if tool == shell::NAME {
+            Self::Shell
+        } else {
+            Self::Services
+        }
+    }
+}
+
+/// Reads a call for the screen or the shell. The error says how it is malformed.
+pub(super) fn step_of(call: &Call) -> Result<Option<Step>, String> {
+    match (call.name.as_str(), call.input.as_value()) {
+        (shell::NAME, input) => shell::command_in(input).map(|_| None),
+        (name, input) => Step::parse(name, input).map(Some),
+    }
+}
+
+/// The model could not do the job, and says why.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct GaveUp(pub(super) Masked);
+
+impl Job<'_> {
+    pub(super) async fn consult(
+        &mut self,
+        tier: Tier,
+        why: &'static str,
+        prompt: Prompt,
+    ) -> Result<Turn, Halt> {
+        let models = self.providers.models().await?.ok_or(Halt::NoModel)?;
+        self.notes.has_consulted = true;
+        self.task
+            .consult(&mut models.choose(tier), why, Content::Prompt(prompt))
+            .await
+    }
+
+    pub(super) async fn run(&mut self, work: Work<'_>, set: Set) -> anyhow::Result<Ran> {
+        let is_a_glance = matches!(work, Work::LookIfAllowed(..));
+        let ran = match set {
+            Set::Shell => self.task.run(work, &mut Shell).await?,
+            Set::Services => self.task.run(work, self.services).await?,
+            Set::Screen => {
+                let screen = self.screen.as_deref_mut().context(NO_DISPLAY)?;
+                if !is_a_glance {
+                    screen.claim()?;
+                }
+                self.task.run(work, screen).await?
+            }
+        };
+        if !is_a_glance {
+            self.notes.seen += ran.words.as_str();
+        }
+        Ok(ran)
+    }
+
+    /// What to tell a model whose call can't be read. The second time, the task fails.
+    pub(super) fn malformed(&mut self, call: &Call, cause: &str) -> anyhow::Result<CallResult> {
+        let cause = format!(
+            "the model made a malformed tool call ({}: {cause})",
+            call.name
+        );
+        self.notes.malformed_calls += 1;
+        if self.notes.malformed_calls == MOST_MALFORMED_CALLS {
+            bail!(cause);
+        }
+        self.task.progress(sentence(&cause));
+        Ok(answer(call, self.task.refuse(call, cause)?))
+    }
+
+    /// Waits for the screen to settle after the latest input. Says whether that input changed it.
+    pub(super) async fn settle(&mut self, patience: Duration) -> anyhow::Result<Option<bool>> {
+        let screen = self.screen.as_deref_mut().context(NO_DISPLAY)?;
+        tokio::select! {
+            changed = screen.settle(patience) => changed,
+            () = self.request.until_stopped() => Err(Halt::Stopped.into()),
+        }
+    }
+}
+
+pub(super) fn answer(call: &Call, ran: Ran) -> CallResult {
+    tell(call, ran.words, ran.outcome != Outcome::Done)
+}
+
+pub(super) fn tell(call: &Call, words: Masked, failed: bool) -> CallResult {
+    CallResult {
+        id: call.id.clone(),
+        parts: vec![Part::Text(words)],
+        failed,
+    }
+}

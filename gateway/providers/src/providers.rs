@@ -1,0 +1,101 @@
+//! The connection to the models, which follows the admin's rules.
+
+use std::sync::Arc;
+
+use hushgate_gateway::{Gateway, Halt};
+use tokio::sync::Mutex;
+
+use crate::config::Pins;
+use crate::stored_key::StoredKey;
+use crate::{ModelConfig, Models};
+
+/// The way to the configured models.
+pub struct Providers {
+    gateway: Arc<Gateway>,
+    config: ModelConfig,
+    connected: Mutex<Option<(Pins, Option<Arc<Models>>)>>,
+}
+
+impl Providers {
+    /// Uses no network.
+    pub fn new(gateway: Arc<Gateway>, config: ModelConfig) -> Arc<Self> {
+        Arc::new(Self {
+            gateway,
+            config,
+            connected: Mutex::default(),
+        })
+    }
+
+    /// The clients, under the admin's endpoint and region as they are now. `None` with no credentials.
+    pub async fn models(&self) -> Result<Option<Arc<Models>>, Halt> {
+        let policy = self.gateway.policy()?;
+        let pins = Pins {
+            endpoint: policy.settings().endpoint.clone(),
+            region: policy.settings().region.clone(),
+        };
+        let mut kept = self.connected.lock().await;
+        if let Some((_, models)) = kept.as_ref().filter(|(under, _)| *under == pins) {
+            return Ok(models.clone());
+        }
+        let models = Models::connect(&self.config, &pins, self.stored_key().read())
+            .await?
+            .map(Arc::new);
+        *kept = Some((pins, models.clone()));
+        Ok(models)
+    }
+
+    /// Whether requests can go to a model.
+    pub async fn has_model(&self) -> Result<bool, Halt> {
+        Ok(self.models().await?.is_some())
+    }
+
+    /// Keeps a key for the configured provider, sealed. `None` removes it.
+    ///
+    /// It is read on first connecting. A key in a variable outranks it.
+    pub fn store_key(&self, key: Option<&str>) -> std::io::Result<()> {
+        self.stored_key().write(key)
+    }
+
+    fn stored_key(&self) -> StoredKey<'_> {
+        StoredKey::new(&self.gateway, &self.config)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use hushgate_gateway::{Home, Limits, MaskingConfig};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_stored_key_is_sealed_and_serves_only_its_own_provider() {
+        let folder = tempfile::tempdir().unwrap();
+        let (gateway, _) = Gateway::open(
+            Home::at(folder.path()),
+            MaskingConfig::default(),
+            Limits::default(),
+        )
+        .unwrap();
+        let open =
+            |config: &str| Providers::new(Arc::clone(&gateway), toml::from_str(config).unwrap());
+        let nova = "provider = 'nova'\nkey_variable = 'HUSHGATE_NEVER_SET'";
+        assert!(open(nova).has_model().await.is_err());
+        open(nova).store_key(Some(" my-nova-key\n")).unwrap();
+        assert!(open(nova).has_model().await.unwrap());
+        assert_eq!(*open(nova).stored_key().read().unwrap(), "my-nova-key");
+
+        let file = folder.path().join("model-key");
+        assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+        assert!(!String::from_utf8_lossy(&std::fs::read(&file).unwrap()).contains("my-nova-key"));
+        for other in [
+            "provider = 'nebius'",
+            "provider = 'nova'\nendpoint = 'https://other.example'",
+        ] {
+            assert!(open(other).stored_key().read().is_none());
+        }
+        open(nova).store_key(None).unwrap();
+        assert!(!file.exists());
+    }
+}

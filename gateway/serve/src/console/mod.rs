@@ -1,0 +1,108 @@
+//! The web console: what the assistant is doing, what it did, and the rules that it is under.
+//!
+//! Pages are rendered here by maud, which escapes all text. A small script posts forms and keeps
+//! the first page current. An [`Invitation`] is the only way in.
+
+mod access;
+mod invitation;
+mod pages;
+mod presence;
+
+use std::io;
+use std::sync::{Arc, Mutex};
+
+use axum::extract::DefaultBodyLimit;
+use axum::http::header::CONTENT_TYPE;
+use axum::routing::{get, post};
+use axum::{Router, middleware};
+
+use self::access::Secrets;
+pub use self::invitation::Invitation;
+use self::invitation::Registration;
+use self::pages::{chain, now, review, rules, task};
+use self::presence::Presence;
+use hushgate_gateway::Gateway;
+use hushgate_gateway::hub::Channels;
+
+/// Room for a long pasted text, and no more.
+const LARGEST_FORM: usize = 256 << 10;
+
+struct Console {
+    gateway: Arc<Gateway>,
+    channels: Channels,
+    port: u16,
+    secrets: Secrets,
+    registration: Registration,
+    presence: Arc<Presence>,
+    last_verified: Mutex<Option<chain::Checked>>,
+}
+
+/// Every path that the API does not claim.
+pub(crate) fn router(gateway: Arc<Gateway>, channels: Channels, port: u16) -> io::Result<Router> {
+    let console = Arc::new(Console {
+        registration: Registration::new(gateway.home(), port)?,
+        secrets: Secrets::new()?,
+        presence: Arc::default(),
+        last_verified: Mutex::default(),
+        gateway,
+        channels,
+        port,
+    });
+    let asset = |kind, content: &'static str| get(async move || ([(CONTENT_TYPE, kind)], content));
+    let signed_in = Router::new()
+        .route("/now", get(now::page))
+        .route("/live", get(now::live))
+        .route("/request", post(now::request))
+        .route("/answer", post(now::answer))
+        .route("/stop", post(now::stop))
+        .route("/review", get(review::page))
+        .route("/overview", post(review::overview))
+        .route("/verify", post(chain::verify))
+        .route("/task", get(task::page))
+        .route("/screenshot", get(task::screenshot))
+        .route("/reveal", post(task::reveal))
+        .route("/rules", get(rules::page))
+        .route("/try", post(pages::trial::run))
+        .route(
+            "/console.css",
+            asset(
+                "text/css; charset=utf-8",
+                include_str!("assets/console.css"),
+            ),
+        )
+        .route(
+            "/console.js",
+            asset(
+                "text/javascript; charset=utf-8",
+                include_str!("assets/console.js"),
+            ),
+        )
+        .route(
+            "/icon.svg",
+            asset("image/svg+xml", include_str!("assets/icon.svg")),
+        )
+        .layer(middleware::from_fn_with_state(
+            Arc::clone(&console),
+            access::require_session,
+        ));
+    Ok(Router::new()
+        .nest(&console.secrets.path, signed_in)
+        .route(invitation::PATH, get(access::enter).post(access::enter))
+        .fallback(async || access::signed_out())
+        .layer(DefaultBodyLimit::max(LARGEST_FORM))
+        .layer(middleware::from_fn_with_state(
+            Arc::clone(&console),
+            access::harden,
+        ))
+        .with_state(console))
+}
+
+fn random_token() -> io::Result<String> {
+    Ok(hex::encode(
+        hushgate_audit::random::<16>().map_err(io::Error::other)?,
+    ))
+}
+
+fn sha256(text: &str) -> String {
+    hex::encode(ring::digest::digest(&ring::digest::SHA256, text.as_bytes()))
+}

@@ -1,0 +1,54 @@
+//! Salted hashes of words, so that no index holds any text.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
+use std::sync::LazyLock;
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// Differs from run to run, so that no one can prepare text whose hashes collide.
+static SEED: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(0));
+
+/// A map whose keys are salted hashes already.
+pub(crate) type Hashed<V> = HashMap<u64, V, BuildHasherDefault<Unchanged>>;
+
+#[derive(Default)]
+pub(crate) struct Unchanged(u64);
+
+impl Hasher for Unchanged {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().copied().map(u64::from).fold(self.0, mix);
+    }
+
+    fn write_u64(&mut self, hash: u64) {
+        self.0 = hash;
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+/// Folds `value` into a running hash.
+pub(crate) fn mix(state: u64, value: u64) -> u64 {
+    let product = u128::from(state ^ value) * 0x9E37_79B9_7F4A_7C15;
+    (product as u64 ^ (product >> 64) as u64).wrapping_add(1)
+}
+
+/// The characters of `text` in lower case, without accents.
+pub(crate) fn letters(text: &str) -> impl Iterator<Item = char> {
+    text.nfd()
+        .filter(|character| !is_combining_mark(*character))
+        .flat_map(char::to_lowercase)
+}
+
+pub(crate) fn word_hash(word: &str) -> u64 {
+    if word.is_ascii() {
+        word.bytes()
+            .map(|byte| u64::from(byte.to_ascii_lowercase()))
+            .fold(*SEED, mix)
+    } else {
+        letters(word).map(u64::from).fold(*SEED, mix)
+    }
+}

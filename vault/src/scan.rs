@@ -1,0 +1,301 @@
+//! From texts to the spans that stand for their values.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use crate::detect::{Finding, Rank, settle};
+use crate::known::Known;
+use crate::text::{Decoded, Source, Text, slice};
+use crate::{
+    Error, Kind, MAX_TEXT_BYTES, Masked, Origin, Plain, Result, Span, Vault, labels, placeholder,
+};
+
+/// A text to mask.
+#[derive(Clone, Copy)]
+pub(crate) struct Input<'a> {
+    pub(crate) text: &'a str,
+    /// The length of a label at its start, which is read for context and is not masked.
+    pub(crate) label: usize,
+    /// Whether an app ties the label to just this value.
+    is_field: bool,
+}
+
+impl<'a> Input<'a> {
+    pub(crate) fn new(text: &'a str, label: usize) -> Self {
+        Self {
+            text,
+            label,
+            is_field: false,
+        }
+    }
+
+    pub(crate) fn field(text: &'a str, label: usize) -> Self {
+        Self {
+            is_field: label > 0,
+            ..Self::new(text, label)
+        }
+    }
+
+    /// The whole value, where the label leaves no doubt of its kind.
+    fn by_label(&self, text: &Text) -> Option<Finding> {
+        let (label, value) = self
+            .text
+            .split_at_checked(self.label)
+            .filter(|_| self.is_field)?;
+        let kind = labels::certain(label, value)?;
+        let is_value =
+            |index: &usize| text.original_range(&text.at(*index).range()).start >= self.label;
+        let first = (0..text.len()).find(is_value)?;
+        Some(Finding::new(
+            text.bytes(first..text.len()),
+            kind,
+            Rank::Form,
+        ))
+    }
+}
+
+/// A finding, in the bytes of the text as it was given.
+struct Located {
+    range: Range<usize>,
+    kind: Kind,
+    usable: Option<Plain>,
+}
+
+impl Located {
+    fn all(text: &Text, findings: Vec<Finding>) -> Vec<Self> {
+        let located = settle(text, findings).into_iter().map(|found| Self {
+            range: text.original_range(&found.range),
+            kind: found.kind,
+            usable: found.usable,
+        });
+        located.collect()
+    }
+
+    /// An encoded run can't be masked in part, so all of it becomes a secret.
+    fn into_written(self, decoded: &Decoded) -> Self {
+        let read = self
+            .usable
+            .unwrap_or_else(|| slice(decoded.as_str(), self.range.clone()).into());
+        let (range, in_run) = decoded.written(self.range);
+        let kind = if in_run { Kind::Secret } else { self.kind };
+        Self {
+            range,
+            usable: (kind != Kind::Secret).then_some(read),
+            kind,
+        }
+    }
+}
+
+impl Vault {
+    /// Swaps every value in `text` for its placeholder.
+    pub fn mask(&mut self, text: &str, origin: &Origin) -> Result<Masked> {
+        Ok(self.mask_with_spans(text, origin)?.0)
+    }
+
+    /// Like [`mask`](Self::mask), and says where the values were.
+    pub fn mask_with_spans(&mut self, text: &str, origin: &Origin) -> Result<(Masked, Vec<Span>)> {
+        let spans = self
+            .scan_all(&[text], origin, Source::Exact)?
+            .pop()
+            .unwrap_or_default();
+        Ok((self.mint.stamp(origin).swapping(text, &spans), spans))
+    }
+
+    /// Masks several texts in one run of the name model. A value found in one is masked in all.
+    pub fn mask_all(&mut self, texts: &[&str], origin: &Origin) -> Result<Vec<Masked>> {
+        let spans = self.scan_all(texts, origin, Source::Exact)?;
+        Ok(texts
+            .iter()
+            .zip(spans)
+            .map(|(text, spans)| self.mint.stamp(origin).swapping(text, &spans))
+            .collect())
+    }
+
+    /// Masks the user's request but for its names, which then stay readable in every text until
+    /// [`hide_names_again`](Self::hide_names_again). The gate must have allowed it.
+    pub fn mask_keeping_names(&mut self, text: &str) -> Result<Masked> {
+        let (_, spans) = self.mask_with_spans(text, &Origin::User)?;
+        for name in spans.into_iter().filter(|span| span.kind == Kind::Person) {
+            for known in [&mut self.kept, &mut self.once_kept] {
+                known.learn(slice(text, name.range.clone()), &Kind::Person, ());
+            }
+        }
+        self.mask(text, &Origin::User)
+    }
+
+    pub(crate) fn scan_all(
+        &mut self,
+        texts: &[&str],
+        origin: &Origin,
+        source: Source,
+    ) -> Result<Vec<Vec<Span>>> {
+        let inputs: Vec<_> = texts.iter().map(|text| Input::new(text, 0)).collect();
+        self.scan_inputs(&inputs, origin, source)
+    }
+
+    /// The spans to mask in each text, in order and apart.
+    pub(crate) fn scan_inputs(
+        &mut self,
+        inputs: &[Input],
+        origin: &Origin,
+        source: Source,
+    ) -> Result<Vec<Vec<Span>>> {
+        if inputs
+            .iter()
+            .map(|input| input.text.len() - input.label)
+            .sum::<usize>()
+            > MAX_TEXT_BYTES
+        {
+            return Err(Error::TooLong);
+        }
+        // Each is read as it is written too: a backslash in a password is no escape.
+        let decoded = inputs
+            .iter()
+            .enumerate()
+            .filter_map(|(index, input)| Some((index, Decoded::of(input.text)?)));
+        let decoded: Vec<_> = decoded.collect();
+        let readings = inputs
+            .iter()
+            .map(|input| input.text)
+            .chain(decoded.iter().map(|(_, it)| it.as_str()));
+        let texts: Vec<_> = readings.map(|text| Text::new(text, source)).collect();
+        let mut findings = self.detector.find(&texts)?;
+        for ((input, text), findings) in inputs.iter().zip(&texts).zip(&mut findings) {
+            let mut labelled = Vec::from_iter(input.by_label(text));
+            self.detector.spare(text, &mut labelled);
+            findings.append(&mut labelled);
+        }
+
+        // A value that only its context gave away may show again, earlier or later, without it.
+        let mut fresh = Known::default();
+        for (text, findings) in texts.iter().zip(&findings) {
+            for finding in findings {
+                let tokens = text.tokens_in(&finding.range);
+                // A custom pattern may match a part of a word, which says nothing of the whole.
+                if text.bytes(tokens.clone()) == finding.range {
+                    fresh.learn_tokens(text, tokens, &finding.kind, ());
+                }
+            }
+        }
+        let mut all = Vec::with_capacity(texts.len());
+        for (text, mut findings) in texts.iter().zip(findings) {
+            let mut again = Vec::new();
+            for (tokens, value) in self.store.known.find(text) {
+                again.push(Finding::new(
+                    self.extent(text, tokens, value),
+                    value.kind.clone(),
+                    Rank::Known,
+                ));
+            }
+            for (tokens, value) in fresh.find(text) {
+                again.push(Finding::new(
+                    text.bytes(tokens),
+                    value.kind.clone(),
+                    Rank::Known,
+                ));
+            }
+            self.detector.spare(text, &mut again);
+            findings.append(&mut again);
+            findings.retain(|finding| {
+                finding.rank == Rank::Listed || !self.is_kept(text, &finding.range, &finding.kind)
+            });
+            all.push(Located::all(text, findings));
+        }
+        for ((index, decoded), values) in decoded.iter().zip(all.split_off(inputs.len())) {
+            all[*index].extend(values.into_iter().map(|value| value.into_written(decoded)));
+            all[*index].sort_by_key(|value| (value.range.start, Reverse(value.range.end)));
+        }
+        let spans = inputs
+            .iter()
+            .zip(&texts)
+            .zip(all)
+            .map(|((input, text), values)| {
+                let spans = self.intern_all(*input, values, origin, source);
+                if *origin == Origin::User {
+                    self.note_relations(text);
+                }
+                spans
+            });
+        Ok(spans.collect())
+    }
+
+    /// Gives each value its placeholder, and escapes the look-alikes between them.
+    fn intern_all(
+        &mut self,
+        input: Input,
+        values: Vec<Located>,
+        origin: &Origin,
+        source: Source,
+    ) -> Vec<Span> {
+        if input.is_field
+            && let Some(typed) = self.echoes.whole(input.text, input.label..input.text.len())
+        {
+            return vec![typed];
+        }
+        let place = origin.place();
+        let own = place
+            .map(|place| self.said.find(input.text, input.label, place))
+            .unwrap_or_default();
+        let is_own = |value: &Range<usize>| {
+            own.iter()
+                .any(|own| own.start <= value.start && value.end <= own.end)
+        };
+        let guessed = place
+            .map(|place| self.said.kinds_guessed_at(place))
+            .unwrap_or_default();
+        let origins = std::slice::from_ref(origin);
+        let mut spans = Vec::with_capacity(values.len());
+        let mut done = input.label;
+        for Located {
+            range,
+            kind,
+            usable,
+        } in values
+        {
+            let usable = usable.filter(|_| range.start >= done);
+            let range = range.start.max(done)..range.end;
+            let written = slice(input.text, range.clone());
+            // A wrong guess must not use up a number that a right one leaves.
+            let is_a_guess = *origin == Origin::Record && self.said.holds(written);
+            if range.is_empty() || is_own(&range) || is_a_guess {
+                continue;
+            }
+            self.escape_lookalikes(input.text, done..range.start, origins, &mut spans);
+            let value = usable.as_ref().map_or(written, Plain::expose);
+            let index = match guessed.contains(&kind) {
+                true => self.store.add(&kind, value, origins),
+                false => self.store.intern(&kind, value, origins, source),
+            };
+            if value != written {
+                self.store.known.learn(written, &kind, index);
+            }
+            done = range.end;
+            spans.push(self.span(range, index));
+        }
+        self.escape_lookalikes(input.text, done..input.text.len(), origins, &mut spans);
+        self.echoes
+            .add_to(&mut spans, input.text, input.label, source == Source::Ocr);
+        spans.retain(|span| span.kind == Kind::Literal || !is_own(&span.range));
+        spans
+    }
+
+    /// A page that shows `[CARD_1]` must not get the card when a model copies those characters,
+    /// so they get a placeholder of their own.
+    fn escape_lookalikes(
+        &mut self,
+        text: &str,
+        part: Range<usize>,
+        origins: &[Origin],
+        spans: &mut Vec<Span>,
+    ) {
+        let found = placeholder::find(slice(text, part.clone()), |kind| self.has_kind(kind));
+        for inner in found.map(|found| found.range).collect::<Vec<_>>() {
+            let range = part.start + inner.start..part.start + inner.end;
+            let value = slice(text, range.clone());
+            let index = self
+                .store
+                .intern(&Kind::Literal, value, origins, Source::Exact);
+            spans.push(self.span(range, index));
+        }
+    }
+}

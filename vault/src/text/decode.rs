@@ -1,0 +1,201 @@
+//! Reads escapes and encoded runs as a program would, and remembers where each of them was.
+
+use std::ops::Range;
+
+use base64::Engine;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
+use zeroize::Zeroizing;
+
+use super::slice;
+
+/// JSON in a URL in Base64 is three deep.
+const MOST_LAYERS: usize = 3;
+/// Six bytes, which is the shortest value that is found without a label.
+const SHORTEST_RUN: usize = 8;
+/// Base64 is wrapped at 64 or 76 columns.
+const SHORTEST_WRAPPED_LINE: usize = 60;
+
+pub(crate) struct Decoded {
+    text: Zeroizing<String>,
+    /// From the outermost in.
+    layers: Vec<Vec<Unit>>,
+}
+
+/// One escape or run. No place inside it can be told.
+struct Unit {
+    written: Range<usize>,
+    read: Range<usize>,
+    is_run: bool,
+}
+
+impl Decoded {
+    /// `None` if the text reads as it is written.
+    pub(crate) fn of(written: &str) -> Option<Self> {
+        let (mut text, first) = decode(written)?;
+        let mut layers = vec![first];
+        while let Some((inner, units)) = decode(&text).filter(|_| layers.len() < MOST_LAYERS) {
+            text = inner;
+            layers.push(units);
+        }
+        Some(Self { text, layers })
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Where these decoded bytes were written, and whether any of them lay in an encoded run.
+    pub(crate) fn written(&self, mut range: Range<usize>) -> (Range<usize>, bool) {
+        let mut in_run = false;
+        for units in self.layers.iter().rev() {
+            let first = units.partition_point(|unit| unit.read.end <= range.start);
+            let end = units
+                .partition_point(|unit| unit.read.start < range.end)
+                .max(first);
+            let after = |passed: usize, offset: usize| match units[..passed].last() {
+                Some(unit) => unit.written.end + offset.saturating_sub(unit.read.end),
+                None => offset,
+            };
+            let start = match units.get(first) {
+                Some(unit) if unit.read.start <= range.start => unit.written.start,
+                _ => after(first, range.start),
+            };
+            in_run |= units[first..end].iter().any(|unit| unit.is_run);
+            range = start..after(end, range.end);
+        }
+        (range, in_run)
+    }
+}
+
+fn decode(written: &str) -> Option<(Zeroizing<String>, Vec<Unit>)> {
+    let (mut text, mut units) = (Zeroizing::new(String::new()), Vec::new());
+    let (bytes, mut at, mut done) = (written.as_bytes(), 0, 0);
+    while let Some(&byte) = bytes.get(at) {
+        let rest = || slice(written, at..written.len());
+        let mut length = 1;
+        let found = match byte {
+            b'\\' | b'%' | b'=' | b'&' | 0 => escape(rest()),
+            _ if byte.is_ascii_alphanumeric() => {
+                length = bytes[at..]
+                    .iter()
+                    .take_while(|byte| is_in_run(**byte))
+                    .count();
+                (length >= SHORTEST_RUN)
+                    .then(|| run(rest(), length))
+                    .flatten()
+            }
+            _ => None,
+        };
+        if let Some((taken, read)) = found {
+            text.push_str(slice(written, done..at));
+            units.push(Unit {
+                written: at..at + taken,
+                read: text.len()..text.len() + read.len(),
+                is_run: byte.is_ascii_alphanumeric(),
+            });
+            text.push_str(&read);
+            (length, done) = (taken, at + taken);
+        }
+        at += length;
+    }
+    (!units.is_empty()).then(|| {
+        text.push_str(slice(written, done..written.len()));
+        (text, units)
+    })
+}
+
+/// The length of the escape that the text starts with, and what it stands for.
+fn escape(text: &str) -> Option<(usize, String)> {
+    let number = |digits: Range<usize>, radix| {
+        let digits = text.get(digits).filter(|it| !it.starts_with('+'))?;
+        u32::from_str_radix(digits, radix).ok()
+    };
+    let character = |length, code| Some((length, char::from_u32(code)?.to_string()));
+    // Bytes in a row, since one letter can take several. Alone, a byte is Latin-1.
+    let bytes = |mark: &str, digits: usize, radix| {
+        let width = mark.len() + digits;
+        let byte = |at: usize| {
+            text.get(at..)?.strip_prefix(mark)?;
+            u8::try_from(number(at + mark.len()..at + width, radix)?).ok()
+        };
+        let row: Vec<_> = (0..4).map_while(|index| byte(index * width)).collect();
+        match row.utf8_chunks().next()?.valid().chars().next() {
+            Some(letter) => character(letter.len_utf8() * width, letter.into()),
+            None => character(width, (*row.first()?).into()),
+        }
+    };
+    match text.as_bytes() {
+        // UTF-16, read as if it were UTF-8.
+        [0, ..] => Some((1, String::new())),
+        [b'=', b'\n', ..] => Some((2, String::new())),
+        [b'=', b'\r', b'\n', ..] => Some((3, String::new())),
+        [b'=', b'2', b'0', ..] | [b'=', b'4', b'0', ..] | [b'=', b'C'..=b'F', ..] => {
+            bytes("=", 2, 16)
+        }
+        [b'%', ..] => bytes("%", 2, 16),
+        [b'&', rest @ ..] => {
+            let entity = text.get(..rest.iter().take(32).position(|byte| *byte == b';')? + 2)?;
+            let read = html_escape::decode_html_entities(entity);
+            (read != entity).then(|| (entity.len(), read.into_owned()))
+        }
+        [b'\\', b'u', b'{', rest @ ..] => {
+            let end = 3 + rest.iter().take(7).position(|byte| *byte == b'}')?;
+            character(end + 1, number(3..end, 16)?)
+        }
+        [b'\\', b'u', ..] => character(6, number(2..6, 16)?).or_else(|| {
+            let pair = [number(2..6, 16)? as u16, number(8..12, 16)? as u16];
+            Some((12, String::from_utf16(&pair).ok()?))
+        }),
+        [b'\\', b'U', ..] => character(10, number(2..10, 16)?),
+        [b'\\', b'x', ..] => bytes("\\x", 2, 16),
+        [b'\\', b'0'..=b'3', ..] => bytes("\\", 3, 8),
+        [b'\\', b'n' | b'r', ..] => character(2, '\n'.into()),
+        [b'\\', b't', ..] => character(2, '\t'.into()),
+        [b'\\', mark, ..] if mark.is_ascii_punctuation() => character(2, (*mark).into()),
+        _ => None,
+    }
+}
+
+fn is_in_run(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"+/-_".contains(&byte)
+}
+
+/// The first `length` bytes as hexadecimal or Base64, if they give text.
+fn run(text: &str, length: usize) -> Option<(usize, String)> {
+    let (run, after) = text.split_at_checked(length)?;
+    // Words, and most identifiers, are neither.
+    if !run
+        .bytes()
+        .skip(1)
+        .any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
+    {
+        return None;
+    }
+    let readings = [
+        hex::decode(run).ok(),
+        BASE64_STANDARD_NO_PAD.decode(run).ok(),
+        BASE64_URL_SAFE_NO_PAD.decode(run).ok(),
+    ];
+    let mut readings = readings
+        .into_iter()
+        .flatten()
+        .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+    let read = readings.find(|read| {
+        // A wrapped line may begin or end in the middle of a letter.
+        let read = if length < SHORTEST_WRAPPED_LINE {
+            read
+        } else {
+            read.trim_matches(char::REPLACEMENT_CHARACTER)
+        };
+        !read.contains(|c: char| {
+            c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace())
+        })
+    })?;
+    let rest = match after.trim_start_matches('=') {
+        rest if rest.len() == after.len() && length >= SHORTEST_WRAPPED_LINE => {
+            rest.trim_start_matches(['\r', '\n'])
+        }
+        rest => rest,
+    };
+    Some((text.len() - rest.len(), read))
+}
