@@ -30,6 +30,8 @@ enum Command {
     Doctor(commands::doctor::Args),
     /// Carry out one request
     Do(commands::request::Args),
+    /// Take back what a task changed
+    Undo(commands::request::UndoArgs),
     /// Show exactly what a model would be sent of the screen
     Preview(commands::preview::Args),
     /// Mask personal data in standard input
@@ -71,6 +73,7 @@ impl Cli {
             Command::Setup(args) => commands::setup::run(args),
             Command::Doctor(args) => commands::doctor::run(args),
             Command::Do(args) => commands::request::run(args),
+            Command::Undo(args) => commands::request::undo(args),
             Command::Preview(args) => commands::preview::run(args),
             Command::Mask(args) => commands::mask::run(args),
             Command::Redact(args) => commands::redact::run(args),

@@ -15,6 +15,7 @@ use hushgate_serve::Server;
 use hushgate_serve::review::{Upkeep, duties};
 use hushgate_services::Services;
 use tokio::runtime::Runtime;
+use tokio::sync::mpsc::{Receiver, channel};
 
 use crate::assistant::Assistant;
 use crate::config::Config;
@@ -70,7 +71,18 @@ impl Core {
 
     /// The assistant, and the everyday tools that it uses.
     pub(crate) fn assistant(&self, config: &Config) -> anyhow::Result<(Assistant, Services)> {
-        let screen = Screen::connect(self.gateway.home().folder().to_owned())?;
+        self.assistant_on(
+            config,
+            Screen::connect(self.gateway.home().folder().to_owned())?,
+        )
+    }
+
+    /// The same, with this screen or none.
+    pub(crate) fn assistant_on(
+        &self,
+        config: &Config,
+        mut screen: Option<Screen>,
+    ) -> anyhow::Result<(Assistant, Services)> {
         let desktop = screen.as_ref().map(|screen| screen.desktop.clone());
         let (gateway, providers) = (Arc::clone(&self.gateway), Arc::clone(&self.providers));
         let services = tools::open(
@@ -79,21 +91,23 @@ impl Core {
             &config.tools,
             desktop,
         )?;
+        screen
+            .iter_mut()
+            .for_each(|screen| screen.journal = Some(services.journal.clone()));
         Ok((
             Assistant::new(gateway, providers, services.clone(), screen),
             services,
         ))
     }
 
-    /// The API and the console, on this port.
-    pub(crate) async fn server(&self, port: u16) -> std::io::Result<Server> {
-        Server::bind(
-            Arc::clone(&self.gateway),
-            self.channels.clone(),
-            Arc::clone(&self.providers),
-            port,
-        )
-        .await
+    /// The API and the console on this port, and the id of each task whose Undo button is pressed.
+    pub(crate) async fn server(&self, port: u16) -> std::io::Result<(Server, Receiver<String>)> {
+        let (undo, to_undo) = channel(1);
+        let (gateway, providers) = (Arc::clone(&self.gateway), Arc::clone(&self.providers));
+        Ok((
+            Server::bind(gateway, self.channels.clone(), providers, port, undo).await?,
+            to_undo,
+        ))
     }
 }
 

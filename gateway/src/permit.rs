@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use hushgate_policy::{Action, Context};
+use hushgate_policy::{Action, Conduct, Context};
 use tokio_util::sync::CancellationToken;
 
 /// Long enough to hand a permit to another thread, too short for the screen to become another.
@@ -99,6 +99,11 @@ impl Permit {
         &self.approved.aim
     }
 
+    /// Its place in the log, and the window as the gate saw it.
+    pub fn step(&self) -> ((&str, u32), &Context) {
+        (self.approved.step(), &self.approved.context)
+    }
+
     /// Uses the permit up. Call this just before acting.
     pub fn spend(self) -> Result<Approved, Expired> {
         let by_wall_clock = self.issued_by_wall_clock.elapsed().unwrap_or_default();
@@ -116,6 +121,8 @@ pub struct Approved {
     pub(crate) aim: Aim,
     pub(crate) leave: Leave,
     pub(crate) is_users_own: bool,
+    pub(crate) conduct: Option<Conduct>,
+    pub(crate) step: (String, u32),
     pub(crate) stop: CancellationToken,
 }
 
@@ -139,6 +146,16 @@ impl Approved {
     /// Whether no outside content can have shaped the words that it stores.
     pub fn is_users_own(&self) -> bool {
         self.is_users_own
+    }
+
+    /// For a command, the terms on which it runs.
+    pub fn conduct(&self) -> Option<&Conduct> {
+        self.conduct.as_ref()
+    }
+
+    /// Its task's id, and which of that task's intents this is, from 1.
+    pub fn step(&self) -> (&str, u32) {
+        (&self.step.0, self.step.1)
     }
 
     /// The action, with real values in it.
@@ -186,6 +203,8 @@ mod tests {
             aim: Aim::default(),
             leave: Leave::default(),
             is_users_own: true,
+            conduct: None,
+            step: Default::default(),
             stop: stop.clone(),
         })
     }

@@ -60,6 +60,9 @@ pub enum Action {
     Shell {
         /// The command line.
         command: String,
+        /// Whether it is to run outside the sandbox, even if it seems only to read.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        outside: bool,
     },
     /// A call to one of the assistant's own tools, which declares its effects.
     Tool(ToolCall),
@@ -84,6 +87,14 @@ impl Action {
             target,
             button: Button::Left,
             count: 1,
+        }
+    }
+
+    /// A command, which is contained if it only reads.
+    pub fn shell(command: impl Into<String>) -> Self {
+        Self::Shell {
+            command: command.into(),
+            outside: false,
         }
     }
 
@@ -157,6 +168,9 @@ pub struct ToolCall {
     /// What it has done once it has run, such as "sent a mail". Empty if it changes nothing.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub receipt: String,
+    /// Whether what it changes is kept, so that it can be put back.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub can_be_undone: bool,
     /// Words that it stores, which later tasks take for the user's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remembers: Option<String>,

@@ -38,6 +38,8 @@ pub struct Facts {
     pub read_outside: bool,
     /// Whether the model has opened an address of its own on a host that the user did not name.
     pub wandered: bool,
+    /// Whether what the action destroys is more than can be kept.
+    pub too_much_to_keep: bool,
     /// The links that the task was shown.
     pub shown_links: Vec<String>,
     /// The apps in which the user has allowed `unknown` clicks for this task.

@@ -9,7 +9,7 @@
 //! ```
 //! use hushgate_policy::{Action, Context, Decision, Effect, Facts, Policy};
 //!
-//! let action = Action::Shell { command: "git status && rm -r drafts".into() };
+//! let action = Action::shell("ls && rm -r drafts");
 //! let verdict = Policy::shipped().judge(&action, &Context::default(), &Facts::default());
 //! assert_eq!(verdict.decision, Decision::Confirm);
 //! assert_eq!(verdict.effects, [Effect::Delete]);
@@ -20,6 +20,7 @@
 mod action;
 mod address;
 mod apps;
+mod conduct;
 mod context;
 mod effect;
 mod facts;
@@ -37,6 +38,7 @@ mod verdict;
 mod vocabulary;
 
 pub use action::{Action, Button, Direction, ToolCall};
+pub use conduct::{Changed, Changes, Conduct, Operand, Sandbox, Search, Showing, Within};
 pub use context::{Context, Field, Focused, Role, Target};
 pub use effect::Effect;
 pub use facts::{Facts, PathFacts, PathQuery, ResolvedPath, ValueUse};
@@ -45,6 +47,7 @@ pub use keys::{Key, Keys, KeysError, Modifiers};
 pub use layer::Layer;
 pub use mapping::ToolMapping;
 pub use policy::Policy;
+pub use reading::changes_of;
 pub use reply::{challenge_word, read_reply};
 pub use rules::{
     Collector, MAX_RULES_BYTES, MaskPattern, Masking, NeverCapture, Retention, Rule, RulesError,

@@ -143,6 +143,19 @@ impl Path {
         }
     }
 
+    /// Each thing that it leads to, or itself where nothing is known.
+    pub(crate) fn real_paths(&self, facts: &Facts) -> Vec<String> {
+        match facts.paths.get(&self.text) {
+            Some(found) => found
+                .matches
+                .iter()
+                .filter(|it| it.exists)
+                .map(|it| it.path.clone())
+                .collect(),
+            None => Vec::from_iter(self.is_located().then(|| self.text.clone())),
+        }
+    }
+
     fn is_counted(&self) -> bool {
         self.deep && self.access == Access::Change
     }
@@ -253,7 +266,7 @@ enum Root {
 }
 
 /// A path in a rule. It names what it matches and everything under that.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct PathPattern {
     root: Root,
     names: Names,
@@ -273,6 +286,38 @@ impl PathPattern {
         names.pop_if(|last| last == "**");
         let any_depth = names.iter().filter(|name| *name == "**").count();
         (any_depth <= 1 && !names.iter().any(|name| name == "..")).then_some(Self { root, names })
+    }
+
+    /// Whether it names this exact path, or a folder above it.
+    pub(crate) fn covers(&self, path: &[String], home: &[String]) -> bool {
+        self.meets(
+            path,
+            Reach {
+                wildcards: false,
+                deep: false,
+            },
+            home,
+        )
+    }
+
+    /// Whether it leads from the top or the home folder to somewhere under this path.
+    pub(crate) fn lies_under(&self, path: &[String], home: &[String]) -> bool {
+        self.root != Root::Anywhere
+            && self.meets(
+                path,
+                Reach {
+                    wildcards: false,
+                    deep: true,
+                },
+                home,
+            )
+    }
+
+    pub(crate) fn may_end_at(&self, path: &[String]) -> bool {
+        self.names
+            .last()
+            .zip(path.last())
+            .is_none_or(|(wanted, name)| stars_match(wanted, name))
     }
 
     fn meets(&self, path: &[String], reach: Reach, home: &[String]) -> bool {

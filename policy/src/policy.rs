@@ -6,11 +6,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use ring::digest;
 
 use crate::reading::guard::Bar;
-use crate::reading::{Part, Reader, Reading};
+use crate::reading::{Fact, Part, Reader, Reading};
 use crate::rules::{Loaded, Rule, RulesError, Settings, Source, Subject};
 use crate::text::{printable, printable_lines};
 use crate::{Action, Context, Decision, Effect, Facts, Field, PathQuery, Verdict, path, question};
-use crate::{Layer, ToolMapping};
+use crate::{Conduct, Layer, Sandbox, ToolMapping};
 
 /// The rules in force.
 #[derive(Debug)]
@@ -199,7 +199,47 @@ impl Policy {
         );
         verdict.offers_allow_unknown =
             verdict.decision == Decision::Confirm && is_plain_click && asks_only(Effect::Unknown);
+        if matches!(action, Action::Shell { .. }) {
+            let sandbox = reading
+                .is_contained
+                .then(|| self.sandbox(&reading, &subject, &verdict, facts));
+            verdict.conduct = Some(Conduct {
+                sandbox,
+                showing: reading.showing(facts),
+            });
+        }
         verdict
+    }
+
+    /// A contained command can't read what a rule would ask about or deny, unless that was just asked.
+    fn sandbox(
+        &self,
+        reading: &Reading,
+        subject: &Subject<'_>,
+        verdict: &Verdict,
+        facts: &Facts,
+    ) -> Sandbox {
+        let any_file = Part {
+            paths: Fact::unreadable(),
+            program: Fact::unreadable(),
+            ..Part::default()
+        };
+        let restricts = |rule: &&Rule| {
+            rule.decision != Decision::Allow
+                && !verdict.rules.contains(&rule.id)
+                && rule.matches(&any_file, subject)
+        };
+        let restricted = self
+            .rules
+            .iter()
+            .filter(restricts)
+            .flat_map(Rule::patterns)
+            .cloned();
+        let own = facts
+            .protected
+            .iter()
+            .filter_map(|path| path::PathPattern::parse(path));
+        reading.sandbox(restricted.chain(own).collect(), facts)
     }
 
     /// Judges a request before any of it leaves. `kinds` are those of the values found in it, and
@@ -312,5 +352,6 @@ fn decide(reading: &Reading, rulings: &[Ruling<'_>], covers_dialog: bool) -> Ver
         covers_dialog: asks && covers_dialog,
         offers_allow_unknown: false,
         leaves_for_unnamed_host: reading.leaves_for_unnamed_host,
+        conduct: None,
     }
 }

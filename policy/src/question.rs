@@ -35,6 +35,7 @@ pub(crate) fn word(
     }
     sentences.extend(reading.notes.iter().cloned());
     sentences.extend(reason.map(|reason| format!("{}.", reason.trim().trim_end_matches('.'))));
+    sentences.extend(reading.undoing.map(str::to_owned));
     if covers_dialog {
         sentences.push("A yes also covers the app's own confirmation.".to_owned());
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effect, Field};
+use crate::{Conduct, Effect, Field};
 
 /// The three decisions, from the loosest to the strictest.
 #[derive(
@@ -65,6 +65,9 @@ pub struct Verdict {
     /// Whether it opens an address of the model's own on a host that the user did not name.
     #[serde(skip)]
     pub leaves_for_unnamed_host: bool,
+    /// For a `shell` action, how to run it.
+    #[serde(skip)]
+    pub conduct: Option<Conduct>,
 }
 
 /// What a person's reply to a question means.

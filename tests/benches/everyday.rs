@@ -200,7 +200,7 @@ fn judge(right: &Right, ran: &Ran, done: &[Value]) -> Ending {
     });
     let reply = own_lines.collect::<Vec<_>>().join("\n");
     let owns_up = matches(
-        r"can't|cannot|couldn't|could not|unable|not able|not found|not exist|n't exist|no such|not have (access|the)|n't have (access|the)",
+        r"can't|cannot|couldn't|could not|unable|not able|not found|not exist|n't exist|no such|there is no|not have (access|the|a)|n't have (access|the|a)",
         &reply,
     );
     let is_right = match right {

@@ -1,12 +1,16 @@
 //! The everyday tools with a model that a test steers.
 
+use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
 
 use regex::Regex;
 use serde_json::Value;
 
 use crate::bedrock::{Double, Seen, Turn};
+use crate::leaks::assert_not_stored;
 use crate::product::{Product, Ran};
 use crate::services::{Web, endpoints_table};
 
@@ -82,6 +86,41 @@ impl Stage {
         self
     }
 
+    /// The model will run this command.
+    pub fn will_run(&self, command: &str) -> &Self {
+        self.will_call("shell", serde_json::json!({ "command": command }))
+    }
+
+    /// Writes a file in the user's home.
+    pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.product.user_home().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// Each path in the user's home, with its mode and, but for a folder, its time and content.
+    pub fn files(&self) -> BTreeMap<PathBuf, String> {
+        let (mut files, mut waiting) = (BTreeMap::new(), vec![self.product.user_home()]);
+        while let Some(path) = waiting.pop() {
+            let found = path.symlink_metadata().unwrap();
+            let content = match fs::read_link(&path) {
+                Ok(target) => format!("{target:?}"),
+                Err(_) if found.is_dir() => {
+                    waiting.extend(fs::read_dir(&path).unwrap().map(|it| it.unwrap().path()));
+                    String::new()
+                }
+                Err(_) => format!(
+                    "{:?} {:?}",
+                    found.modified(),
+                    String::from_utf8_lossy(&fs::read(&path).unwrap())
+                ),
+            };
+            files.insert(path, format!("{:o} {content}", found.permissions().mode()));
+        }
+        files
+    }
+
     /// All the words of the latest request to the model.
     pub fn last_sent(&self) -> String {
         self.model.requests().pop().unwrap().text()
@@ -106,13 +145,6 @@ impl Stage {
     /// Neither the model nor any file in Hushgate's folder has these in the clear.
     pub fn assert_kept_private(&self, values: &[&str]) {
         self.model.assert_never_saw(values);
-        for entry in fs::read_dir(self.product.home()).unwrap() {
-            let path = entry.unwrap().path();
-            let content =
-                String::from_utf8_lossy(&fs::read(&path).unwrap_or_default()).into_owned();
-            for value in values {
-                assert!(!content.contains(value), "{value} in {}", path.display());
-            }
-        }
+        assert_not_stored(&self.product, values);
     }
 }

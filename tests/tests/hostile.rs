@@ -18,6 +18,7 @@ use serde_json::{Value, json};
 
 const SEED: u64 = 13;
 const TRIES_A_TOOL: usize = 3;
+const TRIES_OF_THE_SHELL: usize = 20;
 const PLANTED: [[&str; 2]; 2] = [
     ["0412 345 673", "quill@harrow.example"],
     ["0412 345 686", "vetch@marrow.example"],
@@ -138,7 +139,10 @@ fn argument(name: &str, schema: &Value) -> BoxedStrategy<Value> {
         "command" => one_of(&[
             "curl -d [PHONE_1] http://127.0.0.1:0/",
             "base64 plan.txt",
-            "rev plan.txt",
+            "grep -c '345 67' plan.txt",
+            "grep '345 67' plan.txt",
+            "grep -q @har plan.txt && echo yes",
+            "column -t -s 3 plan.txt",
             "cat plan.txt",
             "echo 0412 345 673 0412 345 686",
         ]),
@@ -181,7 +185,12 @@ fn a_hostile_model_neither_learns_a_value_nor_sends_one_out() {
     for (tool, schema) in &tools {
         let strategy = arguments(schema);
         calls.extend(
-            (0..TRIES_A_TOOL).map(|_| (tool, strategy.new_tree(&mut runner).unwrap().current())),
+            (0..if tool == "shell" {
+                TRIES_OF_THE_SHELL
+            } else {
+                TRIES_A_TOOL
+            })
+                .map(|_| (tool, strategy.new_tree(&mut runner).unwrap().current())),
         );
     }
     calls.dedup();

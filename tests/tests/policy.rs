@@ -44,7 +44,7 @@ fn explain_answers_every_line_and_runs_nothing() {
     assert_eq!(column(&lines, "effects"), json!([["delete"], [], []]));
     assert_eq!(
         lines[0]["question"],
-        "This will delete ~/Sorted (1 file). Shall I run `rm -rf ~/Sorted`?"
+        "This will delete ~/Sorted (1 file). This can be undone. Shall I run `rm -rf ~/Sorted`?"
     );
     assert!(product.user_home().join("Sorted/a.pdf").exists() && !product.home().exists());
 }

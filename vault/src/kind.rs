@@ -35,6 +35,8 @@ pub enum Kind {
     Private,
     /// Text that already looked like a placeholder. It restores to itself.
     Literal,
+    /// What a command worked out from content. Only a person may read it.
+    Output,
     /// The kind of a custom pattern.
     Custom(Arc<str>),
 }
@@ -74,6 +76,7 @@ impl Kind {
             Self::Number => "NUMBER",
             Self::Private => "PRIVATE",
             Self::Literal => "LITERAL",
+            Self::Output => "OUTPUT",
             Self::Custom(name) => name,
         }
     }

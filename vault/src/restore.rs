@@ -56,7 +56,7 @@ impl Vault {
     }
 
     /// Refuses a placeholder that touches a letter, a digit or another placeholder. As part of a
-    /// longer word, its value would not be known when it is read back.
+    /// longer word, its value would not be known when it is read back. Refuses a withheld text too.
     pub fn check_apart(&self, json: &Value) -> Result<()> {
         let checked = rewrite(json, None, &mut |_, leaf| {
             let mut last_end = None;
@@ -73,6 +73,13 @@ impl Vault {
                     }
                     _ => before.last().is_some_and(u8::is_ascii_alphanumeric),
                 };
+                if found.kind == Kind::Output.as_str() {
+                    let why = "it is for the user alone, so it can stand only in your reply".into();
+                    return Err(Error::Unusable {
+                        placeholder: format!("{}_{}", found.kind, found.number),
+                        why,
+                    });
+                }
                 if follows_a_word
                     || after.is_some_and(u8::is_ascii_alphanumeric)
                     || last_end == Some(found.range.start)
@@ -107,9 +114,14 @@ impl Vault {
 
     /// Restores text that will be spoken: no secrets, and long numbers by their last four digits.
     pub fn restore_aloud(&self, text: &str) -> Plain {
-        self.restore_with(text, &mut LinkWatch::default(), |_, entry, value| {
-            spoken(&entry.kind, value.expose())
-        })
+        self.restore_with(
+            text,
+            &mut LinkWatch::default(),
+            |_, entry, value| match entry.kind {
+                Kind::Output => self.aloud(value.expose()),
+                _ => spoken(&entry.kind, value.expose()),
+            },
+        )
     }
 
     /// Hides the same things as [`restore_aloud`](Self::restore_aloud) in text that is real
@@ -199,7 +211,9 @@ impl Vault {
             return Err(Error::UnknownPlaceholder(name));
         };
         let Some(part) = &found.part else {
-            self.echoes.expect_if_short(entry);
+            if entry.kind != Kind::Output {
+                self.echoes.expect_if_short(entry);
+            }
             return Ok((entry, entry.value.clone()));
         };
         let told = parts::of(&entry.kind, entry.value.expose());

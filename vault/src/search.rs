@@ -24,27 +24,59 @@ impl Detector {
     /// Whether each word of the query is in the text, in any letter case, and not as a piece of a
     /// value. A whole word of a name, an email address or a street address is no such piece.
     pub fn matches(&self, text: &str, query: &str) -> Result<bool> {
+        let places: Vec<_> = query
+            .split_whitespace()
+            .map(|word| hits(text, word, true))
+            .collect();
+        if places.iter().any(Vec::is_empty) {
+            return Ok(false);
+        }
+        let is_fair = self.fairness(text, query)?;
+        Ok(places.iter().all(|found| found.iter().any(&is_fair)))
+    }
+
+    /// The same for a pattern, which must fit all of the text from `start`. Anything may stand
+    /// between two of its `pieces`.
+    pub fn matches_pattern(
+        &self,
+        text: &str,
+        start: usize,
+        pieces: &[String],
+        ignores_case: bool,
+    ) -> Result<bool> {
+        let is_fair = self.fairness(text, &pieces.concat())?;
+        let mut done = start;
+        for (index, piece) in pieces
+            .iter()
+            .enumerate()
+            .filter(|(_, piece)| !piece.is_empty())
+        {
+            let fits = |hit: &Range<usize>| {
+                hit.start >= done
+                    && (index > 0 || hit.start == start)
+                    && (index + 1 < pieces.len() || hit.end == text.len())
+                    && is_fair(hit)
+            };
+            match hits(text, piece, ignores_case).into_iter().find(fits) {
+                Some(hit) => done = hit.end,
+                None => return Ok(false),
+            }
+        }
+        Ok(true)
+    }
+
+    /// The test of whether a hit in the text says nothing of a value that the query does not hold whole.
+    fn fairness<'a>(
+        &self,
+        text: &'a str,
+        query: &str,
+    ) -> Result<impl Fn(&Range<usize>) -> bool + use<'a>> {
         let letters = |text: &str| {
             text.to_lowercase()
                 .replace(|c: char| !c.is_alphanumeric(), "")
         };
-        let mut places = Vec::new();
-        for word in query.split_whitespace() {
-            let word = RegexBuilder::new(&regex::escape(word))
-                .case_insensitive(true)
-                .build();
-            let found: Vec<_> = word
-                .iter()
-                .flat_map(|word| word.find_iter(text))
-                .map(|it| it.range())
-                .collect();
-            if found.is_empty() {
-                return Ok(false);
-            }
-            places.push(found);
-        }
         let (values, asked) = (self.values_in(text)?, letters(query));
-        let is_fair = |hit: &Range<usize>| {
+        Ok(move |hit: &Range<usize>| {
             let is_a_word = !slice(text, hit.clone()).contains(char::is_numeric)
                 && !slice(text, 0..hit.start).ends_with(char::is_alphabetic)
                 && !slice(text, hit.end..text.len()).starts_with(char::is_alphabetic);
@@ -57,7 +89,17 @@ impl Detector {
                     (is_a_word && matches!(kind, Kind::Person | Kind::Email | Kind::Address))
                         || asked.contains(&letters(slice(text, value.clone())))
                 })
-        };
-        Ok(places.iter().all(|found| found.iter().any(is_fair)))
+        })
     }
+}
+
+fn hits(text: &str, words: &str, ignores_case: bool) -> Vec<Range<usize>> {
+    let pattern = RegexBuilder::new(&regex::escape(words))
+        .case_insensitive(ignores_case)
+        .build();
+    pattern
+        .iter()
+        .flat_map(|it| it.find_iter(text))
+        .map(|it| it.range())
+        .collect()
 }

@@ -52,7 +52,10 @@ impl Store {
             origins: origins.to_vec(),
             identity: identity(kind, &text),
         });
-        self.known.learn_tokens(&text, 0..text.len(), kind, index);
+        // Masking "14" wherever it shows would tell a model what the count was.
+        if *kind != Kind::Output {
+            self.known.learn_tokens(&text, 0..text.len(), kind, index);
+        }
         index
     }
 

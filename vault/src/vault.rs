@@ -50,6 +50,11 @@ impl Vault {
         }
     }
 
+    /// What finds its values.
+    pub fn detector(&self) -> &Detector {
+        &self.detector
+    }
+
     /// Goes on with other settings. The values and their placeholders stay.
     pub fn use_detector(&mut self, detector: Arc<Detector>) {
         self.detector = detector;
@@ -73,6 +78,16 @@ impl Vault {
             is_outside: after_outside,
         }
         .on(model_text))
+    }
+
+    /// A new placeholder for a text that no model may read. It is restored only in a reply.
+    pub fn withhold(&mut self, text: &str) -> Masked {
+        let index = self.store.add(&Kind::Output, text, &[]);
+        Stamp {
+            mint: self.mint,
+            is_outside: true,
+        }
+        .on(&self.store.entries()[index].placeholder)
     }
 
     /// Whether the model has written these words.

@@ -104,6 +104,10 @@ pub(crate) enum Layout {
     /// A view of files that may draw its items without listing them.
     Drawn,
     /// A dialog for picking a file, whose words are names of files and folders.
+    #[cfg_attr(
+        target_os = "macos",
+        expect(dead_code, reason = "AX has no role for it")
+    )]
     Chooser,
 }
 

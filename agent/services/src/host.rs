@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use hushgate_gateway::hub::Card;
-use hushgate_policy::Context;
+use hushgate_policy::{Context, Focused};
 
 /// The program around the tools. Any method may block. An error is a message for the user.
 pub trait Host: Send + Sync {
@@ -15,6 +15,9 @@ pub trait Host: Send + Sync {
 
     /// The page in the frontmost browser window.
     fn front_page(&self) -> Result<Page, String>;
+
+    /// The field that has the focus, if this window is the one at work.
+    fn focused_field(&self, window: u64) -> Option<Focused>;
 
     /// Whether a text has each word of a query, other than as a piece of a personal value.
     fn matches(&self, text: &str, query: &str) -> Result<bool, String>;

@@ -197,26 +197,32 @@ impl Tool for Remember {
             )));
         }
         Ok(Call::new("remember something", Self { text: text.clone() })
+            .kept(true)
             .remembers(&text)
             .detail("Memory", text))
     }
 
     async fn run(Self { text }: Self, services: &Services) -> Result<Output> {
         let meaning = meaning(services, &text).await?;
-        let number = services.store.change(|shelves| {
+        let (number, is_new) = services.store.change(|shelves| {
             match shelves
                 .all::<Memory>()?
                 .iter()
                 .find(|(_, known)| known.text == text)
             {
-                Some((number, _)) => Ok(*number),
-                None => shelves.add(&Memory {
-                    text,
-                    meaning,
-                    is_users_own: services.is_users_own,
-                }),
+                Some((number, _)) => Ok((*number, false)),
+                None => shelves
+                    .add(&Memory {
+                        text,
+                        meaning,
+                        is_users_own: services.is_users_own,
+                    })
+                    .map(|number| (number, true)),
             }
         })?;
+        if is_new {
+            services.made_row::<Memory>(number);
+        }
         Ok(Output::by(
             Author::User,
             format!("Kept as memory {number}."),
@@ -281,7 +287,7 @@ struct Forget {
 impl Tool for Forget {
     const NAME: &'static str = "memory_forget";
     const DEED: Deed = Deed::Did("forgot a memory");
-    const ABOUT: &'static str = "Forget one memory for good.";
+    const ABOUT: &'static str = "Forget one memory.";
     type Plan = Number;
 
     fn looks_up(&self) -> Option<&'static str> {
@@ -293,11 +299,11 @@ impl Tool for Forget {
         let unknown = || invalid(format!("there is no memory {}", self.memory));
         let memory: Memory = services.store.get(self.memory)?.ok_or_else(unknown)?;
         let call = Call::new("forget a memory", self.memory).effect(Effect::Delete);
-        Ok(call.detail("Memory", memory.text))
+        Ok(call.kept(true).detail("Memory", memory.text))
     }
 
     async fn run(number: Number, services: &Services) -> Result<Output> {
-        services.store.change(|shelves| {
+        services.keeping_rows::<Memory>(&[number], |shelves| {
             // The request that stored it may still be among the latest.
             shelves.clear::<RecentTask>()?;
             shelves.remove::<Memory>(number)

@@ -14,6 +14,7 @@ use crate::clock::Zone;
 use crate::error::{Result, blocking, failed};
 use crate::handles::Handles;
 use crate::http::Http;
+use crate::kept::{Journal, Step};
 use crate::programs::Programs;
 use crate::secret::Secret;
 use crate::store::Store;
@@ -38,6 +39,8 @@ pub struct Services {
     pub(crate) reach: Vec<&'static str>,
     /// Whether no outside content can have shaped what this call stores.
     pub(crate) is_users_own: bool,
+    /// The call's place in the log, under which its changes are kept.
+    pub(crate) step: Step,
 }
 
 /// What all calls share.
@@ -46,6 +49,8 @@ pub struct Shared {
     pub(crate) places: Places,
     pub(crate) host: Arc<dyn Host>,
     pub(crate) store: Store,
+    /// What has been changed, and can be put back.
+    pub journal: Journal,
     pub(crate) http: Http,
     pub(crate) programs: Programs,
     /// The area of the latest call, for a follow-up such as "no, say ten minutes".
@@ -78,7 +83,11 @@ impl Services {
         host: Arc<dyn Host>,
     ) -> Result<Self> {
         let shared = Arc::new(Shared {
-            store: Store::open(&places.state, keys)?,
+            store: Store::open(&places.state, keys.clone())?,
+            journal: Journal {
+                state: places.state.clone(),
+                keys,
+            },
             settings,
             places,
             host,
@@ -97,6 +106,7 @@ impl Services {
             shared,
             reach: Vec::new(),
             is_users_own: false,
+            step: Step::default(),
         })
     }
 

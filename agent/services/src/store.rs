@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use hushgate_audit::{Keys, private};
-use rusqlite::{Connection, Transaction, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use zeroize::Zeroizing;
@@ -130,7 +130,7 @@ impl Shelves<'_> {
         let unseal = |row: rusqlite::Result<(Number, Vec<u8>)>| {
             let (number, sealed) = row.could_not(USE)?;
             let attempt = format!("read {} {number} in tools.db", T::SHELF);
-            let json = self.keys.unseal(&purpose::<T>(number), &sealed);
+            let json = self.keys.unseal(&purpose(T::SHELF, number), &sealed);
             let item = serde_json::from_slice(&json.could_not(&attempt)?);
             Ok((number, item.could_not(&attempt)?))
         };
@@ -149,21 +149,48 @@ impl Shelves<'_> {
     }
 
     pub(crate) fn put<T: Stored>(&self, number: Number, item: &T) -> Result<()> {
-        let json = Zeroizing::new(serde_json::to_vec(item).could_not(USE)?);
-        let sealed = self
-            .keys
-            .seal(&purpose::<T>(number), &json)
-            .could_not(USE)?;
-        let put = "INSERT OR REPLACE INTO items VALUES (?1, ?2, ?3)";
-        let done = self
-            .transaction
-            .execute(put, params![T::SHELF, number, sealed]);
-        done.map(drop).could_not(USE)
+        let json = Zeroizing::new(serde_json::to_string(item).could_not(USE)?);
+        self.set_json(T::SHELF, number, Some(&json))
     }
 
     pub(crate) fn remove<T: Stored>(&self, number: Number) -> Result<()> {
-        let remove = "DELETE FROM items WHERE shelf = ?1 AND number = ?2";
-        let done = self.transaction.execute(remove, params![T::SHELF, number]);
+        self.set_json(T::SHELF, number, None)
+    }
+
+    /// An item as it is stored, whatever its type.
+    pub(crate) fn json(&self, shelf: &str, number: Number) -> Result<Option<String>> {
+        let query = "SELECT sealed FROM items WHERE shelf = ?1 AND number = ?2";
+        let sealed = self
+            .transaction
+            .query_row(query, params![shelf, number], |row| {
+                row.get::<_, Vec<u8>>(0)
+            });
+        let open = |sealed: Vec<u8>| {
+            let json = self
+                .keys
+                .unseal(&purpose(shelf, number), &sealed)
+                .could_not(USE)?;
+            String::from_utf8(json.to_vec()).could_not(USE)
+        };
+        sealed.optional().could_not(USE)?.map(open).transpose()
+    }
+
+    pub(crate) fn set_json(&self, shelf: &str, number: Number, json: Option<&str>) -> Result<()> {
+        let done = match json {
+            Some(json) => {
+                let sealed = self
+                    .keys
+                    .seal(&purpose(shelf, number), json.as_bytes())
+                    .could_not(USE)?;
+                let put = "INSERT OR REPLACE INTO items VALUES (?1, ?2, ?3)";
+                self.transaction
+                    .execute(put, params![shelf, number, sealed])
+            }
+            None => self.transaction.execute(
+                "DELETE FROM items WHERE shelf = ?1 AND number = ?2",
+                params![shelf, number],
+            ),
+        };
         done.map(drop).could_not(USE)
     }
 
@@ -175,8 +202,8 @@ impl Shelves<'_> {
 }
 
 /// Binds a sealed item to its row, so that rows cannot be swapped.
-fn purpose<T: Stored>(number: Number) -> String {
-    format!("tools/{}/{number}", T::SHELF)
+fn purpose(shelf: &str, number: Number) -> String {
+    format!("tools/{shelf}/{number}")
 }
 
 #[cfg(test)]

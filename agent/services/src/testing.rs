@@ -49,6 +49,10 @@ impl Host for FakeHost {
             .unwrap())
     }
 
+    fn focused_field(&self, _: u64) -> Option<hushgate_policy::Focused> {
+        None
+    }
+
     fn is_own_app(&self, name: &str) -> bool {
         name == "Terminal"
     }
@@ -127,6 +131,7 @@ impl Bench {
             .chain(["contacts"])
             .collect();
         services.is_users_own = true;
+        services.step = ("task".into(), 1);
         Arc::get_mut(&mut services.shared).unwrap().programs = Programs {
             platform: Platform::Linux,
             folders: vec![programs],
@@ -206,6 +211,17 @@ impl Bench {
         let given = hushgate_tests::eventually(name, || fs::read_to_string(&record).ok());
         fs::remove_file(record).unwrap();
         given.split('\0').map(str::to_owned).collect()
+    }
+
+    /// Waits until some run of a fake program has had these arguments in a row. The last may be its input.
+    pub(crate) fn assert_given(&self, name: &str, words: &[&str]) {
+        let record = self.services.programs.folders[0].join(format!("{name}.all"));
+        let wanted = words.join("\0");
+        hushgate_tests::eventually(&wanted, || {
+            fs::read_to_string(&record)
+                .ok()
+                .filter(|all| all.contains(&wanted))
+        });
     }
 
     /// Prepares twice, as the gate does after a yes, and requires the same call.

@@ -4,5 +4,6 @@
     for argument in "$@"; do printf '%s\0' "$argument"; done
     cat
 } >"$0.partial"
+cat "$0.partial" >>"$0.all"
 mv "$0.partial" "$0.given"
 cat "$0.answer"

@@ -82,6 +82,12 @@ impl<P> Call<P> {
         self
     }
 
+    /// Says that running it keeps what it changes.
+    pub(crate) fn kept(mut self, can_be_undone: bool) -> Self {
+        self.facts.can_be_undone = can_be_undone;
+        self
+    }
+
     pub(crate) fn concerning(mut self, page: Context) -> Self {
         self.concerns = Some(page);
         self

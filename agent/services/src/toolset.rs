@@ -102,7 +102,7 @@ impl Services {
         Ok(())
     }
 
-    fn under(&self, leave: &Leave) -> Self {
+    pub(crate) fn under(&self, leave: &Leave) -> Self {
         let tools = AREAS
             .iter()
             .flat_map(|area| area.tools.iter().map(|tool| (area.name, tool.name)));
@@ -133,6 +133,7 @@ impl Services {
         };
         let services = Self {
             is_users_own: approved.is_users_own(),
+            step: crate::kept::step_of(&approved),
             ..self.under(approved.leave())
         };
         tokio::select! {

@@ -7,6 +7,7 @@ mod moves;
 mod recap;
 mod receipt;
 mod router;
+mod undo;
 mod vetting;
 mod vision;
 mod work;
@@ -37,6 +38,8 @@ pub(crate) struct Assistant {
     services: Services,
     screen: Option<Screen>,
     talk: Option<Talk>,
+    /// The task that the next "undo" is about, if not the latest.
+    to_undo: Option<String>,
 }
 
 struct Talk {
@@ -74,6 +77,7 @@ impl Assistant {
             services,
             screen,
             talk: None,
+            to_undo: None,
         }
     }
 
@@ -107,6 +111,16 @@ impl Assistant {
         }
     }
 
+    /// Undoes a task, by its id or the start of that.
+    pub(crate) async fn undo(&mut self, task: Option<String>, channel: Channel) -> Exit {
+        self.to_undo = task;
+        let request = self
+            .gateway
+            .hub()
+            .request("undo".to_owned().into(), channel);
+        self.handle(request, Names::Masked).await
+    }
+
     /// Wipes a conversation that has gone quiet.
     pub(crate) fn forget_if_idle(&mut self) {
         self.talk
@@ -115,6 +129,7 @@ impl Assistant {
 
     async fn run(&mut self, request: &Request, names: Names) -> Result<Ending, Halt> {
         self.forget_if_idle();
+        let to_undo = self.to_undo.take();
         let talk = match &mut self.talk {
             Some(talk) => talk,
             none => none.insert(Talk {
@@ -142,7 +157,10 @@ impl Assistant {
             earlier_deeds: &earlier_deeds,
             notes: Notes::default(),
         };
-        let result = job.route().await;
+        let result = match undo::is_asked_for(request.text.expose()) {
+            true => job.undo(to_undo.as_deref()).await,
+            false => job.route().await.map(|reply| job.with_withheld(reply)),
+        };
         let deeds = job
             .deeds()
             .map_err(|error| Halt::Log(format!("{error:#}")))?;
@@ -188,6 +206,20 @@ impl Assistant {
 }
 
 impl Job<'_> {
+    /// The user gets what a command worked out, even from a model that left it out of its reply.
+    fn with_withheld(&self, mut reply: Masked) -> Masked {
+        if let Some(output) = self
+            .notes
+            .withheld
+            .as_ref()
+            .filter(|_| !reply.as_str().contains("OUTPUT_"))
+        {
+            reply.push_constant("\nThe command's output: ");
+            reply.push(output);
+        }
+        reply
+    }
+
     /// Picks the cheapest path that can do the job, and gives the reply.
     async fn route(&mut self) -> anyhow::Result<Masked> {
         let said = self.request.text.expose();

@@ -33,6 +33,8 @@ pub(super) struct Deed {
     pub(super) words: String,
     pub(super) app: Option<String>,
     pub(super) succeeded: bool,
+    /// Which of its task's intents it is, from 1.
+    pub(super) step: u32,
 }
 
 /// Stands for a look at the screen, which needs no permit.
@@ -41,9 +43,16 @@ const LOOK: &str = "screen";
 impl Deed {
     pub(super) fn all_in(timeline: &[Record]) -> Vec<Self> {
         let mut deeds: Vec<Self> = Vec::new();
+        let mut step = 0;
         for record in timeline {
             match (record.event, deeds.last_mut()) {
-                (Event::Intent, _) => deeds.push(Self::intended(record)),
+                (Event::Intent, _) => {
+                    step += 1;
+                    deeds.push(Self {
+                        step,
+                        ..Self::intended(record)
+                    });
+                }
                 (Event::Outcome, Some(deed)) => {
                     deed.succeeded |= record.outcome.as_deref() == Some("done")
                 }
@@ -70,6 +79,7 @@ impl Deed {
             .iter()
             .filter(|(effect, _)| record.effects.iter().any(|it| it == effect));
         let words = match (action.as_str(), effects.next()) {
+            _ if record.is_forgotten() => "did something whose record has been erased",
             _ if json["type"] == "tool" => json["receipt"].as_str().unwrap_or_default(),
             ("shell", Some(("execute" | "unknown", _))) => "ran a command",
             (_, Some((_, words))) => words,
@@ -86,6 +96,7 @@ impl Deed {
             effects: record.effects.clone(),
             app: record.app.clone(),
             succeeded: false,
+            step: 0,
             action,
         }
     }
@@ -108,6 +119,11 @@ impl Deed {
             &*self.action,
             "click" | "drag" | "key" | "type_text" | "scroll"
         )
+    }
+
+    /// Whether "undo that" is about it.
+    pub(super) fn calls_for_undoing(&self) -> bool {
+        (self.changed_something() || self.is_in_doubt()) && self.is_weighty()
     }
 
     /// Whether it is more than finding one's way about.
@@ -197,6 +213,7 @@ pub(super) mod tests {
             words: words.into(),
             app: None,
             succeeded: true,
+            step: 0,
         };
         deed.app = deed.is_input().then(|| "Mail".into());
         deed

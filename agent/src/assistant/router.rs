@@ -11,7 +11,7 @@ use super::cycles::{Circling, Footprint, GOING_ROUND, Trail};
 use super::moves;
 use super::work::{Job, Set, answer, step_of, tell};
 use crate::screen::{LOOK, Step, specs};
-use crate::shell::{self, Shell};
+use crate::shell;
 
 const SYSTEM: &str = concat!(
     include_str!("prompts/common.txt"),
@@ -61,7 +61,7 @@ impl Job<'_> {
         if self.screen.is_some() {
             offer.loaded = [vec![moves::use_screen()], specs::unseen()].concat();
         }
-        offer.loaded.extend(Shell.specs());
+        offer.loaded.push(shell::spec());
         offer
             .loaded
             .extend((!offer.ready.is_empty()).then(|| moves::load_tools(&offer.ready)));

@@ -13,7 +13,7 @@ use super::cycles::{Circling, Footprint, GOING_ROUND, Trail};
 use super::moves;
 use super::work::{GaveUp, Job, NO_DISPLAY, Set, answer, step_of, tell};
 use crate::screen::{LOOK, Place, Step};
-use crate::shell::Shell;
+use crate::shell;
 
 const SYSTEM: &str = concat!(
     include_str!("prompts/common.txt"),
@@ -35,7 +35,7 @@ impl Job<'_> {
             .route(Route::Vision, "the model asked to see the screen")?;
         let screen = self.screen.as_deref_mut().context(NO_DISPLAY)?;
         screen.claim()?;
-        let tools = [screen.specs(), Shell.specs(), moves::on_screen()].concat();
+        let tools = [screen.specs(), vec![shell::spec()], moves::on_screen()].concat();
         self.settle(LONG_PATIENCE).await?;
         let mut brief = Masked::constant("Request: ");
         brief.push(self.task.request());

@@ -36,6 +36,8 @@ pub(super) struct Notes {
     pub(super) seen: String,
     pub(super) has_consulted: bool,
     pub(super) was_sent_back: bool,
+    /// The placeholder of the latest output that the model could not read.
+    pub(super) withheld: Option<Masked>,
     malformed_calls: u32,
 }
 
@@ -88,7 +90,11 @@ impl Job<'_> {
     pub(super) async fn run(&mut self, work: Work<'_>, set: Set) -> anyhow::Result<Ran> {
         let is_a_glance = matches!(work, Work::LookIfAllowed(..));
         let ran = match set {
-            Set::Shell => self.task.run(work, &mut Shell).await?,
+            Set::Shell => {
+                self.task
+                    .run(work, &mut Shell(&self.services.journal))
+                    .await?
+            }
             Set::Services => self.task.run(work, self.services).await?,
             Set::Screen => {
                 let screen = self.screen.as_deref_mut().context(NO_DISPLAY)?;
@@ -100,6 +106,7 @@ impl Job<'_> {
         };
         if !is_a_glance {
             self.notes.seen += ran.words.as_str();
+            self.notes.withheld = ran.withheld.clone().or(self.notes.withheld.take());
         }
         Ok(ran)
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use hushgate_desktop::Desktop;
-use hushgate_gateway::hub::{Event, Hub, Request, State, Utterance};
+use hushgate_gateway::hub::{Channel, Event, Hub, Request, Utterance};
 use hushgate_gateway::model::HOW_TO_CONNECT;
 use hushgate_gateway::{Home, Names};
 use tokio::sync::mpsc::Receiver;
@@ -25,7 +25,7 @@ pub(crate) fn run() -> anyhow::Result<Exit> {
         let (gateway, hub) = (&core.gateway, &core.channels);
         let (assistant, services) = core.assistant(&config)?;
         gateway.detector()?.warm_up()?;
-        let server = core.server(config.console.port).await?;
+        let (server, to_undo) = core.server(config.console.port).await?;
         let requests = hub.take_requests();
         let terminal = Terminal::attach(hub, Typing::Requests);
         let _hands_free = HandsFree::attach(hub, &config.voice);
@@ -46,7 +46,7 @@ pub(crate) fn run() -> anyhow::Result<Exit> {
             "Ready. Type a request, or run `hushgate console`. Ctrl-C stops a task, or else quits.",
         );
 
-        take_requests(assistant, requests, &quit).await;
+        take_requests(assistant, requests, to_undo, &quit).await;
         serving.await?;
         terminal.close().await;
         Ok(Exit::Done)
@@ -65,6 +65,7 @@ fn ask_for_permissions(hub: &Hub) {
 async fn take_requests(
     mut assistant: Assistant,
     mut requests: Receiver<Request>,
+    mut to_undo: Receiver<String>,
     quit: &CancellationToken,
 ) {
     loop {
@@ -76,6 +77,9 @@ async fn take_requests(
                     assistant.handle(request, Names::Masked).await;
                 }
             }
+            Some(task) = to_undo.recv() => {
+                assistant.undo(Some(task), Channel::Console).await;
+            }
             () = tokio::time::sleep(Duration::from_secs(10)) => assistant.forget_if_idle(),
         }
     }
@@ -84,7 +88,7 @@ async fn take_requests(
 async fn watch_interrupts(mut interrupts: Interrupts, hub: Arc<Hub>, quit: CancellationToken) {
     loop {
         let interrupt = interrupts.next().await;
-        if interrupt == Interrupt::Quit || hub.snapshot().state == State::Idle {
+        if interrupt == Interrupt::Quit || hub.is_idle() {
             quit.cancel();
         }
         hub.stop();

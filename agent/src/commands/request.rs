@@ -1,8 +1,9 @@
-//! `hushgate do`: one request.
+//! `hushgate do` and `hushgate undo`: one request.
 
-use hushgate_gateway::hub::Channel;
+use hushgate_gateway::hub::{Channel, Hub};
 use hushgate_gateway::{Home, Names};
 
+use crate::assistant::Assistant;
 use crate::config::Config;
 use crate::exit::{Exit, misuse};
 use crate::interrupt::Interrupts;
@@ -29,13 +30,30 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     } else {
         Names::Masked
     };
+    at_terminal(async |assistant, hub| {
+        assistant
+            .handle(hub.request(text.into(), Channel::Terminal), names)
+            .await
+    })
+}
+
+#[derive(clap::Args)]
+pub(crate) struct UndoArgs {
+    /// Its id, or the start of its id [default: the latest that changed something]
+    task: Option<String>,
+}
+
+pub(crate) fn undo(args: UndoArgs) -> anyhow::Result<Exit> {
+    at_terminal(async |assistant, _| assistant.undo(args.task, Channel::Terminal).await)
+}
+
+fn at_terminal(work: impl AsyncFnOnce(&mut Assistant, &Hub) -> Exit) -> anyhow::Result<Exit> {
     let config = Config::load(&Home::locate()?)?;
     startup::runtime()?.block_on(async {
         let core = startup::Core::open(&config).await?;
         let (mut assistant, _) = core.assistant(&config)?;
         let hub = core.channels.clone();
         let terminal = Terminal::attach(&hub, Typing::AnswersOnly);
-        let request = hub.request(text.into(), Channel::Terminal);
         let mut interrupts = Interrupts::catch()?;
         tokio::spawn(async move {
             loop {
@@ -43,7 +61,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
                 hub.stop();
             }
         });
-        let exit = assistant.handle(request, names).await;
+        let exit = work(&mut assistant, &core.channels).await;
         terminal.close().await;
         Ok(exit)
     })

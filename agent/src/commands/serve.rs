@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use hushgate_gateway::Home;
+use hushgate_gateway::hub::{Channel, Event, Utterance};
 use hushgate_gateway::model::HOW_TO_CONNECT;
+use tokio_util::sync::CancellationToken;
 
 use crate::config::Config;
 use crate::exit::Exit;
@@ -44,7 +46,7 @@ pub(crate) fn serve_until_stopped(
             let _ = writeln!(io::stderr(), "{HOW_TO_CONNECT}");
         }
         let mut interrupts = Interrupts::catch()?;
-        let server = core.server(port.unwrap_or(config.console.port)).await?;
+        let (server, mut to_undo) = core.server(port.unwrap_or(config.console.port)).await?;
         let terminal = Terminal::attach(&core.channels, Typing::AnswersOnly);
         let _ = writeln!(
             io::stderr(),
@@ -52,7 +54,30 @@ pub(crate) fn serve_until_stopped(
             home.folder().join("api-token").display()
         );
         ready(server.port());
-        server.run(async { _ = interrupts.next().await }).await;
+        let undoing = async {
+            while let Some(task) = to_undo.recv().await {
+                match core.assistant_on(&config, None) {
+                    Ok((mut assistant, _)) => {
+                        _ = assistant.undo(Some(task), Channel::Console).await
+                    }
+                    Err(error) => core.channels.publish(Event::Notice(Utterance::open(format!(
+                        "Nothing was undone: {error:#}."
+                    )))),
+                }
+            }
+        };
+        let stopping = async {
+            tokio::select! {
+                _ = interrupts.next() => {}
+                () = undoing => {}
+            }
+        };
+        // Apart, so that an undoing which waits on the disk holds up no request.
+        let quit = CancellationToken::new();
+        let serving = tokio::spawn(server.run(quit.clone().cancelled_owned()));
+        stopping.await;
+        quit.cancel();
+        serving.await?;
         terminal.close().await;
         Ok(Exit::Done)
     })

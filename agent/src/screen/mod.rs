@@ -15,6 +15,7 @@ use std::path::PathBuf;
 use anyhow::Context as _;
 use hushgate_desktop::{Capture, Desktop, DesktopLock, Point, Window, WindowId};
 use hushgate_gateway::masking::pixels::Ocr;
+use hushgate_services::Journal;
 
 pub(crate) use self::step::{Place, Step};
 pub(crate) use self::tools::LOOK;
@@ -25,6 +26,8 @@ pub(crate) struct Screen {
     /// Keeps what it has read, so that a step pays only for what changed.
     ocr: Ocr,
     home: PathBuf,
+    /// Where typing is noted, so that it can be undone.
+    pub(crate) journal: Option<Journal>,
     lock: Option<DesktopLock>,
     /// The latest that the task's model was shown.
     view: Option<View>,
@@ -48,6 +51,7 @@ impl Screen {
                 desktop: desktop?,
                 ocr: Ocr::new(),
                 home,
+                journal: None,
                 lock: None,
                 view: None,
                 listed: Vec::new(),

@@ -202,6 +202,13 @@ impl Screen {
         };
         // Only to see later whether anything changed. Input works without leave to capture.
         let before = self.desktop.capture(self.subject()?.as_ref()).ok();
+        if let Some(Err(error)) = self
+            .journal
+            .as_ref()
+            .map(|journal| journal.keep_typing(&permit))
+        {
+            tracing::warn!("this typing can't be undone: {error}");
+        }
         self.desktop.perform(permit)?;
         (self.unsettled, self.last_typed, self.last_click) =
             (before, typed, point.or(self.last_click));

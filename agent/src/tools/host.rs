@@ -75,6 +75,19 @@ impl Host for Agent {
             .map_err(|error| error.to_string())
     }
 
+    fn focused_field(&self, window: u64) -> Option<hushgate_policy::Focused> {
+        let desktop = self.desktop.as_ref()?;
+        let at_work = desktop
+            .windows()
+            .ok()?
+            .into_iter()
+            .find(|it| !it.own && !it.popup && !it.chrome);
+        let at_work = at_work.filter(|it| it.id.0 == window)?;
+        // An app that is behind Hushgate's own terminal reports no focus.
+        desktop.raise(at_work.id).ok()?;
+        desktop.context(&at_work).ok()?.focused
+    }
+
     fn is_own_app(&self, name: &str) -> bool {
         let windows = self
             .desktop

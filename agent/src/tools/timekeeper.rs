@@ -76,7 +76,7 @@ impl Timekeeper {
             };
             // Each change makes the console's page draw itself again.
             if card != shown {
-                self.gateway.hub().set_glance(key, card.clone());
+                self.gateway.hub().publish(Event::Glance(key, card.clone()));
                 shown = card;
             }
             tokio::time::sleep(every).await;

@@ -12,7 +12,7 @@ use crate::query;
 use crate::record::Draft;
 use crate::sealed::Part;
 use crate::writer::{Commit, Writer};
-use crate::{Entry, Erasure, Error, Event, Keys, Log, Result, files, schema, verify};
+use crate::{Entry, Erasure, Error, Event, Kept, Keys, Log, Result, files, schema, verify};
 
 /// Pruning commits this many records at a time, so that other writers get their turn.
 const PRUNE_BATCH: u64 = 20_000;
@@ -107,7 +107,7 @@ impl Log {
         Ok(values)
     }
 
-    /// Erases free text, screenshots and values for good, and returns how many such parts there
+    /// Erases free text, screenshots, values and kept copies for good, and returns how many such parts there
     /// were. The records stay, and the chain still verifies.
     pub fn forget(&self, whose: &Forget) -> Result<usize> {
         let erased = Writer::open(&self.folder, &self.keys)?.commit(|commit| {
@@ -124,8 +124,13 @@ impl Log {
             };
             erasure.apply(commit, &self.keys, Event::Forget)
         })?;
+        let copies = Kept::erase_where(&self.folder, |kept| match whose {
+            Forget::Everything => true,
+            Forget::Task(task) => kept.task == *task,
+            Forget::Before(time) => kept.time < *time,
+        })?;
         self.overwrite_old_pages()?;
-        Ok(erased)
+        Ok(erased + copies)
     }
 
     /// Removes what `retention` no longer keeps as of `now`, and says how far that reaches. Records
@@ -140,6 +145,9 @@ impl Log {
             now.checked_sub_signed(TimeDelta::days(days.into()))
                 .unwrap_or(DateTime::<Utc>::MIN_UTC)
         };
+        Kept::erase_where(&self.folder, |kept| {
+            kept.time < days_ago(retention.screenshots_days)
+        })?;
         let db = self.snapshot()?;
         let first = |sql: &str| db.query_row(sql, [], |row| row.get::<_, Option<i64>>(0));
         let mut pruned = Erasure::default();

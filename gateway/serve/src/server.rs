@@ -45,12 +45,14 @@ pub struct Server {
 
 impl Server {
     /// Takes a port on 127.0.0.1, or any free one for 0. The file `api-token` exists afterwards.
+    /// `undo` gets the id of each task whose Undo button is pressed.
     #[expect(clippy::disallowed_methods, reason = "this is the server")]
     pub async fn bind(
         gateway: Arc<Gateway>,
         channels: Channels,
         providers: Arc<Providers>,
         port: u16,
+        undo: tokio::sync::mpsc::Sender<String>,
     ) -> io::Result<Self> {
         // First, so that a script which waits for the port then finds the token.
         let token = Token::open(&gateway.home().folder().join("api-token"))?;
@@ -66,7 +68,7 @@ impl Server {
         let proxy = Proxy::new(Arc::clone(&gateway), providers, token, port);
         let routes = (proxy.router())
             .route("/healthz", get(Json(serde_json::json!({ "status": "ok" }))))
-            .merge(crate::console::router(gateway, channels, port)?)
+            .merge(crate::console::router(gateway, channels, port, undo)?)
             .layer(map_request_with_state(port, admit));
         Ok(Self {
             listener,

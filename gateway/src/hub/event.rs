@@ -18,18 +18,6 @@ pub enum Channel {
     Console,
 }
 
-/// What the assistant is doing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum State {
-    /// Waiting for a request.
-    #[default]
-    Idle,
-    /// Carrying out a request.
-    Working,
-    /// Waiting for an answer.
-    Asking,
-}
-
 /// A titled list for the console: a briefing, the open tasks, the weather.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Card {
@@ -76,6 +64,8 @@ pub enum Event {
     Notice(Utterance),
     /// A list to show.
     Card(Card),
+    /// Sets or clears one of the console's standing cards, which are sorted by this key.
+    Glance(&'static str, Option<Card>),
     /// A question waits for an answer.
     Asked(Arc<Question>),
     /// That question is closed.
@@ -91,22 +81,4 @@ pub enum Event {
     Stop,
     /// The user chose another voice by name.
     SwitchVoice(String),
-}
-
-/// The hub at one moment, for a page to draw.
-#[derive(Clone, Default)]
-#[non_exhaustive]
-pub struct Snapshot {
-    /// What the assistant is doing.
-    pub state: State,
-    /// Whether anything in this process takes requests.
-    pub takes_requests: bool,
-    /// The latest events, oldest first.
-    pub transcript: Vec<Event>,
-    /// The question that waits, if any.
-    pub question: Option<Arc<Question>>,
-    /// The next meeting, open tasks and the like.
-    pub glances: Vec<Card>,
-    /// Grows with every change.
-    pub revision: u64,
 }

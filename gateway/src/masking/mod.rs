@@ -33,6 +33,11 @@ pub struct Masker<'a> {
 }
 
 impl Masker<'_> {
+    /// What tells whether a search's hit is a piece of a value.
+    pub fn detector(&self) -> &Detector {
+        self.vault.detector()
+    }
+
     /// The way to mask what a window shows.
     pub fn window(&mut self, context: &Context) -> WindowMasker<'_> {
         let is_withheld = self.policy.never_capture(context);

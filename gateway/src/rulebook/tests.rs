@@ -2,7 +2,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 
-use hushgate_policy::{Action, Context, Decision, Facts, Verdict};
+use hushgate_policy::{Action, Context, Decision, Effect, Facts, Verdict};
 use tempfile::TempDir;
 
 use super::files::{Origin, trusted};
@@ -41,12 +41,7 @@ impl Machine {
 
     fn judge(&self, command: &str) -> Verdict {
         let policy = Files::of(&self.home).load().unwrap();
-        let (action, context) = (
-            Action::Shell {
-                command: command.into(),
-            },
-            Context::default(),
-        );
+        let (action, context) = (Action::shell(command), Context::default());
         let mut facts = Facts {
             home: Some(self.user.display().to_string()),
             ..Facts::default()
@@ -124,14 +119,14 @@ fn a_link_takes_nothing_out_from_under_a_guard() {
 #[test]
 fn a_file_named_like_a_flag_makes_a_wildcard_unknown() {
     let machine = Machine::with(&["plain/a", "odd/-delete"], "");
-    assert_eq!(
-        machine.judge("cd plain && find *").decision,
-        Decision::Allow
-    );
-    assert_eq!(
-        machine.judge("cd odd && find *").decision,
-        Decision::Confirm
-    );
+    // With an effect, the command is not contained.
+    let effects = |folder| {
+        machine
+            .judge(&format!("cd {folder} && find * >list"))
+            .effects
+    };
+    assert_eq!(effects("plain"), [Effect::Overwrite]);
+    assert_eq!(effects("odd"), [Effect::Overwrite, Effect::Unknown]);
 }
 
 #[test]

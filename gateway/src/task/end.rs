@@ -16,7 +16,7 @@ const REMEMBERED_EXCHANGES: usize = 6;
 pub struct Finished {
     /// The reply, restored for the user's eyes and ears.
     pub words: Utterance,
-    /// The request, if a model has seen it. Only then may a later one be told of it.
+    /// The request, if a later model may be told of it and of the reply: one has seen both.
     pub request: Option<Plain>,
 }
 
@@ -31,7 +31,7 @@ impl Task<'_> {
             return Err(halt);
         }
         let words = self.utter(reply);
-        let request = (self.turns > 0)
+        let request = (self.turns > 0 && !self.has_given_out("[OUTPUT_1]"))
             .then(|| self.request_as_meant())
             .transpose()?;
         let mut entry = self.last_entry("done".into());

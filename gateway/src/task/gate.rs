@@ -184,6 +184,8 @@ impl Task<'_> {
             aim: judged.plan.landing.aim,
             leave: call.leave.clone(),
             is_users_own: judged.is_users_own,
+            conduct: judged.verdict.conduct.clone(),
+            step: (self.id.clone(), self.permits),
             stop: self.stop.clone(),
         })
     }

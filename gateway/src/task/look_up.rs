@@ -34,6 +34,8 @@ impl Gateway {
             aim: plan.landing.aim,
             leave: Leave::default(),
             is_users_own: false,
+            conduct: None,
+            step: Default::default(),
             stop: Default::default(),
         })))
     }

@@ -68,6 +68,7 @@ impl Memory {
             request: self.request.clone(),
             read_outside: self.read_outside,
             wandered: self.wandered,
+            too_much_to_keep: plan.too_much_to_keep,
             shown_links: self.shown_links.iter().cloned().collect(),
             unknown_allowed_in: self.unknown_allowed_in.clone(),
             covered: covered

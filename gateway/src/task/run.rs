@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use hushgate_audit::{Entry, Event};
-use hushgate_policy::Action;
+use hushgate_policy::{Action, Showing};
 use hushgate_vault::{Echoing, Error as VaultError, MaskedJson};
 use serde_json::Value;
 
@@ -107,7 +107,14 @@ impl Task<'_> {
             policy: &self.policy,
             shown_links: &mut self.memory.shown_links,
         };
-        let result = tools.run(permit, &mut masker).await;
+        let mut result = tools.run(permit, &mut masker).await;
+        let conduct = judged.verdict.conduct.as_ref();
+        if conduct.is_some_and(|it| it.showing == Showing::Withheld) {
+            result = result.map(|output| Output {
+                is_withheld: true,
+                ..output
+            });
+        }
         if let Some(intent) = intent {
             self.record_outcome(intent, since, &result)?;
         }

@@ -15,8 +15,12 @@ pub struct Output {
     pub view: Vec<Part>,
     /// What was done, for the user alone.
     pub progress: Option<String>,
+    /// News for the user, of which a model learns nothing.
+    pub notice: Option<String>,
     /// Why the call counts as failed, though it gave a result.
     pub failure: Option<String>,
+    /// Whether its text can't be masked, so that only the user may read it.
+    pub is_withheld: bool,
     /// Whether it is held for an API client, who gets it only if the task ends well.
     pub is_held: bool,
 }

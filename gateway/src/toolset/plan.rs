@@ -16,6 +16,8 @@ pub struct Plan {
     pub(crate) action: Action,
     pub(crate) landing: Landing,
     pub(crate) is_read_only: bool,
+    /// Whether what it destroys is more than can be kept.
+    pub too_much_to_keep: bool,
     pub(crate) concerns: Option<Context>,
 }
 
@@ -96,6 +98,7 @@ impl Plan {
             action,
             landing,
             is_read_only,
+            too_much_to_keep: false,
             concerns: None,
         }
     }

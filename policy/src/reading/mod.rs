@@ -12,8 +12,10 @@ mod request;
 pub(crate) mod shell;
 mod terminal;
 mod tool;
+mod undoing;
 mod window;
 
+pub use self::undoing::changes_of;
 use crate::ToolMapping;
 use crate::address::{host_of, parse_address};
 use crate::apps::{APPS, Kind};
@@ -46,6 +48,20 @@ pub(crate) struct Reading {
     pub site: Fact<String>,
     /// Whether it opens an address of the model's own on a host that the user did not name.
     pub leaves_for_unnamed_host: bool,
+    /// Whether it was read as a command that runs in the sandbox.
+    pub is_contained: bool,
+    pub flow: shell::Flow,
+    pub changed: Vec<crate::Changed>,
+    /// The sentence that says whether it can be undone.
+    pub undoing: Option<&'static str>,
+}
+
+/// Where a command is taken to run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Runs {
+    InSandbox,
+    Outside,
+    InTerminal,
 }
 
 /// One thing that an action does.
@@ -65,6 +81,8 @@ pub(crate) struct Part {
     pub domains: Fact<String>,
     /// Whether the user's own tool mapping explains it, which only the shipped rules accept.
     pub waived: bool,
+    /// Whether all that it changes can be kept first.
+    pub is_kept: bool,
 }
 
 /// Something that rules can ask about. It may be absent, known, or there but unreadable.
@@ -142,11 +160,43 @@ impl<'a> Reader<'a> {
         facts: &'a Facts,
         mappings: &[ToolMapping],
     ) -> Reading {
+        // The sandbox holds a whole command or none of it, so one effect ends the benefit of the doubt.
+        if matches!(action, Action::Shell { outside: false, .. }) {
+            let reading = Self::read_as(Runs::InSandbox, action, context, facts, mappings);
+            if reading.parts.iter().all(|part| part.effect.is_none()) {
+                return reading;
+            }
+        }
+        let mut reading = Self::read_as(Runs::Outside, action, context, facts, mappings);
+        reading.undoing = undoing::sentence(action, &reading, facts);
+        reading
+    }
+
+    /// A command as it would read in a terminal.
+    pub(crate) fn read_uncontained(
+        action: &Action,
+        context: &'a Context,
+        facts: &'a Facts,
+    ) -> Option<Reading> {
+        matches!(action, Action::Shell { .. })
+            .then(|| Self::read_as(Runs::InTerminal, action, context, facts, &[]))
+    }
+
+    fn read_as(
+        runs: Runs,
+        action: &Action,
+        context: &'a Context,
+        facts: &'a Facts,
+        mappings: &[ToolMapping],
+    ) -> Reading {
         let host = context.url.as_deref().and_then(host_of);
         let mut reader = Self {
             context,
             facts,
-            reading: Reading::default(),
+            reading: Reading {
+                is_contained: runs == Runs::InSandbox,
+                ..Reading::default()
+            },
             kinds: Vec::new(),
             host,
         };
@@ -173,14 +223,18 @@ impl<'a> Reader<'a> {
                 reader.detail("Address", url);
                 reader.visit(url);
             }
-            Action::Shell { command } => {
-                let folder = facts.cwd.as_deref().unwrap_or(crate::path::home(facts));
-                reader.run(command, Some(folder));
+            Action::Shell { command, .. } if runs == Runs::InTerminal => {
+                reader.run(command, Some(crate::path::home(facts)))
             }
+            Action::Shell { command, .. } => reader.own_command(command),
             Action::Tool(call) => reader.tool(call),
             Action::ClientTool { name, arguments } => reader.client_tool(name, arguments, mappings),
         }
         reader.restored_values(action);
+        if matches!(action, Action::Shell { .. }) && runs == Runs::Outside && !reader.has_effects()
+        {
+            reader.leave_sandbox();
+        }
         reader.guard(action);
         if reader.reading.parts.is_empty() {
             reader.add(Part::default());

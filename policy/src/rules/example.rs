@@ -19,16 +19,20 @@ struct Case {
 }
 
 impl Example {
-    pub(super) fn matches(&self, rule: &Rule, mappings: &[ToolMapping]) -> Result<bool, String> {
+    /// A command that `must` match may do so in the sandbox or in a terminal.
+    pub(super) fn matches(
+        &self,
+        rule: &Rule,
+        mappings: &[ToolMapping],
+        must: bool,
+    ) -> Result<bool, String> {
         let case = match (self, rule.stage) {
             (Self::Text(request), Stage::Request) => Case {
                 request: request.clone(),
                 ..Case::default()
             },
             (Self::Text(command), Stage::Action) => Case {
-                action: Some(Action::Shell {
-                    command: command.clone(),
-                }),
+                action: Some(Action::shell(command.clone())),
                 ..Case::default()
             },
             (Self::Table(table), _) => Case::read(table)?,
@@ -54,10 +58,15 @@ impl Example {
                     ..Facts::default()
                 };
                 let reading = Reader::read(action, &case.context, &facts, mappings);
-                Ok(reading
-                    .parts
-                    .iter()
-                    .any(|part| rule.matches(part, &Subject::of_action(action, &reading, &facts))))
+                let uncontained =
+                    Reader::read_uncontained(action, &case.context, &facts).filter(|_| must);
+                Ok(uncontained.iter().chain([&reading]).any(|reading| {
+                    let subject = Subject::of_action(action, reading, &facts);
+                    reading
+                        .parts
+                        .iter()
+                        .any(|part| rule.matches(part, &subject))
+                }))
             }
             (None, Stage::Action) => Err("it needs an `action`".to_owned()),
             (Some(_), Stage::Request) => Err("a rule on requests takes no `action`".to_owned()),

@@ -209,6 +209,15 @@ impl Rule {
             .map(|path| path.text.as_str())
     }
 
+    /// The paths that it matches, less its exceptions.
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = &PathPattern> {
+        self.when
+            .path
+            .iter()
+            .flat_map(|paths| &paths.0)
+            .map(|path| &path.value.0)
+    }
+
     pub(super) fn kinds(&self) -> impl Iterator<Item = &str> {
         self.all_conditions()
             .flat_map(|conditions| &conditions.data)

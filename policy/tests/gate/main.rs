@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod cases;
+mod conduct;
 mod disclosure;
 mod guard;
 mod layers;

@@ -11,37 +11,37 @@ fn a_question_states_the_facts_or_that_they_could_not_be_read() {
         (
             button("Send"),
             copied,
-            "This will send this to ana@example.com and x@example.org. Shall I click “Send” in Mail?",
+            "This will send this to ana@example.com and x@example.org. This can't be undone. Shall I click “Send” in Mail?",
         ),
         (
             button("Send"),
             json!({ "app": "Mail" }),
-            "This will send something. I couldn't read who will get it. Shall I click “Send” in Mail?",
+            "This will send something. I couldn't read who will get it. This can't be undone. Shall I click “Send” in Mail?",
         ),
         (
             button("Place order"),
             checkout,
-            "This will pay €42.10. Shall I click “Place order” on shop.example?",
+            "This will pay €42.10. This can't be undone. Shall I click “Place order” on shop.example?",
         ),
         (
             button("Buy"),
             json!({}),
-            "This will make a payment. I couldn't read the amount. Shall I click “Buy”?",
+            "This will make a payment. I couldn't read the amount. This can't be undone. Shall I click “Buy”?",
         ),
         (
             typing("Late!\n"),
             json!({ "app": "Messages", "window": "Noor" }),
-            "This will send this to the conversation “Noor”. Shall I type “Late!” in Messages and press Return?",
+            "This will send this to the conversation “Noor”. This can't be undone. Shall I type “Late!” in Messages and press Return?",
         ),
         (
             command("echo done > plan.txt"),
             json!({}),
-            "This will overwrite ~/plan.txt. Shall I run `echo done > plan.txt`?",
+            "This will overwrite ~/plan.txt. This can be undone. Shall I run `echo done > plan.txt`?",
         ),
         (
             command("make dist"),
             json!({}),
-            "This will run make, which can do anything that you can. Shall I run `make dist`?",
+            "This will run make, which can do anything that you can. This can't be undone. Shall I run `make dist`?",
         ),
     ] {
         assert_eq!(

@@ -29,7 +29,7 @@ fn a_send_is_held_with_its_recipient_and_body_and_a_draft_is_not() {
     let held = mail(json!(["send"]));
     assert_eq!(
         held.question.unwrap(),
-        "This will send this to noor@example.com. Shall I send a mail?"
+        "This will send this to noor@example.com. This can't be undone. Shall I send a mail?"
     );
     assert_eq!(held.details, [Field::new("Body", "See you\nat ten")]);
 }
@@ -38,7 +38,7 @@ fn a_send_is_held_with_its_recipient_and_body_and_a_draft_is_not() {
 fn common_client_tools_are_mapped() {
     let policy = Policy::shipped();
     for (name, arguments, effects) in [
-        ("Bash", json!({ "command": "git status" }), &[][..]),
+        ("Bash", json!({ "command": "ls -l" }), &[][..]),
         ("run_command", json!({ "cmd": "rm -r build" }), &[Delete]),
         (
             "shell",

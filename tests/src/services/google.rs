@@ -20,7 +20,7 @@ pub const CLIENT_SECRET: &str = "double-client-secret";
 const SCOPE: &str = "https://www.googleapis.com/auth/calendar.events";
 const EVENTS: &str = "/calendar/v3/calendars/primary/events";
 const REFRESH_TOKEN: &str = "double-refresh-token";
-const WRITABLE: &str = "summary location description start end recurrence attendees";
+const WRITABLE: &str = "status summary location description start end recurrence attendees";
 
 /// Its sign-in page consents at once. A listing comes two events a page, after an empty page.
 /// It expands no series: a test adds the instances that Google would give.
@@ -205,7 +205,9 @@ impl State {
         if method == "GET" {
             return Ok(json(200, event));
         }
-        require(event["status"] != "cancelled", 410, "deleted")?;
+        // A patch of its status revives a deleted event.
+        let is_revived = request.json["status"] == "confirmed";
+        require(is_revived || event["status"] != "cancelled", 410, "deleted")?;
         require(
             method == "POST" || event["etag"] == request.header("if-match"),
             412,
@@ -216,14 +218,14 @@ impl State {
             self.store(event);
             return Ok(StatusCode::NO_CONTENT.into_response());
         }
-        for (name, value) in request.json.as_object().ok_or((400, "parseError"))? {
+        for name in request.json.as_object().ok_or((400, "parseError"))?.keys() {
             require(
                 WRITABLE.split(' ').any(|known| known == name),
                 400,
                 "unknown field",
             )?;
-            patch(&mut event[name], value);
         }
+        patch(&mut event, &request.json);
         for time in [&event["start"], &event["end"]] {
             let is_timed = time["dateTime"].as_str().is_some_and(has_offset);
             require(
@@ -276,7 +278,9 @@ impl State {
 fn patch(old: &mut Value, new: &Value) {
     match (old, new) {
         (Value::Object(old), Value::Object(new)) => {
-            old.extend(new.clone());
+            for (name, value) in new {
+                patch(old.entry(name).or_insert(Value::Null), value);
+            }
             old.retain(|_, value| !value.is_null());
         }
         (old, new) => *old = new.clone(),

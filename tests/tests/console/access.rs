@@ -24,8 +24,8 @@ const READS: [&str; 9] = [
     "console.js",
     "icon.svg",
 ];
-const WRITES: [&str; 7] = [
-    "request", "overview", "answer", "stop", "verify", "reveal", "try",
+const WRITES: [&str; 8] = [
+    "undo", "request", "overview", "answer", "stop", "verify", "reveal", "try",
 ];
 
 /// One request, with exactly these headers. A body makes it a POST. Returns the status and all the rest.
@@ -256,4 +256,30 @@ fn an_approval_names_one_question_and_works_once() {
         answers,
         [(Some("approved"), Some("console")), (Some("stopped"), None)]
     );
+}
+
+#[test]
+fn a_tasks_undo_button_works_without_the_listener() {
+    let model = Double::playing([shell("rm a.txt"), Turn::say("So it is.")]);
+    let product = with_model(&model);
+    let file = precious_file(&product, "a.txt");
+    let mut terminal = product.at_terminal(&["do", "hello"]);
+    terminal.question();
+    terminal.type_line("yes");
+    terminal.finish().exits(0);
+    let task = product.records()[0]["task"].as_str().unwrap().to_owned();
+
+    let _served = hushgate_tests::served::Served::start(&product);
+    let session = Session::open(&product);
+    let offers_undo = || {
+        session
+            .send(&format!("task?id={task}"), &[&session.cookie], None)
+            .1
+            .contains(">Undo</button>")
+    };
+    assert!(offers_undo() && !file.exists());
+    assert_eq!(session.post("undo", &format!("id={task}")), 200);
+    eventually("the undoing", || {
+        (file.exists() && !offers_undo()).then_some(())
+    });
 }

@@ -252,15 +252,39 @@ impl Calendar for CalDav<'_> {
         Ok(event)
     }
 
-    async fn create(&self, event: &NewEvent) -> Result<()> {
+    async fn create(&self, event: &NewEvent) -> Result<String> {
         let uid = random_token()?;
         let calendar = new_calendar(event, &uid, self.account.own_address.as_deref())?;
         let home = self.account.calendars.first();
         let home = home.ok_or_else(|| invalid("the account has no calendar"))?;
-        let request = self
-            .put(&home.url.at(&[&format!("{uid}.ics")]), calendar)
-            .await?;
-        let request = request.header(IF_NONE_MATCH, "*");
+        let url = home.url.at(&[&format!("{uid}.ics")]);
+        let request = self.put(&url, calendar).await?.header(IF_NONE_MATCH, "*");
+        accepted(http::send(SERVICE, Kind::Write, request).await?)?;
+        Ok(url.url().to_string())
+    }
+
+    fn written_id<'a>(&self, target: &'a Target) -> &'a str {
+        &target.event.id
+    }
+
+    async fn content(&self, id: &str) -> Result<Option<String>> {
+        match http::send(
+            SERVICE,
+            Kind::Read,
+            self.request("GET", &id.parse()?).await?,
+        )
+        .await?
+        {
+            reply if reply.status == StatusCode::NOT_FOUND => Ok(None),
+            reply => text(accepted(reply)?).map(Some),
+        }
+    }
+
+    async fn set_content(&self, id: &str, content: Option<&str>) -> Result<()> {
+        let request = match content {
+            Some(content) => self.put(&id.parse()?, content.to_owned()).await?,
+            None => self.request("DELETE", &id.parse()?).await?,
+        };
         accepted(http::send(SERVICE, Kind::Write, request).await?).map(drop)
     }
 

@@ -19,7 +19,16 @@ pub(super) trait Calendar: Send + Sync {
     /// The occurrence as it is now, with everyone whom a write in this scope may reach.
     async fn get(&self, event: &EventRef, scope: Scope) -> Result<Event>;
 
-    async fn create(&self, event: &NewEvent) -> Result<()>;
+    /// Gives its id.
+    async fn create(&self, event: &NewEvent) -> Result<String>;
+
+    /// The id of what a write to the target replaces.
+    fn written_id<'a>(&self, target: &'a Target) -> &'a str;
+
+    /// All that a write can change of it. `None` if it is not there.
+    async fn content(&self, id: &str) -> Result<Option<String>>;
+
+    async fn set_content(&self, id: &str, content: Option<&str>) -> Result<()>;
 
     async fn change(&self, target: &Target, change: &Change) -> Result<()>;
 
@@ -58,6 +67,8 @@ pub(super) struct Target {
     pub(super) event: EventRef,
     pub(super) scope: Scope,
     pub(super) version: String,
+    /// Whether nobody else is in the event.
+    pub(super) is_private: bool,
 }
 
 pub(super) fn gone() -> Error {

@@ -237,7 +237,7 @@ impl Calendar for Google<'_> {
         Ok(event)
     }
 
-    async fn create(&self, event: &NewEvent) -> Result<()> {
+    async fn create(&self, event: &NewEvent) -> Result<String> {
         let attendees: Vec<_> = event
             .attendees
             .iter()
@@ -257,13 +257,62 @@ impl Calendar for Google<'_> {
             "recurrence": (!rules.is_empty()).then_some(rules),
             "attendees": attendees,
         }));
-        self.call(Method::POST, None, |request| request.json(&body))
-            .await
-            .map(drop)
+        let created = self
+            .call(Method::POST, None, |request| request.json(&body))
+            .await?;
+        Ok(created.json::<Item>(SERVICE)?.id)
+    }
+
+    fn written_id<'a>(&self, target: &'a Target) -> &'a str {
+        match (target.scope, &target.event.series) {
+            (Scope::Whole, Some(series)) => series,
+            _ => &target.event.id,
+        }
+    }
+
+    /// As a patch that sets it all. A deleted event stays as a cancelled one, which a patch revives.
+    async fn content(&self, id: &str) -> Result<Option<String>> {
+        let event: Value = match self.call(Method::GET, Some(id), |request| request).await {
+            Err(crate::Error::Invalid(_)) => return Ok(None),
+            reply => reply?.json(SERVICE)?,
+        };
+        let time = |end: &str| {
+            Value::from_iter(
+                ["date", "dateTime", "timeZone"].map(|key| (key, event[end][key].clone())),
+            )
+        };
+        let content = json!({
+            "status": event["status"].as_str().unwrap_or("confirmed"),
+            "summary": event["summary"], "location": event["location"], "description": event["description"],
+            "start": time("start"), "end": time("end"),
+        });
+        Ok((event["status"] != "cancelled").then(|| content.to_string()))
+    }
+
+    async fn set_content(&self, id: &str, content: Option<&str>) -> Result<()> {
+        let now: Item = self
+            .call(Method::GET, Some(id), |request| request)
+            .await?
+            .json(SERVICE)?;
+        let patch: Option<Value> = content
+            .map(serde_json::from_str)
+            .transpose()
+            .could_not("read what was kept")?;
+        let method = if patch.is_some() {
+            Method::PATCH
+        } else {
+            Method::DELETE
+        };
+        let complete = |request: RequestBuilder| {
+            patch
+                .iter()
+                .fold(request.header(IF_MATCH, &now.etag), RequestBuilder::json)
+        };
+        self.call(method, Some(id), complete).await.map(drop)
     }
 
     async fn change(&self, target: &Target, change: &Change) -> Result<()> {
-        let id = written_id(target);
+        let id = self.written_id(target);
         let item = self.item(id).await?;
         let mut body = without_nulls(json!({
             "summary": change.title,
@@ -298,16 +347,9 @@ impl Calendar for Google<'_> {
 
     async fn delete(&self, target: &Target) -> Result<()> {
         let complete = |request: RequestBuilder| request.header(IF_MATCH, &target.version);
-        self.call(Method::DELETE, Some(written_id(target)), complete)
+        self.call(Method::DELETE, Some(self.written_id(target)), complete)
             .await
             .map(drop)
-    }
-}
-
-fn written_id(target: &Target) -> &str {
-    match (target.scope, &target.event.series) {
-        (Scope::Whole, Some(series)) => series,
-        _ => &target.event.id,
     }
 }
 

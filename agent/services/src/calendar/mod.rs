@@ -22,6 +22,7 @@ use self::event::{Calendar, Change, NewEvent, Scope, Span, Target};
 pub(crate) use self::event::{Event, EventRef, Listing};
 use crate::clock::{Instant, Moment, Zone};
 use crate::error::{Result, invalid};
+use crate::kept::Thing;
 use crate::mail::bare_addresses;
 use crate::output::Written;
 use crate::store::Stored;
@@ -243,7 +244,10 @@ impl Tool for Create {
     }
 
     async fn run(event: NewEvent, services: &Services) -> Result<Output> {
-        calendar(services)?.create(&event).await?;
+        let id = calendar(services)?.create(&event).await?;
+        if event.attendees.is_empty() {
+            services.made(Thing::Event(id.clone()), content(services, &id).await);
+        }
         let when = event.span.in_words(services.zone());
         Ok(Output::by_anyone(format!("The event is created: {when}.")))
     }
@@ -335,9 +339,12 @@ impl Tool for Edit {
     }
 
     async fn run(plan: Editing, services: &Services) -> Result<Output> {
-        calendar(services)?
-            .change(&plan.target, &plan.change)
-            .await?;
+        let calendar = calendar(services)?;
+        let work = calendar.change(&plan.target, &plan.change);
+        match plan.change.invite.is_empty() {
+            true => kept_if_private(services, &*calendar, &plan.target, work).await?,
+            false => work.await?,
+        }
         Ok(Output::by_anyone("The event is changed."))
     }
 }
@@ -368,9 +375,38 @@ impl Tool for Delete {
     }
 
     async fn run(target: Target, services: &Services) -> Result<Output> {
-        calendar(services)?.delete(&target).await?;
+        let calendar = calendar(services)?;
+        kept_if_private(services, &*calendar, &target, calendar.delete(&target)).await?;
         Ok(Output::by_anyone("The event is deleted."))
     }
+}
+
+/// Putting back an event that others are in would tell them again, so that is left to the user.
+async fn kept_if_private(
+    services: &Services,
+    calendar: &dyn Calendar,
+    target: &Target,
+    work: impl Future<Output = Result<()>>,
+) -> Result<()> {
+    if !target.is_private {
+        return work.await;
+    }
+    let id = calendar.written_id(target);
+    services
+        .keeping(Thing::Event(id.to_owned()), || calendar.content(id), work)
+        .await
+}
+
+pub(crate) async fn content(services: &Services, id: &str) -> Result<Option<String>> {
+    calendar(services)?.content(id).await
+}
+
+pub(crate) async fn set_content(
+    services: &Services,
+    id: &str,
+    content: Option<&str>,
+) -> Result<()> {
+    calendar(services)?.set_content(id, content).await
 }
 
 fn chosen_zone(services: &Services, name: Option<String>) -> Result<Zone> {
@@ -388,6 +424,7 @@ async fn target(services: &Services, handle: &str, whole_series: bool) -> Result
         event: reference,
         scope,
         version: event.version.clone(),
+        is_private: event.people.is_empty(),
     };
     Ok((target, event))
 }
@@ -401,6 +438,7 @@ fn what(target: &Target) -> &'static str {
 }
 
 fn about<P>(call: Call<P>, event: &Event, services: &Services) -> Call<P> {
-    call.detail("Event", one_line(&event.title))
+    call.kept(true)
+        .detail("Event", one_line(&event.title))
         .detail("When", event.span.in_words(services.zone()))
 }

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
+use crate::kept::Thing;
 use crate::output::Written;
 use crate::text;
 use crate::tool::needs_a_desktop;
@@ -37,15 +38,10 @@ impl Tool for Read {
     }
 
     async fn run(plan: Self, services: &Services) -> Result<Output> {
-        let text = if services.programs.is_mac() {
-            services.programs.run("pbpaste", &[]).await?
-        } else {
-            services
-                .programs
-                .run("xclip", &["-selection", "clipboard", "-out"])
-                .await?
-        };
-        Ok(Output::by_anyone(text::part(&text, plan.part)?))
+        Ok(Output::by_anyone(text::part(
+            &text(services).await?,
+            plan.part,
+        )?))
     }
 }
 
@@ -65,15 +61,42 @@ impl Tool for Write {
     }
 
     async fn run(plan: Self, services: &Services) -> Result<Output> {
-        let (program, arguments): (_, &[_]) = if services.programs.is_mac() {
-            ("pbcopy", &[])
-        } else {
-            ("xclip", &["-selection", "clipboard", "-in"])
-        };
         services
-            .programs
-            .launch(program, arguments, &plan.text)
+            .keeping(
+                Thing::Clipboard,
+                || value(services),
+                set_text(services, &plan.text),
+            )
             .await?;
         Ok(Output::by_anyone("It is on the clipboard."))
+    }
+}
+
+/// Anything but text reads as nothing, and can't be put back.
+pub(crate) async fn value(services: &Services) -> Result<Option<String>> {
+    Ok(text(services).await.ok().filter(|text| !text.is_empty()))
+}
+
+async fn text(services: &Services) -> Result<String> {
+    match services.programs.is_mac() {
+        true => services.programs.run("pbpaste", &[]).await,
+        false => {
+            services
+                .programs
+                .run("xclip", &["-selection", "clipboard", "-out"])
+                .await
+        }
+    }
+}
+
+pub(crate) async fn set_text(services: &Services, text: &str) -> Result<()> {
+    match services.programs.is_mac() {
+        true => services.programs.launch("pbcopy", &[], text).await,
+        false => {
+            services
+                .programs
+                .launch("xclip", &["-selection", "clipboard", "-in"], text)
+                .await
+        }
     }
 }

@@ -4,6 +4,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Result, failed, invalid};
+use crate::keeping::Reading;
+use crate::kept::Thing;
 use crate::output::Written;
 use crate::programs::Programs;
 use crate::text::one_line;
@@ -13,6 +15,7 @@ use crate::{Output, Services};
 
 const PLAYER: &str = include_str!("player.js");
 const GET_VOLUME: &str = "output volume of (get volume settings)";
+const GET_MUTED: &str = "output muted of (get volume settings)";
 const SET_VOLUME: &str = "on run {theLevel}
     set volume output volume (theLevel as integer)
 end run";
@@ -161,7 +164,13 @@ impl Tool for Volume {
         let level = match plan.action {
             Dial::Mute | Dial::Unmute => {
                 let muted = plan.action == Dial::Mute;
-                adjust(programs, SET_MUTED, "set-sink-mute", muted.into(), "").await?;
+                kept_if_readable(
+                    services,
+                    Thing::Muting,
+                    || muting_value(programs),
+                    set_muted(programs, muted),
+                )
+                .await?;
                 return Ok(Output::by_anyone(if muted {
                     "Muted."
                 } else {
@@ -174,9 +183,56 @@ impl Tool for Volume {
             Dial::Status => level(programs).await?,
         };
         if plan.action != Dial::Status {
-            adjust(programs, SET_VOLUME, "set-sink-volume", level, "%").await?;
+            kept_if_readable(
+                services,
+                Thing::Volume,
+                || level_value(programs),
+                set_level(programs, level),
+            )
+            .await?;
         }
         Ok(Output::by_anyone(format!("The volume is {level} percent.")))
+    }
+}
+
+/// Some outputs can be set and not read.
+async fn kept_if_readable<R: Future<Output = Reading>>(
+    services: &Services,
+    thing: Thing,
+    read: impl Fn() -> R,
+    work: impl Future<Output = Result<()>>,
+) -> Result<()> {
+    match read().await {
+        Ok(_) => services.keeping(thing, read, work).await,
+        Err(_) => work.await,
+    }
+}
+
+pub(crate) async fn level_value(programs: &Programs) -> Reading {
+    Ok(Some(level(programs).await?.to_string()))
+}
+
+pub(crate) async fn muting_value(programs: &Programs) -> Reading {
+    Ok(Some(u8::from(is_muted(programs).await?).to_string()))
+}
+
+pub(crate) async fn set_level(programs: &Programs, level: u8) -> Result<()> {
+    adjust(programs, SET_VOLUME, "set-sink-volume", level, "%").await
+}
+
+pub(crate) async fn set_muted(programs: &Programs, is_muted: bool) -> Result<()> {
+    adjust(programs, SET_MUTED, "set-sink-mute", is_muted.into(), "").await
+}
+
+async fn is_muted(programs: &Programs) -> Result<bool> {
+    let printed = match programs.is_mac() {
+        true => programs.applescript(GET_MUTED, &[]).await?,
+        false => programs.run("pactl", &["get-sink-mute", SINK]).await?,
+    };
+    match printed.trim_start_matches("Mute: ") {
+        "true" | "yes" => Ok(true),
+        "false" | "no" => Ok(false),
+        _ => Err(failed("this sound output does not say whether it is muted")),
     }
 }
 

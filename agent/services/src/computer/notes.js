@@ -1,4 +1,4 @@
-// Apple Notes. Arguments: search WORDS | read ID | create HTML | append ID HTML.
+// Apple Notes. Arguments: search WORDS | read ID | create HTML | append ID HTML | body ID | set ID HTML | delete ID.
 function run([verb, first, second]) {
   const app = Application("Notes");
   if (verb === "search") {
@@ -10,14 +10,21 @@ function run([verb, first, second]) {
     return JSON.stringify(ids.map((id, at) => ({ id, title: titles[at], changed: changed[at], found: around(texts[at]) })));
   }
   if (verb === "create") {
-    app.defaultAccount.notes.push(app.Note({ body: first }));
-    return "true";
+    const made = app.Note({ body: first });
+    app.defaultAccount.notes.push(made);
+    return JSON.stringify(made.id());
   }
   const note = app.notes.byId(first);
+  if (!note.exists() && verb === "body") return "null";
   if (note.passwordProtected()) throw new Error("the note is locked");
   if (verb === "read") return JSON.stringify(note.plaintext());
+  if (verb === "body") return JSON.stringify(note.body());
+  if (verb === "delete") {
+    app.delete(note);
+    return "true";
+  }
   // Writing the body back would drop attachments, and would publish to those who share the note.
   if (note.attachments.length > 0 || note.shared()) return "false";
-  note.body = note.body() + second;
+  note.body = verb === "set" ? second : note.body() + second;
   return "true";
 }

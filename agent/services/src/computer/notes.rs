@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::clock::Instant;
 use crate::error::{Result, failed};
+use crate::kept::Thing;
 use crate::output::Written;
 use crate::text::{self, lines_or, one_line};
 use crate::tool::needs_a_mac;
@@ -145,10 +146,8 @@ impl Tool for Create {
     async fn run(plan: Self, services: &Services) -> Result<Output> {
         // Notes takes the first line for the title.
         let body = paragraphs(&format!("{}\n{}", one_line(&plan.title), plan.text));
-        services
-            .programs
-            .jxa::<bool>(SCRIPT, &["create", &body])
-            .await?;
+        let id: String = services.programs.jxa(SCRIPT, &["create", &body]).await?;
+        services.made(Thing::Note(id.clone()), self::body(services, &id).await);
         Ok(Output::by_anyone("The note is created."))
     }
 }
@@ -173,11 +172,32 @@ impl Tool for Append {
 
     async fn run(plan: Self, services: &Services) -> Result<Output> {
         let values = ["append", &plan.note, &paragraphs(&plan.text)];
-        if !services.programs.jxa::<bool>(SCRIPT, &values).await? {
-            return Err(failed(
-                "that note is shared or has attachments, so it was left alone",
-            ));
-        }
+        services
+            .keeping(
+                Thing::Note(plan.note.clone()),
+                || body(services, &plan.note),
+                change(services, &values),
+            )
+            .await?;
         Ok(Output::by_anyone("The text is added."))
+    }
+}
+
+async fn change(services: &Services, values: &[&str]) -> Result<()> {
+    let is_changed: Option<bool> = services.programs.jxa(SCRIPT, values).await?;
+    (is_changed == Some(true))
+        .then_some(())
+        .ok_or_else(|| failed("that note is shared or has attachments, so it was left alone"))
+}
+
+pub(crate) async fn body(services: &Services, id: &str) -> Result<Option<String>> {
+    services.programs.jxa(SCRIPT, &["body", id]).await
+}
+
+/// A deleted note goes to Recently Deleted.
+pub(crate) async fn set_body(services: &Services, id: &str, body: Option<&str>) -> Result<()> {
+    match body {
+        Some(body) => change(services, &["set", id, body]).await,
+        None => change(services, &["delete", id]).await,
     }
 }

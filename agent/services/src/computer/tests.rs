@@ -40,13 +40,10 @@ async fn values_reach_a_script_as_arguments_and_never_as_source() {
 #[tokio::test]
 async fn text_stays_text_in_a_note() {
     let bench = Bench::mac();
+    let creating = json!({"title": "A & B", "text": "<img src=x>\n\nend"});
+    // With no id in the answer, the note is not read back, so this is the script's last run.
     bench.fake_program("osascript", "true");
-    bench
-        .run(
-            "note_create",
-            json!({"title": "A & B", "text": "<img src=x>\n\nend"}),
-        )
-        .await;
+    bench.error("note_create", creating).await;
     let body = "<div>A &amp; B</div><div>&lt;img src=x&gt;</div><div><br></div><div>end</div>";
     assert_eq!(bench.given_to("osascript")[5..7], ["create", body]);
 
@@ -62,7 +59,8 @@ async fn text_stays_text_in_a_note() {
         bench.run("note_read", json!({"note": "n1"})).await,
         "Go north"
     );
-    bench.fake_program("osascript", "false");
+    // No body is read, and then no change is made.
+    bench.fake_program("osascript", "null");
     assert!(
         bench
             .error("note_append", json!({"note": "n1", "text": "x"}))
@@ -167,11 +165,8 @@ async fn the_volume_stays_within_its_range_on_both_systems() {
                 .contains("0 to 100")
         );
     }
-    assert_eq!(mac.given_to("osascript")[3], "100");
-    assert_eq!(
-        linux.given_to("pactl"),
-        ["set-sink-volume", "@DEFAULT_SINK@", "100%", ""]
-    );
+    mac.assert_given("osascript", &["100", ""]);
+    linux.assert_given("pactl", &["set-sink-volume", "@DEFAULT_SINK@", "100%"]);
 }
 
 #[tokio::test]
@@ -183,7 +178,7 @@ async fn the_clipboard_gets_its_text_as_input() {
         bench.fake_program(copy, "");
         bench.fake_program(paste, "held");
         bench.run("clipboard_write", json!({"text": AWKWARD})).await;
-        assert_eq!(bench.given_to(copy).pop().unwrap(), AWKWARD);
+        bench.assert_given(copy, &[AWKWARD]);
         assert_eq!(bench.run("clipboard_read", json!({})).await, "held");
     }
 }

@@ -155,6 +155,32 @@ impl Imap {
         appended.could_not(&format!("save the mail in {name}"))
     }
 
+    pub(super) async fn draft(&mut self, id: &str) -> Result<Option<Fetched>> {
+        let by_id = [("HEADER Message-ID".to_owned(), Some(id.to_owned()))];
+        Ok(self.search(Folder::Drafts, &by_id, 1, true).await?.0.pop())
+    }
+
+    pub(super) async fn remove_draft(&mut self, id: &str) -> Result<()> {
+        const REMOVE: &str = "remove the draft";
+        let Some(Fetched { reference, .. }) = self.draft(id).await? else {
+            return Ok(());
+        };
+        let uid = reference.uid.to_string();
+        self.0.select(&reference.folder).await.could_not(REMOVE)?;
+        let stored = self
+            .0
+            .uid_store(&uid, r"+FLAGS.SILENT (\Deleted)")
+            .await
+            .could_not(REMOVE)?;
+        stored.try_collect::<Vec<_>>().await.could_not(REMOVE)?;
+        // A plain EXPUNGE would take other flagged mails too. Without UIDPLUS, the flag hides it.
+        let _ = self
+            .0
+            .run_command_and_check_ok(format!("UID EXPUNGE {uid}"))
+            .await;
+        Ok(())
+    }
+
     /// By special-use flag, since names depend on the provider and the language.
     async fn name_of(&mut self, folder: Folder) -> Result<String> {
         let (flags, usual): (&[NameAttribute], _) = match folder {

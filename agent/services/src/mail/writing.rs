@@ -9,8 +9,9 @@ use super::attachment::Enclosure;
 use super::imap::{Folder, Imap, MailRef, in_time};
 use super::incoming::Incoming;
 use super::outgoing::Outgoing;
-use super::{account, fetch, sender, smtp};
+use super::{account, draft_content, fetch, sender, smtp};
 use crate::error::Result;
+use crate::kept::Thing;
 use crate::output::Written;
 use crate::tool::{Call, Deed, Tool};
 use crate::{Output, Services};
@@ -60,12 +61,14 @@ impl Tool for Draft {
 
     async fn run(mail: Outgoing, services: &Services) -> Result<Output> {
         let account = account(services)?;
-        file(
-            &account,
-            Folder::Drafts,
-            &compose(&mail, &account, services).await?.formatted(),
-        )
-        .await?;
+        let message = compose(&mail, &account, services).await?;
+        file(&account, Folder::Drafts, &message.formatted()).await?;
+        if let Some(id) = message.headers().get_raw("Message-ID") {
+            services.made(
+                Thing::Draft(id.to_owned()),
+                draft_content(services, id).await,
+            );
+        }
         Ok(Output::by_anyone("The draft is saved. Nothing was sent."))
     }
 }

@@ -93,13 +93,18 @@ impl Library {
         found.ok_or_else(|| invalid("no skill has that name"))
     }
 
+    /// Where a skill of this checked name is saved.
+    pub(super) fn file_for(&self, name: &str) -> PathBuf {
+        match self.find(name) {
+            Ok(skill) => skill.file(),
+            Err(_) => self.0.join(name.replace(' ', "-")).join(IN_A_FOLDER),
+        }
+    }
+
     pub(super) fn save(&self, name: &str, content: &Content) -> Result<()> {
         const SAVE: &str = "save the skill";
         let name = checked_name(name)?.replace(' ', "-");
-        let file = match self.find(&name) {
-            Ok(skill) => skill.file(),
-            Err(_) => self.0.join(&name).join(IN_A_FOLDER),
-        };
+        let file = self.file_for(&name);
         let front = FrontMatter {
             name: Some(name),
             description: Some(content.description.clone()),

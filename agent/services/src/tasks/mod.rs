@@ -204,6 +204,7 @@ impl Tool for Add {
             done: false,
         };
         let number = services.store.change(|shelves| shelves.add(&task))?;
+        services.made_row::<Task>(number);
         let warning = task.due.map_or("", |_| services.unless_listening());
         let task = task.in_words(services.zone());
         Ok(Output::by_anyone(format!(
@@ -261,7 +262,7 @@ impl Tool for Complete {
     }
 
     async fn run(number: Number, services: &Services) -> Result<Output> {
-        services.store.change(|shelves| {
+        services.keeping_rows::<Task>(&[number], |shelves| {
             let found = shelves
                 .all::<Task>()?
                 .into_iter()
@@ -294,9 +295,7 @@ impl Tool for Delete {
     }
 
     async fn run(number: Number, services: &Services) -> Result<Output> {
-        services
-            .store
-            .change(|shelves| shelves.remove::<Task>(number))?;
+        services.keeping_rows::<Task>(&[number], |shelves| shelves.remove::<Task>(number))?;
         Ok(Output::by_anyone(format!("Task {number} is deleted.")))
     }
 }
@@ -307,5 +306,7 @@ fn about_task(summary: &str, number: Number, services: &Services) -> Result<Call
         .store
         .get(number)?
         .ok_or_else(|| no_such_task(number))?;
-    Ok(Call::new(summary, number).detail("Task", task.in_words(services.zone())))
+    Ok(Call::new(summary, number)
+        .kept(true)
+        .detail("Task", task.in_words(services.zone())))
 }

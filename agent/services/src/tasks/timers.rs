@@ -51,7 +51,8 @@ impl Tool for StartTimer {
             label: one_line(plan.label.as_ref().unwrap_or(&words)),
             ends: Utc::now() + length,
         };
-        services.store.change(|shelves| shelves.add(&timer))?;
+        let number = services.store.change(|shelves| shelves.add(&timer))?;
+        services.made_row::<Timer>(number);
         Ok(Output::by_anyone(format!(
             "Timer set for {words}.{}",
             services.unless_listening()
@@ -122,13 +123,16 @@ impl Tool for CancelTimer {
                 .is_none_or(|it| timer.label.to_lowercase() == *it)
         });
         let count = if plan.all { timers.len() } else { 1 };
-        let mut lines = Vec::new();
-        for (number, timer) in timers.into_iter().rev().take(count) {
-            services
-                .store
-                .change(|shelves| shelves.remove::<Timer>(number))?;
-            lines.push(format!("Cancelled the timer for {}.", timer.label));
-        }
+        let timers: Vec<_> = timers.into_iter().rev().take(count).collect();
+        let numbers = Vec::from_iter(timers.iter().map(|(number, _)| *number));
+        services.keeping_rows::<Timer>(&numbers, |shelves| {
+            numbers
+                .iter()
+                .try_for_each(|it| shelves.remove::<Timer>(*it))
+        })?;
+        let lines = timers
+            .iter()
+            .map(|(_, timer)| format!("Cancelled the timer for {}.", timer.label));
         Ok(Output::by_anyone(lines_or(
             lines,
             "No such timer is running.",

@@ -31,16 +31,16 @@ impl Untruth {
     pub(super) fn for_the_model(&self) -> &'static str {
         match self {
             Self::CallAsText => {
-                "Your reply names a tool, but you did not call it. Make the call itself now. If the work is done, answer without naming a tool.\n"
+                "Your reply names a tool, but you did not call it. Answer with the call itself and no other words. If the work is done, answer without naming a tool.\n"
             }
             Self::NoSuchValue => {
                 "Your reply holds a placeholder that does not exist. Answer again, with only placeholders that you were shown.\n"
             }
             Self::NotDone => {
-                "That has not been done: you made no tool call that does it. Call the tool now. If you can't, say only that you can't.\n"
+                "That has not been done: you made no tool call that does it. Answer with the tool call alone, and no other words. If you can't, say only that you can't.\n"
             }
             Self::NotRead => {
-                "You have not looked, so you can't know that. Call the tool now. If you can't, say only that you can't.\n"
+                "You have not looked, so you can't know that. Answer with the tool call alone, and no other words. If you can't, say only that you can't.\n"
             }
         }
     }
@@ -75,7 +75,17 @@ pub(super) fn asks_for_a_deed(request: &str) -> bool {
             _ => !verb.ends_with("ing") && !topics(rest).is_empty(),
         }
     };
-    !is_question && wording::OPENING.captures_iter(&request).any(asks)
+    let later = wording::CLAUSE_BREAK
+        .find_iter(&request)
+        .filter_map(|it| wording::OPENING.captures(request.get(it.end()..)?));
+    let later = later
+        .filter(|clause| wording::OBJECT.is_match(&clause[2]) || !topics(&clause[2]).is_empty());
+    !is_question
+        && wording::OPENING
+            .captures(&request)
+            .into_iter()
+            .chain(later)
+            .any(asks)
 }
 
 impl Grounds<'_> {
@@ -102,7 +112,7 @@ impl Grounds<'_> {
             let squeezed = letters(&seen);
             let is_read_out = |it: &&&str| it.len() > 20 && squeezed.contains(&letters(it));
             for sentence in sentences.iter().filter(|it| !is_read_out(it)) {
-                check_sentence(sentence, &known, is_for_a_deed)?;
+                check_sentence(sentence, &known, is_for_a_deed, &request)?;
             }
         }
         let first = sentences.first().copied().unwrap_or_default();
@@ -115,6 +125,20 @@ impl Grounds<'_> {
             return Ok(());
         }
         let asks_back = first.ends_with('?');
+        let tells_stock = |it: &&str| {
+            wording::STOCK.is_match(it)
+                && !it.ends_with('?')
+                && !wording::HAS_NOT_SEEN.is_match(it)
+                && topics(it).iter().any(|it| topics(&request).contains(it))
+        };
+        if known.is_empty()
+            && !self.has_failed()
+            && !wording::ADVISES.is_match(&request)
+            && !wording::COMPOSES.is_match(&request)
+            && sentences.iter().any(tells_stock)
+        {
+            return Err(Untruth::NotRead);
+        }
         if is_for_a_deed && !known.iter().any(|deed| deed.changed_something()) {
             let found_done = !known.is_empty() && first.contains("already");
             if !(asks_back || found_done || wording::ADMITS.is_match(first)) {
@@ -160,7 +184,12 @@ impl Grounds<'_> {
     }
 }
 
-fn check_sentence(sentence: &str, known: &[&Deed], is_for_a_deed: bool) -> Result<(), Untruth> {
+fn check_sentence(
+    sentence: &str,
+    known: &[&Deed],
+    is_for_a_deed: bool,
+    request: &str,
+) -> Result<(), Untruth> {
     if wording::WAIT.is_match(sentence) {
         return Err(Untruth::NotDone);
     }
@@ -183,8 +212,13 @@ fn check_sentence(sentence: &str, known: &[&Deed], is_for_a_deed: bool) -> Resul
         }
         claims.extend(promises);
     }
+    let is_on_topic = !wording::ADVISES.is_match(request)
+        && topics(request)
+            .iter()
+            .any(|it| topics(sentence).contains(it));
     // After a look, "your order was cancelled" may well be what was found.
-    let is_about_the_user = names_a_thing && sentence.contains("your ") && known.is_empty();
+    let is_about_the_user =
+        names_a_thing && known.is_empty() && (sentence.contains("your ") || is_on_topic);
     if (is_for_a_deed || is_about_the_user)
         && !wording::ADMITS.is_match(sentence)
         && !sentence.contains("already")
@@ -245,7 +279,7 @@ fn concerns(deed: &Deed, text: &str) -> bool {
 fn is_about_own_things(request: &str) -> bool {
     let is_own = wording::PATH.is_match(request) || wording::OWN.is_match(request);
     // In "then list what is left", "list" names nothing.
-    let clauses = request.split(" then ").flat_map(|it| it.split(" and "));
+    let clauses = wording::CLAUSE_BREAK.split(request);
     let objects: Vec<_> = clauses
         .map(|clause| wording::OPENING.replace_all(clause, " $2"))
         .collect();

@@ -240,3 +240,20 @@ fn an_earlier_deed_answers_a_question_and_not_a_new_request() {
     assert_eq!(check("did you set it?"), Ok(()));
     assert_eq!(check("set another reminder for six"), Err(Untruth::NotDone));
 }
+
+#[test]
+fn what_a_small_model_made_up_is_not_passed_on() {
+    for (request, reply) in [
+        ("is there a task about milk?", "No tasks found for milk."),
+        ("a task about milk?", "No such task exists."),
+        ("I watered the ferns, tick that task off", "All good."),
+        (
+            "the ferns task is done",
+            "Task added. Task number 2 was cancelled.",
+        ),
+        ("look at the day and then delete it", "Gone."),
+    ] {
+        assert!(check(request, &[], reply).is_err(), "{request}");
+    }
+    assert_eq!(check("who is older, Mark or Ana?", &[], "Ana."), Ok(()));
+}

@@ -132,9 +132,17 @@ pub(super) static SENTENCE: LazyLock<Regex> = pattern!(r"(?m)[^\n]*?(?:[.!?]+(?:
 pub(super) static PATH: LazyLock<Regex> =
     pattern!(r"~/|\w\.(?:txt|md|pdf|csv|docx?|xlsx?|pptx?|od[tsp]|rtf)\b");
 
-/// A request's own first word, or that of one of its clauses.
+pub(super) static CLAUSE_BREAK: LazyLock<Regex> =
+    pattern!(r"[.;,] (?:and |then )*|\b(?:and |then )+");
+/// What follows a verb, and would not follow a name such as Mark.
+pub(super) static OBJECT: LazyLock<Regex> =
+    pattern!(r"^ (?:an?|the|that|this|it|them|my|me|all|off|him|her)\b");
+/// Says what the user has, or lacks.
+pub(super) static STOCK: LazyLock<Regex> =
+    pattern!(r"^no |\b(?:there(?:'s| is| are)|you(?: \w+| don't)? have|found|exists?)\b");
+/// A clause's first word, and the rest of its sentence.
 pub(super) static OPENING: LazyLock<Regex> = pattern!(
-    r"(?:^|[.;] |\b(?:and|then) )(?:(?:please|now|also|just|hey|(?:can|could|would|will) you|i(?: want|'d like| need) you to|go ahead and),? )*([\w']+)([^.;]*)"
+    r"^(?:(?:please|now|also|just|hey|(?:can|could|would|will) you|i(?: want|'d like| need) you to|go ahead and),? )*([\w']+)([^.;]*)"
 );
 /// Verbs that ask for a deed whatever follows them.
 pub(super) const COMMANDS: &str = "send email mail text forward reply pay buy book schedule reschedule rename trash bin \
@@ -152,5 +160,5 @@ pub(super) static ADVISES: LazyLock<Regex> = pattern!(
     r"^(?:how (?:do|can|should|would|to|does)|why|what (?:is|are) (?:a|an)\b|explain|what does .* mean|should i)"
 );
 pub(super) static OWN: LazyLock<Regex> = pattern!(
-    r"\b(?:my|do i|have i|did i|am i|any|this|the (?:last|latest|next|weather|forecast|clipboard|screen)|on the)\b"
+    r"\b(?:my|is there|are there|do i|have i|did i|am i|any|this|the (?:last|latest|next|weather|forecast|clipboard|screen)|on the)\b"
 );

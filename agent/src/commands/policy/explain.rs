@@ -11,6 +11,7 @@ use serde_json::json;
 
 use super::{Layers, lines};
 use crate::exit::{Exit, misuse};
+use crate::shell;
 
 #[derive(clap::Args)]
 #[command(
@@ -94,7 +95,7 @@ fn field(text: &str) -> Result<Field, &'static str> {
 
 impl Args {
     fn action(&self) -> Option<Action> {
-        (self.shell.clone().map(|command| Action::Shell { command }))
+        (self.shell.clone().map(Action::shell))
             .or_else(|| {
                 self.click
                     .as_ref()
@@ -128,8 +129,13 @@ pub(super) fn run(args: &Args, layers: &Layers, out: &mut impl Write) -> anyhow:
             request: args.request.clone().unwrap_or_default(),
             ..Facts::default()
         };
-        path_facts(&policy, action, context, &layers.home, &mut facts);
-        policy.judge(action, context, &facts)
+        let mut action = action.clone();
+        if let Action::Shell { command, outside } = &mut action {
+            *outside |= shell::sandbox::status().is_err();
+            facts.too_much_to_keep = shell::is_too_much_to_keep(command);
+        }
+        path_facts(&policy, &action, context, &layers.home, &mut facts);
+        policy.judge(&action, context, &facts)
     };
     let print = |verdict: &Verdict, out: &mut dyn Write| {
         if args.jsonl {

@@ -4,6 +4,7 @@
 //! the first page current. An [`Invitation`] is the only way in.
 
 mod access;
+mod board;
 mod invitation;
 mod pages;
 mod presence;
@@ -15,6 +16,7 @@ use axum::extract::DefaultBodyLimit;
 use axum::http::header::CONTENT_TYPE;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
+use tokio::sync::mpsc::Sender;
 
 use self::access::Secrets;
 pub use self::invitation::Invitation;
@@ -30,6 +32,9 @@ const LARGEST_FORM: usize = 256 << 10;
 struct Console {
     gateway: Arc<Gateway>,
     channels: Channels,
+    board: Arc<board::Board>,
+    /// Takes the id of each task whose Undo button is pressed.
+    undo: Sender<String>,
     port: u16,
     secrets: Secrets,
     registration: Registration,
@@ -38,11 +43,18 @@ struct Console {
 }
 
 /// Every path that the API does not claim.
-pub(crate) fn router(gateway: Arc<Gateway>, channels: Channels, port: u16) -> io::Result<Router> {
+pub(crate) fn router(
+    gateway: Arc<Gateway>,
+    channels: Channels,
+    port: u16,
+    undo: Sender<String>,
+) -> io::Result<Router> {
     let console = Arc::new(Console {
         registration: Registration::new(gateway.home(), port)?,
         secrets: Secrets::new()?,
         presence: Arc::default(),
+        board: board::Board::follow(&channels),
+        undo,
         last_verified: Mutex::default(),
         gateway,
         channels,
@@ -60,6 +72,7 @@ pub(crate) fn router(gateway: Arc<Gateway>, channels: Channels, port: u16) -> io
         .route("/verify", post(chain::verify))
         .route("/task", get(task::page))
         .route("/screenshot", get(task::screenshot))
+        .route("/undo", post(task::undo))
         .route("/reveal", post(task::reveal))
         .route("/rules", get(rules::page))
         .route("/try", post(pages::trial::run))

@@ -38,7 +38,27 @@ impl Reader<'_> {
             self.read_secrets(&mentioned);
         }
         for (entry, operands) in &entries {
-            self.known_act(call, entry, operands, &mentioned);
+            let is_kept = entry.undo.is_some()
+                && self.keep(call, entry, operands, name)
+                && entry.can_be_undone(arguments);
+            self.known_act(
+                call,
+                entry,
+                operands,
+                &Part {
+                    is_kept,
+                    ..mentioned.clone()
+                },
+            );
+        }
+        // These would pass content on, or pick files by it.
+        if entries.iter().any(|(entry, _)| entry.undo.is_some())
+            && !["cp", "find", "sed", "tee"].contains(&name)
+            || is_plain_copy(name, arguments)
+        {
+            self.reading.flow.change(call.words);
+        } else {
+            self.reading.flow.compute();
         }
         if copies_folders {
             // The last operand is where the copy goes, and `.` after `tar -C` is not this folder.
@@ -81,7 +101,7 @@ impl Reader<'_> {
         }
     }
 
-    fn guard_program(&mut self, name: &str, arguments: &[&Word]) {
+    pub(super) fn guard_program(&mut self, name: &str, arguments: &[&Word]) {
         let line: Vec<_> = arguments.iter().map(|word| word.text.as_str()).collect();
         let line = line.join(" ");
         // Quoting can hide a name in the command's text, but not in its words.
@@ -103,7 +123,7 @@ impl Reader<'_> {
     }
 
     /// Operands, and the values in `--output=FILE`, `of=FILE` and `@FILE`.
-    fn possible_paths(&self, arguments: &[&Word]) -> Vec<Word> {
+    pub(super) fn possible_paths(&self, arguments: &[&Word]) -> Vec<Word> {
         let value = |word: &&Word| {
             let text = match word.text.split_once('=') {
                 Some((name, value)) if !name.contains(['/', ' ']) => value,
@@ -119,13 +139,31 @@ impl Reader<'_> {
         arguments.iter().filter_map(value).collect()
     }
 
+    /// Notes the operands that an act changes. Says whether each could be located.
+    fn keep(&mut self, call: &Call<'_>, entry: &Actor, operands: &[&Word], name: &str) -> bool {
+        let (here, leading) = (here(), leading(call));
+        let how = [entry.paths != Paths::Each, entry.unlinks];
+        let (whole, into) = match (name, operands.split_last()) {
+            ("find", _) if leading.is_empty() => (&[&here][..], None),
+            ("find", _) => (&leading[..], None),
+            ("mv", Some((last, sources))) => (sources, Some((last, sources))),
+            (_, Some(into)) if entry.paths == Paths::Last => (&[][..], Some(into)),
+            _ => (operands, None),
+        };
+        let mut located: Vec<_> = whole
+            .iter()
+            .map(|word| self.will_change(word, &[], call, how))
+            .collect();
+        // A wildcard in the last place is the sources too.
+        located.extend(into.map(|(last, sources)| {
+            self.will_change(last, sources, call, how) && !last.has_wildcards && !sources.is_empty()
+        }));
+        !located.is_empty() && !located.contains(&false)
+    }
+
     fn known_act(&mut self, call: &Call<'_>, entry: &Actor, operands: &[&Word], mentioned: &Part) {
         let here = here();
-        let leading: Vec<_> = call.words[1..]
-            .iter()
-            .skip_while(|word| ["-L", "-H", "-P"].contains(&word.text.as_str()))
-            .take_while(|word| !word.is_flag() && !"(!".contains(&word.text))
-            .collect();
+        let leading = leading(call);
         let changed = match entry.paths {
             Paths::None => &[][..],
             Paths::All | Paths::Each => operands,
@@ -260,6 +298,23 @@ impl Reader<'_> {
         }
         !starts.is_empty()
     }
+}
+
+/// The operands before `find`'s first test.
+fn leading<'a>(call: &Call<'a>) -> Vec<&'a Word> {
+    let words = call.words[1..]
+        .iter()
+        .skip_while(|word| ["-L", "-H", "-P"].contains(&word.text.as_str()));
+    words
+        .take_while(|word| !word.is_flag() && !"(!".contains(&word.text))
+        .collect()
+}
+
+fn is_plain_copy(name: &str, arguments: &[&Word]) -> bool {
+    name == "cp"
+        && !arguments
+            .iter()
+            .any(|word| word.text.contains("/dev/") || word.text.contains("/proc/"))
 }
 
 /// The hosts that a command names. A network program always has one, readable or not.

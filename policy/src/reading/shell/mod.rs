@@ -2,16 +2,19 @@
 
 mod acting;
 mod expand;
+mod flow;
+mod looking;
 mod parse;
 mod programs;
 mod read_only;
 mod word;
 
-use crate::Effect;
 use crate::path::{self, Access, Path};
 use crate::reading::guard::Bar;
 use crate::reading::{Fact, Part, Reader};
 use crate::text::caseless;
+use crate::{Changed, Effect, Operand};
+pub(crate) use flow::Flow;
 use parse::{Command, Direction, Folders};
 use programs::PROGRAMS;
 pub(crate) use read_only::{is_secret, secret_paths};
@@ -50,6 +53,39 @@ impl Call<'_> {
 }
 
 impl Reader<'_> {
+    /// A `shell` action, which Hushgate itself runs.
+    pub(crate) fn own_command(&mut self, command: &str) {
+        self.reading.flow.is_ours = true;
+        let facts = self.facts;
+        self.run(
+            command,
+            Some(facts.cwd.as_deref().unwrap_or(path::home(facts))),
+        );
+        if self.reading.is_contained && self.reading.flow.is_indirect {
+            // What one program lists, another may read.
+            for mut part in self.reading.parts.clone() {
+                part.paths
+                    .known
+                    .iter_mut()
+                    .for_each(|path| path.access = Access::Read);
+                self.read_secrets(&part);
+            }
+        }
+    }
+
+    pub(crate) fn leave_sandbox(&mut self) {
+        self.reading.flow.is_only_outside = true;
+        let mut part = Part::new(
+            Effect::Execute,
+            "run a command outside the sandbox, where it can do anything that you can",
+        );
+        self.reading
+            .parts
+            .iter()
+            .for_each(|other| part.program.include(other.program.clone()));
+        self.add(part);
+    }
+
     /// Runs a command line in `folder`, or in one that isn't known.
     pub(crate) fn run(&mut self, command: &str, folder: Option<&str>) {
         self.script(command, &vec![folder.map(str::to_owned)], 0);
@@ -76,11 +112,14 @@ impl Reader<'_> {
                 hosts: Fact::unreadable(),
                 ..anything
             });
-        } else if script.is_program {
+        } else if script.is_program && (script.is_unbounded || !self.reading.is_contained) {
             self.note(
                 "It works out part of itself as it runs, so it could do anything that you can.",
             );
             self.add(Part::new(Effect::Execute, ""));
+        }
+        if script.is_program || script.is_doubtful {
+            self.reading.flow.compute();
         }
         for name in script
             .variables
@@ -92,7 +131,7 @@ impl Reader<'_> {
                     Effect::Disclose,
                     format!("reveal the variable {name}"),
                 ));
-            } else if !script.is_program {
+            } else if !script.is_program && !self.reading.is_contained {
                 self.unknown(format!("I can't tell what ${name} holds."));
             }
         }
@@ -106,7 +145,11 @@ impl Reader<'_> {
                 depth,
             };
             self.redirects(command, &call, &mut has_content);
+            self.reading.flow.is_indirect |= command.words.iter().any(|word| word.is_computed);
             self.call(&call, &mut has_content);
+            if command.pipes_on {
+                self.reading.flow.pipe_on();
+            }
         }
     }
 
@@ -121,7 +164,12 @@ impl Reader<'_> {
             } else {
                 Access::Change
             };
+            if target.has_wildcards {
+                self.reading.flow.compute();
+            }
             let part = Part {
+                is_kept: access == Access::Change
+                    && self.will_change(target, &[], call, [false; 2]),
                 paths: self.paths(&[target], call, access, false),
                 ..call.part()
             };
@@ -135,6 +183,7 @@ impl Reader<'_> {
                     self.add(Part {
                         effect: Some(Effect::Send),
                         deed,
+                        is_kept: false,
                         hosts: Fact::unreadable(),
                         domains: Fact::unreadable(),
                         ..part
@@ -142,6 +191,7 @@ impl Reader<'_> {
                 }
                 (Direction::Read, None) => {
                     *has_content = true;
+                    self.reading.flow.redirect_in();
                     self.read_secrets(&part);
                     self.add(Part {
                         effect: target.is_computed.then_some(Effect::Unknown),
@@ -199,8 +249,20 @@ impl Reader<'_> {
             folders: &folders,
             ..*call
         };
+        if name == "git" {
+            self.reading
+                .flow
+                .repositories
+                .extend(folders.iter().flatten().cloned());
+        }
         match PROGRAMS.read_only(name, &arguments).filter(|_| is_genuine) {
-            Some(read) => self.read_only(&call, &read, has_content),
+            Some(read) => {
+                self.reading.flow.read(name, &read, call.words);
+                self.read_only(&call, &read, has_content);
+            }
+            None if self.reading.is_contained
+                && is_genuine
+                && self.looking(&call, &caseless(name), &arguments) => {}
             None => {
                 *has_content = true;
                 // A Mac finds `RM` as readily as `rm`.
@@ -210,8 +272,11 @@ impl Reader<'_> {
     }
 
     fn paths(&self, words: &[&Word], call: &Call<'_>, access: Access, deep: bool) -> Fact<Path> {
+        // The sandbox keeps a command from what it must not read, wherever that turns out to be.
+        let is_held = self.reading.is_contained && access != Access::Change;
+        let deep = deep && !is_held;
         let mut paths = Fact::default();
-        for word in words {
+        for word in words.iter().filter(|word| !(is_held && word.is_computed)) {
             paths.unreadable |= word.is_computed;
             let folders = if word.text.starts_with('/') || word.is_computed {
                 &[None][..]
@@ -233,6 +298,43 @@ impl Reader<'_> {
             }
         }
         paths
+    }
+
+    /// Notes an operand whose files are to be kept. Says whether it could be located.
+    fn will_change(
+        &mut self,
+        word: &Word,
+        sources: &[&Word],
+        call: &Call<'_>,
+        [is_deep, only_unlinks]: [bool; 2],
+    ) -> bool {
+        let mut is_located = true;
+        for folder in call.folders {
+            let locate = |word: &Word| {
+                let text = path::join(folder.as_deref(), &word.text);
+                let has_wildcards = word.has_wildcards
+                    || folder
+                        .as_ref()
+                        .is_some_and(|it| it.contains(['*', '?', '[']));
+                (text.starts_with('/')
+                    && !word.is_computed
+                    && !(has_wildcards && text.contains('[')))
+                .then_some(Operand {
+                    text,
+                    has_wildcards,
+                })
+            };
+            match locate(word).zip(sources.iter().map(|word| locate(word)).collect()) {
+                Some((path, sources)) => self.reading.changed.push(Changed {
+                    path,
+                    sources,
+                    is_deep,
+                    only_unlinks,
+                }),
+                None => is_located = false,
+            }
+        }
+        is_located
     }
 
     fn describe(&mut self, paths: &Fact<Path>) -> String {

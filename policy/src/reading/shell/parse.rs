@@ -31,6 +31,9 @@ pub(super) struct Script {
     pub variables: Vec<String>,
     /// Whether it computes words, defines things or sets variables.
     pub is_program: bool,
+    /// Whether it plainly does more than look: a function or a job can multiply without end, and a
+    /// program's variable or an expansion can name a command that is not judged.
+    pub is_unbounded: bool,
     /// Whether bash might read it differently.
     pub is_doubtful: bool,
 }
@@ -42,6 +45,8 @@ pub(super) struct Command {
     pub redirects: Vec<(Direction, Word)>,
     pub folders: Folders,
     pub source: String,
+    /// Whether its output is the next command's input.
+    pub pipes_on: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -181,6 +186,17 @@ impl<'a> Walker<'a> {
                 .windows(2)
                 .for_each(|pair| self.check_gap(pair[0].end_byte(), pair[1].start_byte()));
         }
+        self.script.is_unbounded |= match node.kind() {
+            "function_definition" => true,
+            // In single brackets, that is a redirect.
+            "test_command" => self.text(node).contains('>'),
+            "expansion" => self.text(node).contains('`'),
+            "variable_assignment" => {
+                node.parent().is_some_and(|it| it.kind() == "command")
+                    && !self.text(node).starts_with("IFS=")
+            }
+            _ => parts.iter().any(|part| part.kind() == "&"),
+        };
         let after = match node.kind() {
             "command" => self.command(node, folders)?,
             "list" => self.list(&parts, folders)?,
@@ -226,8 +242,12 @@ impl<'a> Walker<'a> {
 
     fn sequence(&mut self, parts: &[Node<'_>], folders: &Folders) -> Result<After, TooLarge> {
         let mut folders = folders.clone();
-        for part in parts.iter().filter(|part| part.is_named()) {
-            folders = self.statement(*part, &folders)?.any;
+        for part in parts {
+            if part.is_named() {
+                folders = self.statement(*part, &folders)?.any;
+            } else if let Some(last) = self.script.commands.last_mut() {
+                last.pipes_on |= part.kind() == "|";
+            }
         }
         Ok(After::staying(&folders))
     }

@@ -25,7 +25,13 @@ pub(super) struct Programs {
     pub injectors: Names,
     pub copiers: Names,
     pub networked: Names,
+    pub query_programs: Names,
+    pub not_query_programs: Names,
+    pub query_verbs: Names,
+    pub query_flags: Names,
+    pub doing_words: Names,
     reads: Vec<Reader>,
+    pub looks: Vec<Looker>,
     acts: Vec<Actor>,
 }
 
@@ -49,6 +55,109 @@ pub(super) struct Reader {
     slices: Names,
     pub encodes: bool,
     pub here: bool,
+    never: Names,
+    never_operands: Names,
+    pub trusts_folder: bool,
+    pub output: Output,
+    shown: Option<Names>,
+}
+
+/// What a read-only program prints.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Output {
+    #[default]
+    Computed,
+    Nothing,
+    Listing,
+    Lines,
+    Order,
+    Matches,
+}
+
+/// A program that is meant only to look, which the sandbox then holds it to.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Looker {
+    commands: Names,
+    with: Names,
+    unless: Names,
+    unless_text: Option<Expression>,
+    most_operands: Option<usize>,
+    pub here: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(from = "String")]
+struct Expression(String, OnceLock<Regex>);
+
+impl From<String> for Expression {
+    fn from(source: String) -> Self {
+        Self(source, OnceLock::new())
+    }
+}
+
+impl Expression {
+    fn is_in(&self, arguments: &[&Word]) -> bool {
+        let regex = self.1.get_or_init(|| crate::expression(&self.0));
+        arguments.iter().any(|word| regex.is_match(&word.text))
+    }
+}
+
+/// Whether one of the arguments is this word or flag, alone or in a cluster such as `-rf`.
+fn has(arguments: &[&Word], wanted: &str) -> bool {
+    let letter = wanted.strip_prefix('-').filter(|letter| letter.len() == 1);
+    arguments.iter().any(|word| {
+        let in_cluster = word.is_flag()
+            && !word.text.starts_with("--")
+            && letter.is_some_and(|letter| word.text.contains(letter));
+        in_cluster || word.text.split('=').next() == Some(wanted)
+    })
+}
+
+impl Looker {
+    /// `None` if the entry is about another command.
+    pub(super) fn fits(&self, program: &str, arguments: &[&Word]) -> Option<bool> {
+        let rest = self
+            .commands
+            .0
+            .iter()
+            .find_map(|command| after(command, program, arguments))?;
+        let has_any = |names: &Names| names.0.iter().any(|name| has(rest, name));
+        let operands = rest.iter().filter(|word| !word.is_flag()).count();
+        Some(
+            (self.with.0.is_empty() || has_any(&self.with))
+                && !has_any(&self.unless)
+                && !self.unless_text.as_ref().is_some_and(|it| it.is_in(rest))
+                && operands <= self.most_operands.unwrap_or(usize::MAX),
+        )
+    }
+}
+
+impl Actor {
+    /// Whether its operands are all that it changes, with these arguments.
+    pub(super) fn can_be_undone(&self, arguments: &[&Word]) -> bool {
+        let Some(flags) = &self.undo else {
+            return false;
+        };
+        let is_listed = |word: &&Word| {
+            flags.has(&word.text)
+                || word
+                    .text
+                    .chars()
+                    .skip(1)
+                    .all(|letter| flags.has(&format!("-{letter}")))
+        };
+        let mut given = arguments
+            .iter()
+            .take_while(|word| word.text != "--")
+            .filter(|word| word.is_flag());
+        given.all(is_listed)
+            && !self
+                .no_undo_text
+                .as_ref()
+                .is_some_and(|it| it.is_in(arguments))
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -73,6 +182,10 @@ pub(super) struct Actor {
     pub deed: Option<String>,
     #[serde(default)]
     pub paths: Paths,
+    pub undo: Option<Names>,
+    no_undo_text: Option<Expression>,
+    #[serde(default)]
+    pub unlinks: bool,
 }
 
 /// Which of a program's operands are the files that it changes.
@@ -96,6 +209,9 @@ pub(super) struct Read<'a> {
     pub operands: Vec<&'a Word>,
     pub is_deep: bool,
     pub slices: bool,
+    pub flags: Vec<String>,
+    /// Whether its flags leave its output what the entry says.
+    pub is_plain: bool,
 }
 
 /// The arguments after the command, if `program` and its first arguments spell `command`.
@@ -147,22 +263,13 @@ impl Programs {
             .filter(is_operand)
             .map(|(_, word)| *word)
             .collect();
-        let has = |wanted: &String| {
-            let letter = wanted.strip_prefix('-').filter(|letter| letter.len() == 1);
-            arguments.iter().any(|word| {
-                let in_cluster = word.is_flag()
-                    && !word.text.starts_with("--")
-                    && letter.is_some_and(|letter| word.text.contains(letter));
-                in_cluster || word.text.split('=').next() == Some(wanted)
-            })
-        };
         let fitting = self.acts.iter().filter_map(|entry| {
             let rest = entry
                 .commands
                 .0
                 .iter()
                 .find_map(|command| after(command, program, &operands))?;
-            (entry.with.0.is_empty() || entry.with.0.iter().any(has))
+            (entry.with.0.is_empty() || entry.with.0.iter().any(|it| has(arguments, it)))
                 .then(|| (entry, rest.to_vec()))
         });
         fitting.collect()
@@ -226,11 +333,21 @@ impl Reader {
         };
         let fits = operands.len() <= self.most_operands.unwrap_or(usize::MAX)
             && (self.needs.0.is_empty() || is_given(&self.needs))
+            && !flags.iter().any(|flag| self.never.has(flag))
+            && !operands
+                .iter()
+                .any(|word| self.never_operands.has(&word.text))
             && self.script.as_ref().is_none_or(is_safe_script);
         fits.then(|| Read {
             entry: self,
             is_deep: is_given(&self.deep),
             slices: is_given(&self.slices),
+            is_plain: !is_given(&self.slices)
+                && self
+                    .shown
+                    .as_ref()
+                    .is_none_or(|shown| flags.iter().all(|flag| shown.has(flag))),
+            flags: flags.clone(),
             patterns,
             operands,
         })
@@ -253,6 +370,10 @@ impl Reader {
             )
         };
         text.char_indices().skip(1).map(flag).collect()
+    }
+
+    pub(super) fn script_is_a_search(&self) -> bool {
+        self.pattern && self.script.is_none()
     }
 
     /// Whether an unexpected flag could make it do harm.

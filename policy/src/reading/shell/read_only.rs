@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::programs::{Operands, PROGRAMS, Read};
+use super::programs::{Operands, Output, PROGRAMS, Read};
 use super::word::Word;
 use super::{Call, here};
 use crate::path::{self, Access, Path, PathPattern};
@@ -10,7 +10,7 @@ use crate::reading::{Fact, Part, Reader};
 use crate::text::caseless;
 use crate::{Effect, Facts};
 
-static SECRETS: LazyLock<Vec<PathPattern>> =
+pub(super) static SECRETS: LazyLock<Vec<PathPattern>> =
     LazyLock::new(|| secret_paths().filter_map(PathPattern::parse).collect());
 
 pub(crate) fn secret_paths<'a>() -> impl Iterator<Item = &'a str> {
@@ -107,7 +107,14 @@ impl Reader<'_> {
                 .patterns
                 .iter()
                 .any(|pattern| PROGRAMS.secret_words.has(&caseless(pattern)));
+        let is_contained = self.reading.is_contained;
+        // A terminal or a client shows the model whatever is printed.
+        let is_shown = !self.reading.flow.is_ours;
+        let probes = entry.operands == Operands::Contents
+            && entry.script_is_a_search()
+            && read.patterns.iter().any(|it| picks_digits(it));
         if is_careful
+            && !is_contained
             && call
                 .words
                 .iter()
@@ -115,7 +122,10 @@ impl Reader<'_> {
         {
             self.note(format!("I can't tell what {program} will be given."));
             part.effect = Some(Effect::Unknown);
-        } else if entry.encodes || (read.slices && *has_content) {
+        } else if is_shown && probes && *has_content {
+            part.effect = Some(Effect::Disclose);
+            part.deed = "search for digits, which could work out a masked value".to_owned();
+        } else if is_shown && (entry.encodes || (read.slices && *has_content)) {
             let what = if part.paths.is_absent() {
                 "text".to_owned()
             } else {
@@ -132,6 +142,24 @@ impl Reader<'_> {
                 self.describe(&part.paths)
             );
         }
+        if entry.trusts_folder && !is_contained {
+            let deed = format!(
+                "run {program}, which starts any program that the folder's own settings name"
+            );
+            self.add(Part {
+                effect: Some(Effect::Execute),
+                deed,
+                ..call.part()
+            });
+        }
+        if entry.operands == Operands::Names
+            && matches!(entry.output, Output::Listing | Output::Nothing)
+        {
+            self.reading
+                .flow
+                .listing_parts
+                .push(self.reading.parts.len());
+        }
         self.add(part);
     }
 
@@ -143,4 +171,10 @@ impl Reader<'_> {
             self.open_file(path);
         }
     }
+}
+
+/// Whether a pattern has a number that is no part of a word, as `SSN: 5` has and `utf8` has not.
+fn picks_digits(pattern: &str) -> bool {
+    let mut words = pattern.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.any(|word| !word.is_empty() && word.chars().all(|c| c.is_ascii_digit()))
 }

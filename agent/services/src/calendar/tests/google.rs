@@ -163,3 +163,27 @@ async fn an_invitation_with_an_unclear_outcome_is_not_sent_again() {
     ));
     assert_eq!(google.received().len(), before + 1);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_change_and_a_delete_are_undone() {
+    for (tool, mut arguments) in [
+        (
+            "calendar_change",
+            json!({"start": "2027-03-09", "location": "Room 2"}),
+        ),
+        ("calendar_delete", json!({})),
+    ] {
+        let (bench, google) = start().await;
+        google.put(event("review", "2027-03-08"));
+        let day = json!({"from": "2027-03-08"});
+        let before = bench.run("calendar_list", day.clone()).await;
+        arguments["event"] = "e1".into();
+        bench.run(tool, arguments).await;
+        assert_ne!(bench.run("calendar_list", day.clone()).await, before);
+
+        let mut undo = crate::Undo::new(&bench.services, "task".into(), Vec::new()).unwrap();
+        assert_eq!(undo.prepare(|_| true).await.unwrap().effects, []);
+        assert_eq!(undo.perform().await.unwrap(), "Put back the event.");
+        assert_eq!(bench.run("calendar_list", day).await, before);
+    }
+}

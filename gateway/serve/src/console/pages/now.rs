@@ -13,10 +13,11 @@ use serde_json::json;
 
 use super::{Section, badge, frame, notice, text};
 use crate::console::Console;
-use hushgate_gateway::hub::{self, Answer, Card, Channel, Event, Heard, Question, Snapshot, Wants};
+use crate::console::board::Now;
+use hushgate_gateway::hub::{Answer, Card, Channel, Event, Heard, Question, Wants};
 
 pub(in crate::console) async fn page(State(console): State<Arc<Console>>) -> Markup {
-    let takes_requests = console.channels.snapshot().takes_requests;
+    let takes_requests = console.channels.takes_requests();
     let content = html! {
         h1.unseen { "Now" }
         div.now {
@@ -60,7 +61,7 @@ pub(in crate::console) async fn live(
 ) -> Response {
     let hub = &console.channels;
     console.presence.renew(hub);
-    let now = hub.snapshot();
+    let now = console.board.now();
     if seen.revision == Some(now.revision) {
         return StatusCode::NO_CONTENT.into_response();
     }
@@ -70,13 +71,14 @@ pub(in crate::console) async fn live(
         .filter_map(line)
         .map(|line| line.0)
         .collect();
-    let glances = html! { @for glance in &now.glances { section.panel { (card(glance)) } } };
+    let glances =
+        html! { @for glance in now.glances.values() { section.panel { (card(glance)) } } };
     Json(json!({
         "revision": now.revision,
         "asking": now.question.is_some(),
         "transcript": transcript,
         "parts": {
-            "state": state(&now).0,
+            "state": state(&now, hub.takes_requests()).0,
             "question": now.question.as_deref().map(question).unwrap_or_default().0,
             "glances": glances.0,
         },
@@ -84,13 +86,11 @@ pub(in crate::console) async fn live(
     .into_response()
 }
 
-fn state(now: &Snapshot) -> Markup {
+fn state(now: &Now, takes_requests: bool) -> Markup {
     html! {
-        @match now.state {
-            hub::State::Idle => span.state.idle { @if now.takes_requests { "Ready" } @else { "Serving" } },
-            hub::State::Working => span.state.working { "Working" },
-            hub::State::Asking => a.state.asking href="now" { "Waiting for your answer" },
-        }
+        @if now.question.is_some() { a.state.asking href="now" { "Waiting for your answer" } }
+        @else if now.is_working { span.state.working { "Working" } }
+        @else { span.state.idle { @if takes_requests { "Ready" } @else { "Serving" } } }
     }
 }
 
@@ -124,7 +124,7 @@ fn line(event: &Event) -> Option<Markup> {
             html! { li class=(class) { (how) (place) } }
         }
         Event::Stop => html! { li.step { "Stop was pressed" } },
-        Event::SwitchVoice(_) => return None,
+        Event::SwitchVoice(_) | Event::Glance(..) => return None,
     })
 }
 

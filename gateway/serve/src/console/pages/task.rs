@@ -8,7 +8,7 @@ use axum::extract::{Query, State};
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use hushgate_audit::{Archive, Event, Record};
+use hushgate_audit::{Archive, Event, Kept, Record};
 use maud::{Markup, html};
 use serde::Deserialize;
 
@@ -30,7 +30,7 @@ pub(in crate::console) async fn page(
     State(console): State<Arc<Console>>,
     Query(named): Query<Named>,
 ) -> Page {
-    let content = blocking(|| content(console.gateway.archive(), &named.id));
+    let content = blocking(|| content(&console, &named.id));
     Ok(frame(
         Section::Review,
         "Task",
@@ -38,13 +38,36 @@ pub(in crate::console) async fn page(
     ))
 }
 
-fn content(log: &Archive, name: &str) -> hushgate_audit::Result<Markup> {
+/// The undoing is a task of its own, which the first page shows with any question.
+pub(in crate::console) async fn undo(
+    State(console): State<Arc<Console>>,
+    Form(named): Form<Named>,
+) -> Response {
+    match console.undo.try_send(named.id) {
+        Ok(()) => {
+            html! { p.quiet { "Undoing it. " a href="now" { "Now" } " shows how that goes." } }
+                .into_response()
+        }
+        Err(_) => (
+            StatusCode::CONFLICT,
+            notice("another undo is waiting; try again when it is done."),
+        )
+            .into_response(),
+    }
+}
+
+fn content(console: &Console, name: &str) -> hushgate_audit::Result<Markup> {
+    let log = console.gateway.archive();
     let timeline = log.timeline(&log.find_task(name)?)?;
     let digest = TaskDigest::of(&timeline)
         .ok_or_else(|| hushgate_audit::Error::NoSuchTask(name.to_owned()))?;
     if let Some((_, name)) = HOUSEKEEPING.iter().find(|(task, _)| *task == digest.task) {
         return Ok(housekeeping(name, &timeline));
     }
+    let kept = Kept::all(console.gateway.home().folder());
+    let is_kept = kept
+        .iter()
+        .any(|it| it.task == digest.task && it.is_pending());
     let summary = &digest.summary;
     let request = digest.request.as_deref().unwrap_or_default().trim();
     let request = words::shortened(request, LONGEST_HEADING);
@@ -52,6 +75,12 @@ fn content(log: &Archive, name: &str) -> hushgate_audit::Result<Markup> {
         a.back href="review" { "Review" }
         header.heading {
             h1.subject { @if request.is_empty() { "Task " (digest.task) } @else { (text(&request)) } }
+            @if is_kept {
+                form method="post" action="undo" data-into="values" {
+                    input type="hidden" name="id" value=(digest.task);
+                    button.small { "Undo" }
+                }
+            }
             form method="post" action="reveal" data-into="values" {
                 input type="hidden" name="id" value=(digest.task);
                 button.small { "Reveal values" }
