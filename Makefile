@@ -37,6 +37,7 @@ lint:
 	git grep -lE '^#!(/usr/bin/env bash|/bin/sh)$$' -- ':!*.rs' ':!*.md' | xargs shellcheck
 	"$(HUSHGATE_BUILD_CACHE)/venv/bin/ruff" check --no-cache . .ci/check-layout
 	"$(HUSHGATE_BUILD_CACHE)/venv/bin/mypy" --strict --cache-dir /dev/null .ci/check-layout
+	"$(HUSHGATE_BUILD_CACHE)/venv/bin/mypy" --strict --cache-dir /dev/null --ignore-missing-imports vault/training vault/benches
 	.ci/check-layout
 
 ## Builds an archive in dist/ for other machines of this kind. On x86 they need AVX2.

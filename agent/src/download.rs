@@ -29,23 +29,21 @@ pub(crate) struct Model {
     pub(crate) files: &'static [(&'static str, &'static str)],
 }
 
-const UNCASED_VOCABULARY: (&str, &str) = (
-    "vocab.txt",
-    "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3",
-);
-
 /// Finds names for the vault.
 pub(crate) const NAMES: Model = Model {
     repo: hushgate_gateway::masking::NAME_MODEL,
     files: &[
         (
             "config.json",
-            "7da49adfc23ce601b4abbf9051ce0dd119de10953c5889146595ad4398d1187a",
+            "6300193cb75e01cf80c96decef7187dfb33094d97cc1490b7ead6ff134476e4e",
         ),
-        UNCASED_VOCABULARY,
+        (
+            "tokenizer.json",
+            "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        ),
         (
             "model.safetensors",
-            "cb4581a5ae49cdb280c0cc111dd4f5ecb282526a3fe20fa2572827fc223a6e93",
+            "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
         ),
     ],
 };
@@ -58,7 +56,10 @@ pub(crate) const EMBEDDINGS: Model = Model {
             "config.json",
             "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41",
         ),
-        UNCASED_VOCABULARY,
+        (
+            "vocab.txt",
+            "07eced375cec144d27c900241f3e339478dec958f92fddbc551f295c992038a3",
+        ),
         (
             "model.safetensors",
             "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",

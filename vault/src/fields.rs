@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::labels::{as_label, certain, heading};
+use crate::labels::{as_label, certain, heading, is_certain};
 use crate::scan::Input;
 use crate::text::{Source, slice};
 use crate::{Masked, Origin, Plain, Result, Span, Vault};
@@ -107,7 +107,7 @@ impl Vault {
 /// Each cell's label, or an empty one: the nearest header above it that the vault knows, or else
 /// the cell before it if that is one. Titles may lie above the headers, and one table above another.
 pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
-    let is_label = |text: &str| as_label(text).is_some() || certain(text, "1").is_some();
+    let is_label = |text: &str| as_label(text).is_some() || is_certain(text);
     let mut above: Vec<&str> = Vec::new();
     let label_row = |row: &Vec<&'t str>| {
         above.resize(above.len().max(row.len()), "");
@@ -119,8 +119,7 @@ pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
         let cells = row.iter().zip(&mut above).map(|(cell, header)| {
             let beside = std::mem::take(&mut before);
             // "Mill Street" ends as a label does, and is a value where a label leads to it.
-            let is_value = !(header.is_empty() && beside.is_empty())
-                && certain(cell, "1").is_none()
+            let is_value = !is_certain(cell)
                 && [*header, beside]
                     .iter()
                     .any(|label| certain(label, cell).is_some());

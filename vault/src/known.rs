@@ -61,7 +61,10 @@ impl<T: Copy> Known<T> {
         let size: usize = words().map(|index| text.at(index).len()).sum();
         let distinctive = match kind {
             Kind::Literal => false,
-            Kind::Person => size >= 2,
+            Kind::Person => slice(text.as_str(), text.bytes(tokens.clone()))
+                .chars()
+                .nth(1)
+                .is_some(),
             _ if words().all(|index| text.at(index).is_digits()) => size >= MIN_DIGITS,
             _ => size >= 4 && !words().all(|index| text.has(index, Class::ORDINARY)),
         };
@@ -78,7 +81,13 @@ impl<T: Copy> Known<T> {
             },
         );
         if *kind == Kind::Person {
-            for index in words().filter(|index| names::is_name_part(text, *index)) {
+            // Beside capitalised words, a small one is a particle in some language.
+            let has_capital = words().any(|index| text.at(index).is_capitalised());
+            let is_part = |index: &usize| {
+                names::is_name_part(text, *index)
+                    && (text.at(*index).is_capitalised() || !has_capital)
+            };
+            for index in words().filter(is_part) {
                 let value = Value {
                     kind: Kind::Person,
                     owner,

@@ -60,8 +60,8 @@ pub use settings::{CustomPattern, Settings};
 pub use stamp::Origin;
 pub use vault::Vault;
 
-/// The hub id of the model that finds names.
-pub const NAME_MODEL: &str = "dslim/bert-base-NER-uncased";
+/// The hub id of the model that, with the vault's own adapter, finds names, addresses and handles.
+pub const NAME_MODEL: &str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
 
 /// The most text, in bytes, that one call will mask.
 pub const MAX_TEXT_BYTES: usize = 16 * 1024 * 1024;

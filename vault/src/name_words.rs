@@ -7,7 +7,7 @@ use crate::text::{Gap, Shape, Text, before};
 pub(crate) fn is_name_part(text: &Text, index: usize) -> bool {
     let token = text.at(index);
     token.is_word()
-        && token.len() >= 2
+        && text.word(index).chars().nth(1).is_some()
         && !token
             .class
             .has(Class::PARTICLE | Class::HONORIFIC | Class::RELATION)
@@ -83,46 +83,6 @@ pub(crate) fn follows_honorific(text: &Text, index: usize) -> bool {
         || text.at(title).shape == Shape::Upper && text.at(index).shape != Shape::Upper
         || text.at(title).shape == Shape::Lower && !text.is(title, &["mr", "mrs", "ms", "dr"]);
     text.has(title, Class::HONORIFIC) && !is_other && text.at(index).gap <= Gap::Space
-}
-
-/// Whether only the model can say if the word is a name.
-pub(crate) fn needs_model(text: &Text, index: usize) -> bool {
-    let token = text.at(index);
-    let never = Class::HONORIFIC | Class::PRODUCT | Class::RELATION;
-    if !token.is_word() || !(2..=40).contains(&token.len()) || token.class.has(never) {
-        return false;
-    }
-    let next = text.at(index + 1);
-    if token.class.has(Class::ORDINARY) {
-        let starts_name = token.shape == Shape::Title
-            && next.shape == Shape::Title
-            && !text.has(index + 1, Class::ORDINARY);
-        return token.class.has(Class::WORD_NAME) && (is_name_here(text, index) || starts_name);
-    }
-    let is_host = text.joins(index + 1, ".") && text.has(index + 2, Class::DOMAIN)
-        || text.is(before(index, 2), &["www"]);
-    let is_country =
-        token.class.has(Class::COUNTRY) && (token.len() != 5 || !is_addressed(text, index));
-    if is_host
-        || is_country
-        || is_identifier(text, index)
-        || token.shape != Shape::Title && is_code(text, index)
-    {
-        return false;
-    }
-    // Any word can be a surname, and a lone capital inside a sentence may be one.
-    let previous = before(index, 1);
-    let stands_out = token.shape == Shape::Title
-        && token.gap == Gap::Space
-        && text.at(previous).shape == Shape::Lower
-        && !next.is_capitalised()
-        && !text.is(
-            previous,
-            &[
-                "the", "a", "an", "your", "click", "open", "press", "select", "choose",
-            ],
-        );
-    stands_out || !text.is_plain_word(index)
 }
 
 /// `KeyRef` or a word in backticks, but not `McKay`.

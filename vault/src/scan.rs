@@ -168,13 +168,17 @@ impl Vault {
 
         // A value that only its context gave away may show again, earlier or later, without it.
         let mut fresh = Known::default();
-        for (text, findings) in texts.iter().zip(&findings) {
-            for finding in findings {
-                let tokens = text.tokens_in(&finding.range);
-                // A custom pattern may match a part of a word, which says nothing of the whole.
-                if text.bytes(tokens.clone()) == finding.range {
-                    fresh.learn_tokens(text, tokens, &finding.kind, ());
-                }
+        let all = texts
+            .iter()
+            .zip(&findings)
+            .flat_map(|(text, all)| all.iter().map(move |it| (text, it)));
+        // The first kind that a value is learnt as holds, so the guesses come last.
+        let (guesses, sure): (Vec<_>, Vec<_>) = all.partition(|(_, it)| it.rank == Rank::Guess);
+        for (text, finding) in sure.into_iter().chain(guesses) {
+            let tokens = text.tokens_in(&finding.range);
+            // A custom pattern may match a part of a word, which says nothing of the whole.
+            if text.bytes(tokens.clone()) == finding.range {
+                fresh.learn_tokens(text, tokens, &finding.kind, ());
             }
         }
         let mut all = Vec::with_capacity(texts.len());

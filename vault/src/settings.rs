@@ -7,7 +7,7 @@ use crate::Contact;
 /// How to build a [`Detector`](crate::Detector). The default uses patterns only.
 #[derive(Clone, Default)]
 pub struct Settings {
-    /// The folder of the name model: `config.json`, `vocab.txt` and `model.safetensors`.
+    /// The folder of the name model: `config.json`, `tokenizer.json` and `model.safetensors`.
     pub name_model: Option<PathBuf>,
     /// People whose names and details are masked wherever they show.
     pub contacts: Vec<Contact>,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use chrono::{TimeDelta, Utc};
 use hushgate_audit::Keys;
-use hushgate_bert::Bert;
+use hushgate_bert::Embedder;
 use hushgate_gateway::toolset::{Author, Piece};
 use hushgate_policy::Effect;
 use schemars::JsonSchema;
@@ -75,7 +75,7 @@ async fn meaning(services: &Services, text: &str) -> Result<Vec<f32>> {
     let host = Arc::clone(&services.host);
     let load = move || {
         let folder = host.embedding_model().map_err(failed)?;
-        Bert::open(&folder)
+        Embedder::open(&folder)
             .map(Arc::new)
             .could_not("load the embedding model")
     };

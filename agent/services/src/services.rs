@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use chrono_tz::Tz;
 use hushgate_audit::Keys;
-use hushgate_bert::Bert;
+use hushgate_bert::Embedder;
 use tokio::sync::OnceCell;
 
 use crate::clock::Zone;
@@ -56,7 +56,7 @@ pub struct Shared {
     /// The area of the latest call, for a follow-up such as "no, say ten minutes".
     pub(crate) latest_area: Mutex<Option<(&'static str, Instant)>>,
     /// Loaded on first use.
-    pub(crate) embedder: OnceCell<Arc<Bert>>,
+    pub(crate) embedder: OnceCell<Arc<Embedder>>,
     /// A refresh token, and the access token that it last gave.
     pub(crate) google_token: tokio::sync::Mutex<Option<(Secret, Secret)>>,
     pub(crate) mails: Handles,

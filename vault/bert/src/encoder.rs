@@ -1,7 +1,8 @@
 //! The transformer. A batch is one matrix with a row for each piece of each sequence, so no work
 //! goes into padding; only attention looks at where the sequences end.
 
-use candle_core::{Device, Tensor};
+use candle_core::safetensors::load_buffer;
+use candle_core::{DType, Device, Tensor};
 use candle_nn::ops::{layer_norm, softmax_last_dim};
 use rayon::prelude::*;
 
@@ -65,11 +66,33 @@ pub(crate) struct Encoder {
 }
 
 impl Encoder {
-    pub(crate) fn load(config: &Config, weights: &Weights) -> Result<Self> {
+    /// With an adapter, only the layers that it changes are read.
+    pub(crate) fn load(config: &Config, weights: &Weights, adapter: Option<&[u8]>) -> Result<Self> {
         let device = Device::new_metal(0).unwrap_or(Device::Cpu);
+        let changes = adapter
+            .map(|bytes| load_buffer(bytes, &device))
+            .transpose()?
+            .unwrap_or_default();
+        let change = |name: String| {
+            changes
+                .get(&name)
+                .map(|it| it.to_dtype(DType::F32))
+                .transpose()
+        };
+        let is_used = |number: &usize| {
+            adapter.is_none()
+                || changes.contains_key(&format!("encoder.layer.{number}.output.dense.up"))
+        };
         let layer = |number: usize| {
             let part = |name: &str| {
-                Affine::load(weights, &format!("encoder.layer.{number}.{name}"), &device)
+                let name = format!("encoder.layer.{number}.{name}");
+                let mut part = Affine::load(weights, &name, &device)?;
+                if let Some((up, down)) =
+                    change(format!("{name}.up"))?.zip(change(format!("{name}.down"))?)
+                {
+                    part.weight = (part.weight + up.matmul(&down)?)?;
+                }
+                Ok::<_, Error>(part)
             };
             Ok(Layer {
                 query: part("attention.self.query")?,
@@ -85,7 +108,7 @@ impl Encoder {
         let segment = weights
             .tensor("embeddings.token_type_embeddings.weight", &device)?
             .narrow(0, 0, 1)?;
-        let has_classifier = weights.shape("classifier.bias").is_ok();
+        let classifier = change("classifier.weight".into())?.zip(change("classifier.bias".into())?);
         Ok(Self {
             heads: config.num_attention_heads.get(),
             epsilon: config.layer_norm_eps,
@@ -93,13 +116,11 @@ impl Encoder {
                 .tensor("embeddings.position_embeddings.weight", &device)?
                 .broadcast_add(&segment)?,
             input_norm: Affine::load(weights, "embeddings.LayerNorm", &device)?,
-            layers: (0..config.num_hidden_layers)
+            layers: (0..(0..config.num_hidden_layers).take_while(is_used).count())
                 .into_par_iter()
                 .map(layer)
                 .collect::<Result<_>>()?,
-            classifier: has_classifier
-                .then(|| Affine::load(weights, "classifier", &device))
-                .transpose()?,
+            classifier: classifier.map(|(weight, bias)| Affine { weight, bias }),
             device,
         })
     }

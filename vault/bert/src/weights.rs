@@ -83,12 +83,8 @@ impl Weights {
         decode(&bytes, info, &[rows.len(), width], &Device::Cpu)
     }
 
-    /// A model with a head keeps its encoder under `bert.`; a bare encoder has no prefix.
     fn info(&self, name: &str) -> Result<&TensorInfo> {
-        let info = self
-            .metadata
-            .info(name)
-            .or_else(|| self.metadata.info(&format!("bert.{name}")));
+        let info = self.metadata.info(name);
         info.ok_or_else(|| Error::file(&self.path, format!("it has no tensor {name}")))
     }
 

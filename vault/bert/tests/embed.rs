@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 
-use hushgate_bert::{Bert, Result};
+use hushgate_bert::{Embedder, Result};
 
-fn model() -> Result<Bert> {
+fn model() -> Result<Embedder> {
     let default = || {
         std::env::home_dir()
             .unwrap_or_default()
             .join(".cache/hushgate-build/models")
     };
     let models = std::env::var_os("HUSHGATE_MODELS").map_or_else(default, PathBuf::from);
-    Bert::open(&models.join("sentence-transformers--all-MiniLM-L6-v2"))
+    Embedder::open(&models.join("sentence-transformers--all-MiniLM-L6-v2"))
 }
 
 fn similarity(one: &[f32], other: &[f32]) -> f32 {
@@ -50,15 +50,5 @@ fn a_text_gives_the_same_vector_alone_and_packed_with_others() -> Result<()> {
             "{text}"
         );
     }
-    Ok(())
-}
-
-#[test]
-fn a_model_without_the_label_says_so() -> Result<()> {
-    assert!(
-        model()?
-            .labels_of("PER")
-            .is_err_and(|error| error.to_string().contains("classifier"))
-    );
     Ok(())
 }

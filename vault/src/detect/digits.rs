@@ -5,10 +5,12 @@ use zeroize::Zeroizing;
 use super::Rank;
 use crate::Kind;
 use crate::lexicon::Class;
-use crate::text::{Gap, Text, before};
+use crate::text::{Gap, Shape, Text, before};
 
 /// How many words back a label may be.
 const REACH: usize = 6;
+/// How compound words for an id start, after their first letter: "Paspoortnummer", "Steuer-ID".
+const ID_STEMS: [&str; 5] = ["aspoort", "eisepass", "ersonalausweis", "ersonnum", "teuer"];
 
 /// What the words before a number say that it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +23,10 @@ pub(super) enum Cue {
     Code,
     /// "Number", with nothing to say of what.
     Vague,
+    /// Capitals and a colon, as most countries' ids have.
+    Acronym,
+    /// "Is", so it is being told to someone, and is no program's timestamp.
+    Stated,
     /// An order, a version, a size.
     Harmless,
 }
@@ -54,7 +60,14 @@ pub(super) fn cue_before(text: &Text, start: usize) -> Option<Cue> {
             break;
         }
     }
-    vague.then_some(Cue::Vague)
+    let label = before(start, 2);
+    let is_acronym = text.is_mark(before(start, 1), ":")
+        && text.at(label).shape == Shape::Upper
+        && text.at(label).len() > 1
+        && !text.is_plain_word(label);
+    (is_acronym.then_some(Cue::Acronym))
+        .or(vague.then_some(Cue::Vague))
+        .or(text.is(before(start, 1), &["is"]).then_some(Cue::Stated))
 }
 
 fn cue_of(text: &Text, index: usize) -> Option<Cue> {
@@ -82,6 +95,11 @@ fn cue_of(text: &Text, index: usize) -> Option<Cue> {
     } else if class.has(Class::PHONE_CUE) {
         Some(Cue::Phone)
     } else if class.has(Class::ID_CUE)
+        || ID_STEMS.iter().any(|stem| {
+            text.word(index)
+                .get(1..)
+                .is_some_and(|rest| rest.starts_with(stem))
+        })
         || text.word(index) == "ID" && !text.has(previous, Class::HARMLESS_CUE) && !is_idaho
         || text.is(index, &["id"]) && text.is(previous, &["my"])
     {
@@ -160,15 +178,19 @@ impl Digits {
             }
             (_, [3, 2, 4]) => Kind::Ssn,
             (_, [4, 4, 4, 4]) if !self.is_years() => Kind::Card,
-            _ if self.is_timestamp() || self.is_years() || self.is_isbn() => return None,
+            (Some(Cue::Acronym), _) if len >= 7 && !self.is_card() && !self.is_round() => Kind::Id,
+            _ if self.is_timestamp() && cue.is_none()
+                || self.is_years()
+                || self.is_isbn()
+                || self.counts_up() =>
+            {
+                return None;
+            }
             _ if self.is_card() => Kind::Card,
             _ if self.is_phone() => Kind::Phone,
             (Some(Cue::Vague), _) if (7..=11).contains(&len) && !self.is_round() => Kind::Phone,
             _ if len >= 9 && !self.is_round() => return Some((Kind::Number, Rank::Guess)),
-            (
-                _,
-                [3 | 4, 4] | [2, 6] | [2, 2, 2, 2] | [3, 2, 3] | [2, 3, 3] | [3, 3, 2] | [3, 2, 2],
-            ) if !self.is_round() => {
+            (_, [_, _, ..]) if len >= 7 && !self.is_round() => {
                 return Some((Kind::Number, Rank::Guess));
             }
             _ => return None,
@@ -213,11 +235,27 @@ impl Digits {
         };
         match self.groups.as_slice() {
             [10 | 13 | 16 | 19] => digits.starts_with('1'),
-            [12 | 14] | [8, 4 | 6] => {
+            // A Swedish id starts with a date too, and ends in a check digit.
+            [8, 4] if luhn::valid(digits.get(2..).unwrap_or_default()) => false,
+            [12 | 14] | [8, 2 | 4 | 6] => {
                 digits.starts_with("20") && in_range(4, 12) && in_range(6, 31)
             }
             _ => false,
         }
+    }
+
+    /// A week of a calendar, or the numbers of a ruler or of pages.
+    fn counts_up(&self) -> bool {
+        if self.is_deliberate || self.groups.len() < 4 || self.groups.iter().any(|len| *len > 3) {
+            return false;
+        }
+        let mut end = 0;
+        let numbers = Vec::from_iter(self.groups.iter().filter_map(|len| {
+            end += len;
+            self.all.get(end - len..end)?.parse::<u32>().ok()
+        }));
+        let steps = numbers.windows(2).filter(|pair| pair[1] == pair[0] + 1);
+        steps.count() * 3 >= (numbers.len() - 1) * 2
     }
 
     fn is_years(&self) -> bool {

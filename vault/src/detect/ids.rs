@@ -1,11 +1,11 @@
-//! Ids that hold letters: after a label, or in a national format that needs none.
+//! Ids that hold letters: after a label, in a national format, or with many digits.
 //! Ids of digits alone are read with the other numbers.
 
-use super::Scan;
 use super::digits::{Cue, cue_before};
+use super::{Finding, Rank, Scan};
 use crate::Kind;
 use crate::lexicon::Class;
-use crate::text::{Gap, Shape, Text, before};
+use crate::text::{Gap, Shape, Text, before, slice};
 
 /// `A` is a capital and `9` a digit. A space may be left out.
 const FORMATS: &[&str] = &[
@@ -26,7 +26,8 @@ pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
     for start in 0..text.len() {
         let token = text.at(start);
-        let prefix = token.shape == Shape::Upper && token.len() <= 4;
+        let prefix = token.shape == Shape::Upper && token.len() <= 4
+            || token.is_word() && token.len() == 1 && text.joins(start + 1, "-");
         if !(token.has_digit() || prefix)
             || !scan.is_free(start)
             || text.joins(before(start, 1), "-_./")
@@ -42,6 +43,12 @@ pub(super) fn find(scan: &mut Scan) {
             .find_map(|format| read_format(text, start, format));
         if let Some(end) = national.or_else(|| read_labelled(text, start)) {
             scan.add(start..end, Kind::Id);
+        } else if let Some(end) = read_bare(text, start) {
+            scan.push(Finding::new(
+                text.bytes(start..end),
+                Kind::Number,
+                Rank::Guess,
+            ));
         }
     }
 }
@@ -87,5 +94,50 @@ fn read_labelled(text: &Text, start: usize) -> Option<usize> {
         };
     }
     let is_id = letters > 0 && digits >= 3 && digits + letters >= 6 && digits + letters <= 24;
-    (is_id && matches!(cue_before(text, start), Some(Cue::Id | Cue::Ssn))).then_some(end)
+    (is_id && matches!(cue_before(text, start), Some(Cue::Id | Cue::Ssn))
+        || is_id
+            && digits >= 6
+            && !slice(text.as_str(), text.bytes(start..end)).contains("0x")
+            && cue_before(text, start) == Some(Cue::Acronym))
+    .then_some(end)
+}
+
+/// Many digits with a few letters, and nothing to say that they are a hash, a time, a size or a ticket.
+fn read_bare(text: &Text, start: usize) -> Option<usize> {
+    let mut end = start + 1;
+    while end < start + MAX_TOKENS && text.joins(end, "-") {
+        end += 2;
+    }
+    let word = slice(text.as_str(), text.bytes(start..end));
+    let count = |test: fn(&u8) -> bool| word.bytes().filter(test).count();
+    let (digits, capitals, small) = (
+        count(u8::is_ascii_digit),
+        count(u8::is_ascii_uppercase),
+        count(u8::is_ascii_lowercase),
+    );
+    if digits < 6 || !(1..=10).contains(&(capitals + small)) || word.len() > 20 || !word.is_ascii()
+    {
+        return None;
+    }
+    let is_hash = capitals + small > 1 && word.bytes().all(|it| it.is_ascii_hexdigit())
+        || word.starts_with("0x")
+        || small == 1 && word.bytes().all(|it| it.is_ascii_hexdigit());
+    let is_time = word.starts_with("20") && word.contains('T') || text.joins(end, ":");
+    let is_size = word.split('x').all(|side| side.parse::<u16>().is_ok())
+        || ["ms", "ns", "us", "px", "b", "B", "s", "L", "K", "kB", "KB"]
+            .iter()
+            .any(|unit| {
+                word.strip_suffix(unit)
+                    .is_some_and(|it| it.parse::<u64>().is_ok() && digits != 8)
+            });
+    let is_ticket = text.at(start).shape == Shape::Upper && text.at(start).len() > 2;
+    let is_other = is_hash
+        || is_time
+        || is_size
+        || is_ticket
+        || small > 2
+        || small > 0 && digits < 7
+        || text.joins(end, "_./")
+        || text.is_mark(before(start, 1), "#");
+    (!is_other && cue_before(text, start) != Some(Cue::Harmless)).then_some(end)
 }

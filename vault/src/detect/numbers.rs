@@ -136,9 +136,7 @@ fn is_other(text: &Text, tokens: Range<usize>) -> bool {
             lengths.as_slice(),
             [3, 3, 4] | [1 | 3, 3, 3, 4] | [2, 2, 2, 2, 2] | [4, 4, 4, 4] | [3, 2, 4]
         )
-        && !(lengths.len() > 2
-            && (has_mark("-(") && text.source == Source::Ocr
-                || cue_before(text, start) == Some(Cue::Phone)));
+        && !is_dotted_value(text, tokens.clone(), &lengths);
     let is_amount = text.is(before(start, 1), CURRENCIES)
         || text.is(end, &["%", "€"]) && text.glued(end) && !text.at(end + 1).has_digit();
     let in_name =
@@ -146,6 +144,31 @@ fn is_other(text: &Text, tokens: Range<usize>) -> bool {
     let is_uuid_part = in_name(before(start, 1), before(start, 2))
         || in_name(end, end + 1) && text.word(end + 1).len() >= 4;
     is_date || is_decimal_or_version || is_amount || is_uuid_part || has_mark(":,")
+}
+
+/// Ids and phones have dots too, but more digits than a version, and no group of one among them.
+fn is_dotted_value(text: &Text, tokens: Range<usize>, lengths: &[usize]) -> bool {
+    let (start, digits) = (tokens.start, lengths.iter().sum::<usize>());
+    let has_dash = tokens.clone().any(|index| text.is_mark(index, "-("));
+    let has_unit =
+        text.is(tokens.end, CURRENCIES) || text.is_mark(tokens.end, "~+") && text.glued(tokens.end);
+    match (lengths, cue_before(text, start)) {
+        // After an area code.
+        ([3, 4], _) => {
+            text.is_mark(before(start, 1), ")") && text.at(before(start, 2)).len() == 3
+                || text.at(before(start, 1)).is_digits() && text.at(before(start, 1)).len() == 3
+        }
+        ([] | [_] | [_, _], _) | (_, Some(Cue::Harmless)) => false,
+        (_, Some(Cue::Phone | Cue::Id | Cue::Ssn)) => digits >= 7,
+        _ if has_dash && text.source == Source::Ocr => true,
+        ([_, middle @ .., last], _) => {
+            digits >= 8
+                && middle.iter().all(|len| (2..=4).contains(len))
+                && (*last > 1 || has_dash)
+                && *last <= 4
+                && !has_unit
+        }
+    }
 }
 
 /// The piece that carries on the run, across a space or a pause in dictation.
@@ -161,7 +184,13 @@ fn next_piece(scan: &Scan, pieces: &[Range<usize>], cue: Option<Cue>) -> Option<
     }
     let fours = |piece: &Range<usize>| piece.len() == 1 && text.at(piece.start).len() == 4;
     let is_pause = (last.end..start).any(|at| text.is_mark(at, ",."));
-    let carries_on = if text.at(start).gap > Gap::Space {
+    // "… (3)" counts the calls.
+    let is_count = text.is_mark(start - 1, "(")
+        && text.is_mark(start + 1, ")")
+        && !text.at(start + 2).is_digits();
+    let carries_on = if is_count {
+        false
+    } else if text.at(start).gap > Gap::Space {
         // A line may wrap inside a card number or after an area code.
         text.at(start).gap == Gap::Line
             && !is_pause
@@ -255,18 +284,20 @@ fn add(
     let (mut start, mut end) = (pieces.first()?.start, pieces.last()?.end);
     let digits = digits_of(text, pieces);
     // "481922 is your verification code", "… (mobile)".
-    let cue = cue.filter(|cue| *cue != Cue::Vague).or_else(|| {
-        let says_code = text.is(end, &["is"])
-            && (end + 1..end + 6)
-                .any(|at| is_code_label(text, at) || text.has(at, Class::CODE_CUE));
-        let label = end + usize::from(text.is_mark(end, "(-"));
-        let says_phone = text.at(label).gap <= Gap::Space
-            && text.is(label, &["mobile", "cell", "fax", "office", "home", "work"]);
-        says_code
-            .then_some(Cue::Code)
-            .or(says_phone.then_some(Cue::Phone))
-            .or(cue)
-    });
+    let cue = cue
+        .filter(|cue| !matches!(cue, Cue::Vague | Cue::Stated))
+        .or_else(|| {
+            let says_code = text.is(end, &["is"])
+                && (end + 1..end + 6)
+                    .any(|at| is_code_label(text, at) || text.has(at, Class::CODE_CUE));
+            let label = end + usize::from(text.is_mark(end, "(-"));
+            let says_phone = text.at(label).gap <= Gap::Space
+                && text.is(label, &["mobile", "cell", "fax", "office", "home", "work"]);
+            says_code
+                .then_some(Cue::Code)
+                .or(says_phone.then_some(Cue::Phone))
+                .or(cue)
+        });
     // `CVE-2024-0006`, `#issuecomment-359044704`, `-2147467261`.
     let is_suffix = text.is_mark(before(start, 1), "-")
         && text.glued(start)

@@ -72,6 +72,25 @@ fn underlines_selections_and_grid_lines_hide_nothing_from_ocr() {
 }
 
 #[test]
+fn a_calendars_grid_is_no_text() {
+    let mut canvas = Canvas::scaled(700, 400, 2, WHITE);
+    for y in (20..400).step_by(44) {
+        canvas.fill([0, y, 700, 1], [237; 3]);
+        for x in (0..700).step_by(2).filter(|_| y < 370) {
+            canvas.fill([x, y + 22, 1, 1], [219; 3]);
+        }
+    }
+    for x in (50..700).step_by(120) {
+        canvas.fill([x, 0, 1, 400], [237; 3]);
+    }
+    canvas.fill([173, 66, 114, 86], [255, 190, 185]);
+    let title = canvas.text(178, 70, "Team lunch");
+    let redacted = canvas.redact();
+    canvas.assert_spared(&redacted, title);
+    assert_eq!(redacted.boxes(), []);
+}
+
+#[test]
 fn two_lines_beside_an_avatar_are_read_apart() {
     let mut canvas = Canvas::new(400, 80);
     canvas.fill([20, 20, 34, 34], [120, 90, 190]);

@@ -10,6 +10,7 @@ mod names;
 mod parts;
 mod properties;
 mod restoring;
+mod structure;
 
 use std::sync::Arc;
 

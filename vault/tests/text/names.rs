@@ -7,15 +7,18 @@ use hushgate_vault::{Detector, Error, NAME_MODEL, Origin, Settings, Vault};
 
 use crate::{check_with, mail, mask, vault_with};
 
+fn models() -> PathBuf {
+    let default = || {
+        std::env::home_dir()
+            .unwrap()
+            .join(".cache/hushgate-build/models")
+    };
+    std::env::var_os("HUSHGATE_MODELS").map_or_else(default, PathBuf::from)
+}
+
 fn with_model() -> Vault {
     static DETECTOR: LazyLock<Arc<Detector>> = LazyLock::new(|| {
-        let default = || {
-            std::env::home_dir()
-                .unwrap()
-                .join(".cache/hushgate-build/models")
-        };
-        let models = std::env::var_os("HUSHGATE_MODELS").map_or_else(default, PathBuf::from);
-        let name_model = Some(models.join(NAME_MODEL.replace('/', "--")));
+        let name_model = Some(models().join(NAME_MODEL.replace('/', "--")));
         Arc::new(
             Detector::new(Settings {
                 name_model,
@@ -43,6 +46,69 @@ fn names_in_any_letter_case() {
             "did «PERSON siobhan» send me an email",
             "I spoke with «PERSON Will Turner» and he will call.",
         ],
+    );
+}
+
+#[test]
+fn names_in_other_languages_and_scripts() {
+    check_with(
+        with_model,
+        &[
+            "Morgen besucht «PERSON Wiebke Thalheim» die neue Werkstatt.",
+            "«PERSON Ekströms» dotter kommer i morgon.",
+            "Договор подписал «PERSON Аркадий Лебединский».",
+            "明天「«PERSON 陈思远»」来开会。",
+            "«PERSON 高橋健太»さんから返事が来ました。",
+            "Impossible de déplacer ces fichiers vers la corbeille.",
+            "Die Einstellungen konnten nicht gespeichert werden.",
+        ],
+    );
+}
+
+#[test]
+fn names_as_mail_has_them() {
+    check_with(
+        with_model,
+        &[
+            "cc: «PERSON Nadia Fenwick»/NYC/Orbis@Orbis, «PERSON Colin \nAshdown»/Corp/Orbis@Orbis",
+            "«PERSON Hal»:\n\nThe figures are in the second tab.",
+            "Call when you have a minute.  - «PERSON Bill»",
+            "«PERSON Thuy Le»",
+            "«PERSON Jens Sale»",
+            "Mark as Junk\nMark All as Read\nSun Mon Tue",
+        ],
+    );
+}
+
+#[test]
+fn addresses_and_handles_that_no_pattern_knows() {
+    check_with(
+        with_model,
+        &[
+            "Post it to «ADDRESS Jalan Melati 14, Sukajadi, 40162 Bandung», please.",
+            "«ADDRESS Tverskaya Street, 7\nMoscow\n125009»",
+            "Мы живём здесь: «ADDRESS ул. Садовая, 12».",
+            "«PERSON dkowalski88» commented 3 days ago",
+            "thanks @«PERSON pixel_moth» for the patch",
+            "@staticmethod\ndef parse(line):",
+        ],
+    );
+}
+
+#[test]
+fn another_model_in_the_folder_is_refused_by_name() {
+    let name_model = Some(models().join("sentence-transformers--all-MiniLM-L6-v2"));
+    let error = vault_with(Settings {
+        name_model,
+        ..Settings::default()
+    })
+    .mask("ask Ngozi", &Origin::User)
+    .unwrap_err();
+    assert!(
+        error
+            .to_string()
+            .contains("the only model that the adapter fits"),
+        "{error}"
     );
 }
 

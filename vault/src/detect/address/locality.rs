@@ -85,7 +85,6 @@ impl Reader<'_> {
                 is_sure &= !is_ordinary || has_unit;
                 if token.class.has(Class::COUNTRY) && !text.is(index, &["us"])
                     || is_sure && !is_loose
-                    || is_loose && lines == 0 && self.scores.place(index) >= 0.5
                 {
                     end = index + 1;
                 }

@@ -191,10 +191,8 @@ impl Reader<'_> {
                 || !text.at(before(start, 2)).is_capitalised())
             && self.ends_phrase(after)
             && !text.is_plain_word(word);
-        let is_place =
-            self.scores.place(start).max(self.scores.place(word)) >= 0.5 && self.ends_phrase(after);
         let is_plausible =
-            !self.is_year(number) && !text.is(after, MEASURES) && (has_building_number || is_place);
+            !self.is_year(number) && !text.is(after, MEASURES) && has_building_number;
         let says_street = text.is(after, &["street", "st"]);
         (is_street_word
             || is_plausible

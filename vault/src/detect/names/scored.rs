@@ -1,124 +1,119 @@
 //! What to make of the model's answer.
 
-use super::{LIKELY, POSSIBLE, SURE};
+use std::ops::Range;
+
+use super::MAX_NAME_TOKENS;
+use crate::detect::Scan;
 use crate::detect::model::Scores;
 use crate::lexicon::Class;
-use crate::name_words::{is_addressed, is_code, is_identifier, is_name_here};
 use crate::text::{Gap, Shape, Text, before};
 
-pub(super) fn by_model(text: &Text, scores: &Scores, index: usize) -> bool {
-    let (token, person) = (text.at(index), scores.person(index));
-    let never = Class::HONORIFIC | Class::PRODUCT | Class::RELATION;
-    let opens_letter =
-        token.class.has(Class::GREETING | Class::SIGN_OFF) && text.starts_sentence(index);
-    if token.len() < 2 || token.class.has(never) || opens_letter {
-        return false;
-    }
-    if is_unknown_addressee(text, scores, index) {
-        return true;
-    }
-    if person < POSSIBLE {
-        return (scores.is_rare(index) || scores.is_rare(index + 1))
-            && (is_unknown_pair(text, scores, index) || follows_article(text, scores, index));
-    }
-    if is_identifier(text, index) {
-        return false;
-    }
-    // "Okafor, Maria", as directories write it.
-    let is_inverted = token.shape == Shape::Title
-        && text.is_mark(index + 1, ",")
-        && text.has(index + 2, Class::GIVEN);
-    if is_inverted
-        && !token.class.has(Class::ORDINARY)
-        && scores.place(index) < SURE
-        && !text.is_plain_word(index)
-    {
-        return true;
-    }
-    if token.class.has(Class::WORD_NAME) {
-        let is_word = token.class.has(Class::ORDINARY) || token.shape == Shape::Lower;
-        return person >= if is_word { SURE } else { LIKELY }
-            || !token.class.has(Class::FUNCTION | Class::MONTH)
-                && is_addressed(text, index)
-                && !text.has(before(index, 1), Class::FUNCTION)
-                && is_name_here(text, index);
-    }
-    if text.is_plain_word(index) {
-        return person >= SURE
-            && token.is_capitalised()
-            && !text.starts_sentence(index)
-            && !token.class.has(Class::FUNCTION);
-    }
-    if is_code(text, index) {
-        return person >= SURE && (token.shape == Shape::Title || token.class.has(Class::GIVEN));
-    }
-    let is_elsewhere = scores.place(index) >= SURE;
-    person >= LIKELY
-        || !is_elsewhere
-            && (is_addressed(text, index)
-                || token.shape == Shape::Title && scores.is_rare(index) && person >= LIKELY / 3.0)
-        || is_unknown_pair(text, scores, index)
-}
+/// The probability that makes a name of a capitalised word that is in no dictionary. It is low, because
+/// a missed name leaves the machine and a wrong one only gets a placeholder.
+const SUSPECT: f32 = 0.12;
+/// The same for a word with no capital, and so for every word of some scripts.
+const LIKELY: f32 = 0.3;
+/// The same where the words around it say that it is a person.
+const POSSIBLE: f32 = 0.03;
+/// The same for an English word, and for a comma or a line break inside a name.
+const SURE: f32 = 0.6;
 
-/// Two capitalised words that are in no dictionary and are not a place. With little around them,
-/// the model takes many a foreign name for a company's.
-fn is_unknown_pair(text: &Text, scores: &Scores, first: usize) -> bool {
-    let is_unknown = |index: usize| {
-        text.at(index).shape == Shape::Title
-            && text.at(index).len() > 2
-            && text.at(index).class == Class::NONE
-            && !is_identifier(text, index)
-            && !text.is_plain_word(index)
+pub(super) fn is_name(
+    text: &Text,
+    scores: &Scores,
+    index: usize,
+    is_worded: impl Fn() -> bool,
+) -> bool {
+    let share = scores.person(index);
+    // Alone, two letters or a few capitals are more often an abbreviation, or an icon that OCR has read.
+    let is_acronym = text.at(index).shape == Shape::Upper
+        && [before(index, 1), index + 1]
+            .iter()
+            .all(|at| text.at(*at).shape != Shape::Upper);
+    let is_slight =
+        text.word(index).is_ascii() && text.at(index).len() <= if is_acronym { 4 } else { 2 };
+    let is_word = text.has(index, Class::ORDINARY) || text.is_plain_word(index) || is_slight;
+    let is_a_pair = [index, index + 1]
+        .iter()
+        .all(|at| text.at(*at).shape == Shape::Title)
+        && text.at(index + 1).gap == Gap::Space;
+    // A cell or a row of two words gives the model nothing but their spelling.
+    let is_alone = text.at(index).gap >= Gap::Wide && text.at(index + 2).gap >= Gap::Wide;
+    let least = match (is_word, text.at(index).is_capitalised()) {
+        (true, _) => SURE,
+        (false, false) => LIKELY,
+        (false, true) if is_a_pair && is_alone => POSSIBLE / 3.0,
+        (false, true) if is_a_pair && scores.person(index + 1) >= POSSIBLE => SUSPECT / 2.0,
+        (false, true) => SUSPECT,
     };
-    let initial =
-        usize::from(text.at(first + 1).shape == Shape::Upper && text.at(first + 1).len() == 1);
-    let second = first + 1 + initial + usize::from(initial == 1 && text.is_mark(first + 2, "."));
-    // The model only guesses at two words that it has never met, unless the sentence points to a place.
-    let is_a_guess = scores.is_rare(first)
-        && scores.is_rare(second)
-        && !text.is(before(first, 1), &["in", "at", "near", "of"]);
-    let is_place =
-        initial == 0 && !is_a_guess && scores.place(first).max(scores.place(second)) >= SURE;
-    text.at(second).gap == Gap::Space
-        && (scores.is_rare(first) || scores.is_rare(second))
-        && !is_place
-        && is_unknown(first)
-        && is_unknown(second)
+    scores.is_open(index) && share >= least || share >= POSSIBLE && is_worded()
 }
 
-/// "Ask thandiwe": a rare word after a verb that takes a person. At the end of a short command,
-/// the model has too little to go by.
-fn is_unknown_addressee(text: &Text, scores: &Scores, index: usize) -> bool {
-    let verbs = [
-        "ask", "tell", "thank", "invite", "remind", "call", "text", "email", "message", "cc",
-    ];
-    let handing = [
-        "send", "sending", "transfer", "pay", "give", "forward", "reply", "write",
-    ];
-    // After "send it to", the model takes many a name for a town's.
-    let receives = text.is(before(index, 1), &["to"])
-        && text.at(index).shape == Shape::Title
-        && (2..=5).any(|back| text.is(before(index, back), &handing));
-    is_addressed(text, index)
-        && is_rare_stranger(text, scores, index)
-        && (receives || text.is(before(index, 1), &verbs) && scores.place(index) < SURE)
-}
-
-/// A word that is in no list or dictionary, and that the model has not met whole.
-pub(super) fn is_rare_stranger(text: &Text, scores: &Scores, index: usize) -> bool {
-    let token = text.at(index);
-    token.len() > 3
-        && token.class == Class::NONE
-        && scores.is_rare(index)
-        && !text.is_plain_word(index)
-        && !is_identifier(text, index)
-        && !is_code(text, index)
-}
-
-/// `al-Rashid`.
-fn follows_article(text: &Text, scores: &Scores, index: usize) -> bool {
-    text.at(index).shape == Shape::Title
-        && text.joins(before(index, 1), "-")
-        && text.is(before(index, 2), &["al", "el"])
-        && scores.place(index) < SURE
+/// The whole name around the word at `index`.
+pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
+    let text = scan.text;
+    let is_part = |at: usize| {
+        let token = text.at(at);
+        let ends_a_pair = at == index + 1
+            && token.shape == Shape::Title
+            && text.at(index).shape == Shape::Title
+            && text.at(index).gap >= Gap::Wide
+            && text.at(at + 1).gap >= Gap::Wide;
+        let least = match token.is_capitalised() == text.at(index).is_capitalised() {
+            true if ends_a_pair => POSSIBLE / 3.0,
+            true if token.is_capitalised()
+                && !text.is_plain_word(at)
+                && !token.class.has(Class::FUNCTION) =>
+            {
+                POSSIBLE.max(scores.person(index) / 6.0)
+            }
+            true if token.is_capitalised()
+                && at == index + 1
+                && !token.class.has(Class::FUNCTION) =>
+            {
+                SUSPECT
+            }
+            true if token.is_capitalised() || !token.class.has(Class::FUNCTION) => LIKELY,
+            _ => SURE,
+        };
+        let is_ending = text.joins(before(at, 1), "'") && text.is(at, &["s", "d", "ll", "ve"]);
+        token.is_word()
+            && scan.is_free(at)
+            && !is_ending
+            && (at > index || !token.class.has(Class::HONORIFIC))
+            && !token.class.has(Class::RELATION)
+            && scores.person(at) >= least
+    };
+    let is_link = |mark: usize| {
+        let is_initial = text.word(before(mark, 1)).chars().nth(1).is_none();
+        text.joins(mark, "-'")
+            || text.is_mark(mark, ".") && text.glued(mark) && is_initial
+            || ["·", "・", "•"].contains(&text.word(mark)) && text.glued(mark)
+    };
+    let mut start = index;
+    while index - start < MAX_NAME_TOKENS && text.at(start).gap <= Gap::Space {
+        let previous = before(start, 1 + usize::from(is_link(before(start, 1))));
+        if !is_part(previous) {
+            break;
+        }
+        start = previous;
+    }
+    let mut end = index + 1;
+    while end - index < MAX_NAME_TOKENS {
+        // "Okafor, Maria", and a name that wraps. In a list, each entry has more than one word, or its own line.
+        let is_half = end == start + 1 && scores.person(start) >= SURE;
+        let next = end
+            + usize::from(
+                is_link(end) || is_half && text.is_mark(end, ",") && scores.person(end) >= SURE,
+            );
+        let wraps = is_half
+            && text.at(next).gap == Gap::Line
+            && text.at(start).gap <= Gap::Space
+            && scores.person(next) >= SURE;
+        if !is_part(next) || text.at(next).gap > Gap::Space && !wraps {
+            break;
+        }
+        end = next + 1;
+    }
+    start..end
 }

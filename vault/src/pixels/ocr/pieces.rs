@@ -63,6 +63,7 @@ fn edges(grey: &GrayImage) -> Vec<u8> {
         }
     }
     drop_faint(&mut edges, width, &peaks);
+    drop_dotted_rules(&mut edges, width);
     edges
 }
 
@@ -81,6 +82,40 @@ fn drop_faint(edges: &mut [u8], width: usize, peaks: &[u8]) {
                 .iter_mut()
                 .filter(|step| **step < least)
                 .for_each(|step| *step = 0);
+        }
+    }
+}
+
+/// A dotted or dashed rule has edges along its row, and would tie a whole grid into one piece.
+/// Letters that fill a row so densely go on above it or below it.
+fn drop_dotted_rules(edges: &mut [u8], width: usize) {
+    const WIDEST_GAP: usize = 12;
+    const SHORTEST: usize = 64;
+    const THICKEST: usize = 3;
+    for y in THICKEST..(edges.len() / width).saturating_sub(THICKEST) {
+        let mut x = 0;
+        while let Some(skipped) = edges[y * width + x..(y + 1) * width]
+            .iter()
+            .position(|&edge| edge != 0)
+        {
+            let start = x + skipped;
+            x = start;
+            while let Some(skipped) = edges[y * width + x..(y + 1) * width]
+                .iter()
+                .take(WIDEST_GAP + 1)
+                .position(|&edge| edge != 0)
+            {
+                x += skipped + 1;
+            }
+            let count = |y: usize| {
+                edges[y * width..][start..x]
+                    .iter()
+                    .filter(|&&edge| edge != 0)
+                    .count()
+            };
+            if x - start >= SHORTEST && (count(y - THICKEST) + count(y + THICKEST)) * 6 < count(y) {
+                edges[y * width..][start..x].fill(0);
+            }
         }
     }
 }

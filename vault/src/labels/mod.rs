@@ -1,6 +1,8 @@
 //! What the label of a field or a column says about its values.
 
-use crate::Kind;
+mod field;
+
+pub(crate) use field::{Field, certain, is_certain};
 
 /// What the value under a label looks like.
 #[derive(Clone, Copy)]
@@ -188,43 +190,6 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
     ),
 ];
 
-/// Labels that leave no doubt, between commas. What they label is masked whole.
-const CERTAIN: [(&str, Kind); 3] = [
-    (
-        "first name, firstname, given name, forename, middle name, last name, lastname, surname, \
-         family name, maiden name, full name, display name, contact name, customer name, \
-         client name, patient name, employee name, vorname, nachname",
-        Kind::Person,
-    ),
-    (
-        "street, street address, home address, postal address, address line 1, address line 2, \
-         town, city, town city, city town, postcode, post code, postal code, zip, zip code, \
-         zip postal code, plz",
-        Kind::Address,
-    ),
-    (
-        "date of birth, birth date, birthdate, birthday, dob, born, geburtsdatum",
-        Kind::Dob,
-    ),
-];
-
-/// The kind of a value that an app itself ties to this label, if the label settles it.
-pub(crate) fn certain(label: &str, value: &str) -> Option<Kind> {
-    // Longer text is a remark, and the detectors read it as any other.
-    const LONGEST: usize = 120;
-    let label = label.split('(').next().unwrap_or(label).to_lowercase();
-    let words = label.split(|c: char| !c.is_alphanumeric());
-    let label = Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ");
-    let names_it = |labels: &str| labels.split(", ").any(|known| known == label);
-    let (_, kind) = CERTAIN.into_iter().find(|(labels, _)| names_it(labels))?;
-    let has_digit = value.contains(|c: char| c.is_ascii_digit());
-    let fits = match kind {
-        Kind::Dob => has_digit,
-        _ => value.contains(char::is_alphanumeric),
-    };
-    (fits && value.len() <= LONGEST).then_some(kind)
-}
-
 /// The wording that the detectors are given for a label, and the shape of its values.
 pub(crate) fn as_label(text: &str) -> Option<(&'static str, Shape)> {
     let text = text.split('(').next().unwrap_or(text).to_lowercase();
@@ -267,7 +232,9 @@ impl Shape {
                     && !text.contains(['@', ':', '/', '_'])
             }
             Self::Address => {
-                digits > 0 && words >= 2 && count(|letter| letter.is_alphabetic()) >= 4
+                // "302 S 700 E" has few letters, and "0x7f 0x80" few words.
+                digits > 0
+                    && (words >= 4 || words >= 2 && count(|letter| letter.is_alphabetic()) >= 4)
             }
             Self::Digits(least) => {
                 digits >= least && small * 3 <= digits && !text.contains(['$', '€', '£', ':'])

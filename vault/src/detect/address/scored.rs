@@ -1,0 +1,56 @@
+//! Addresses in any form or language, from the model's scores.
+
+use crate::Kind;
+use crate::detect::model::Scores;
+use crate::detect::{Finding, Rank, Scan};
+
+/// The probability that one token of an address needs, and that each of the others does.
+const SURE: f32 = 0.6;
+const LIKELY: f32 = 0.25;
+/// The most marks between two words of an address: `., `.
+const MOST_MARKS: usize = 3;
+
+pub(in crate::detect) fn find(scan: &mut Scan, scores: &Scores) {
+    let text = scan.text;
+    let mut start = 0;
+    while start < text.len() && !scores.is_empty() {
+        let belongs = |index: usize| {
+            text.at(index).is_alphanumeric()
+                && (scan.is_address(index)
+                    || scan.is_free(index) && scores.address(index) >= LIKELY)
+        };
+        if !belongs(start) {
+            start += 1;
+            continue;
+        }
+        let mut end = start + 1;
+        while let Some(next) = (end..=end + MOST_MARKS)
+            .find(|at| text.at(*at).is_alphanumeric())
+            .filter(|next| {
+                // The patterns have parted their own findings already.
+                let is_parted =
+                    scan.is_address(end - 1) && scan.is_address(*next) && !scan.continues(*next);
+                belongs(*next) && !is_parted && !(end..*next).any(|at| text.is_mark(at, "|;\"!?:"))
+            })
+        {
+            end = next + 1;
+        }
+        let any = |test: &dyn Fn(usize) -> bool| (start..end).any(test);
+        // OCR makes a letter or two of an icon, and a unit has no more.
+        let has_name = any(&|at| {
+            text.at(at).is_word() && (text.at(at).len() > 3 || !text.word(at).is_ascii())
+        });
+        // A town alone is nobody's address.
+        if any(&|at| text.at(at).has_digit())
+            && has_name
+            && any(&|at| scores.is_open(at) && scores.address(at) >= SURE)
+        {
+            scan.push(Finding::new(
+                text.bytes(start..end),
+                Kind::Address,
+                Rank::Guess,
+            ));
+        }
+        start = end;
+    }
+}

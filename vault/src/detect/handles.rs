@@ -1,0 +1,124 @@
+//! User names: after an at sign, in a home folder's path, in a prompt, and wherever the model sees one.
+
+use std::ops::Range;
+
+use super::model::Scores;
+use super::{Finding, Rank, Scan};
+use crate::Kind;
+use crate::lexicon::Class;
+use crate::text::{Gap, Shape, Text, before};
+
+/// The model's probability that makes a handle of a word, and that does so after an at sign.
+const SURE: f32 = 0.7;
+const POSSIBLE: f32 = 0.1;
+const MAX_TOKENS: usize = 12;
+const NOBODY: &[&str] = &[
+    "root",
+    "admin",
+    "git",
+    "www",
+    "nobody",
+    "ubuntu",
+    "username",
+    "linuxbrew",
+    "postgres",
+];
+/// What follows the at sign of a package or a branch.
+const RELEASES: &[&str] = &[
+    "latest", "next", "main", "master", "stable", "beta", "nightly", "canary",
+];
+
+pub(super) fn find(scan: &mut Scan, scores: &Scores) {
+    let text = scan.text;
+    for index in 0..text.len() {
+        let found = match text.at(index).shape {
+            Shape::Mark(b'@') if text.joins(index, "@") => {
+                on_host(text, index).map(|tokens| (tokens, Kind::Email))
+            }
+            Shape::Mark(b'@') => {
+                mention(text, scores, index + 1).map(|tokens| (tokens, Kind::Person))
+            }
+            Shape::Mark(b'/' | b'\\') => in_path(text, index).map(|tokens| (tokens, Kind::Person)),
+            _ if scores.is_open(index)
+                && scores.handle(index) > scores.person(index)
+                && scores.handle(index) + scores.person(index) >= SURE =>
+            {
+                Some((whole(text, index), Kind::Person))
+            }
+            _ => None,
+        };
+        if let Some((tokens, kind)) =
+            found.filter(|(tokens, _)| tokens.clone().all(|at| scan.is_free(at)))
+        {
+            scan.push(Finding::new(text.bytes(tokens), kind, Rank::Guess));
+        }
+    }
+}
+
+/// The word at `index`, with those that dots, dashes and underscores join to it.
+fn whole(text: &Text, index: usize) -> Range<usize> {
+    let links = |mark: usize| text.joins(mark, ".-") || text.is_mark(mark, "_");
+    let is_part = |at: usize| text.at(at).is_alphanumeric() || links(at);
+    let touches = |at: usize| text.glued(at) && (links(at) || links(before(at, 1)));
+    let left = (1..MAX_TOKENS)
+        .take_while(|back| is_part(before(index, *back)) && touches(before(index, back - 1)));
+    let right = (index + 1..index + MAX_TOKENS).take_while(|at| is_part(*at) && touches(*at));
+    index - left.count()..index + 1 + right.count()
+}
+
+fn is_somebody(text: &Text, tokens: &Range<usize>) -> bool {
+    let first = tokens.start;
+    let has_letter = tokens
+        .clone()
+        .any(|at| text.at(at).is_alphanumeric() && !text.at(at).is_digits());
+    has_letter
+        && (tokens.len() > 1
+            || text.at(first).len() > 1 && !text.is(first, NOBODY) && !text.is_plain_word(first))
+}
+
+fn mention(text: &Text, scores: &Scores, start: usize) -> Option<Range<usize>> {
+    let tokens = (text.glued(start)
+        && (text.at(start).is_alphanumeric() || text.is_mark(start, "_")))
+    .then(|| whole(text, start))?;
+    // `@types/node`, `@cache(8)`, `@3pm`.
+    if text.glued(tokens.end) && text.is_mark(tokens.end, "/({=")
+        || tokens.len() == 1
+            && text.at(start).len() <= 4
+            && text.word(start).starts_with(|it: char| it.is_ascii_digit())
+    {
+        return None;
+    }
+    let is_a_line = text.at(start - 1).gap >= Gap::Line && text.at(tokens.end).gap == Gap::Line;
+    let is_handle = match tokens.clone().any(|at| scores.is_read(at)) {
+        true => tokens
+            .clone()
+            .any(|at| scores.handle(at) + scores.person(at) >= POSSIBLE),
+        // A decorator has a line of its own, and a tag follows a comment's star.
+        false => is_somebody(text, &tokens) && !is_a_line && !text.is_mark(before(start, 2), "*"),
+    };
+    is_handle.then_some(tokens)
+}
+
+/// `/Users/akim`, `/home/akim`, `C:\Users\akim`.
+fn in_path(text: &Text, slash: usize) -> Option<Range<usize>> {
+    let folder = before(slash, 1);
+    let is_home =
+        ["Users", "home"].contains(&text.word(folder)) && text.is_mark(before(folder, 1), "/\\");
+    let start = slash + 1 + usize::from(text.is_mark(slash + 1, "\\"));
+    let tokens = (is_home && text.glued(start) && text.at(start).is_alphanumeric())
+        .then(|| whole(text, start))?;
+    is_somebody(text, &tokens).then_some(tokens)
+}
+
+/// `akim@laptop`, as prompts and logins have it.
+fn on_host(text: &Text, at: usize) -> Option<Range<usize>> {
+    let (user, host) = (whole(text, at - 1), whole(text, at + 1));
+    let is_host = text.at(host.start).len() > 2
+        && text.word(host.start).starts_with(char::is_alphabetic)
+        && !text.is(host.start, RELEASES)
+        && !text.word(host.start).starts_with("sha");
+    let is_user = text.word(user.start).starts_with(char::is_lowercase)
+        && !text.is_mark(before(user.start, 1), "/")
+        && !text.has(user.start, Class::PRODUCT);
+    (is_host && is_user && is_somebody(text, &user)).then_some(user.start..host.end)
+}

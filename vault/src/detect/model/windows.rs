@@ -1,0 +1,137 @@
+//! Which tokens only the model can judge, and what it reads with them.
+
+use std::ops::Range;
+
+use crate::detect::scan::Scan;
+use crate::lexicon::{Class, dictionary};
+use crate::name_words::{is_addressed, is_code, is_identifier};
+use crate::text::{Gap, Shape, Text, before};
+
+/// The tokens on each side of an open one that are read with it.
+const CONTEXT: usize = 5;
+/// The most tokens at the middle of one window. Attention is quadratic, so this keeps long texts linear.
+const LONGEST_MIDDLE: usize = 40;
+/// How far after a street a number may be its postcode.
+const POSTCODE_REACH: usize = 12;
+
+pub(super) struct Window {
+    pub(super) read: Range<usize>,
+    /// From its first open token to its last.
+    pub(super) middle: Range<usize>,
+}
+
+pub(super) fn open_tokens(scan: &Scan) -> Vec<bool> {
+    let (text, mut open) = (scan.text, Vec::with_capacity(scan.text.len()));
+    let mut last_address = None;
+    for line in text.tokens().chunk_by(|_, next| next.gap < Gap::Line) {
+        let tokens = open.len()..open.len() + line.len();
+        let in_code = tokens
+            .clone()
+            .filter(|index| text.is_mark(*index, "{}=;_`"))
+            .count()
+            >= 3;
+        open.extend(tokens.map(|index| {
+            if scan.is_address(index) {
+                last_address = Some(index);
+            }
+            let may_be_postcode = text.at(index).has_digit()
+                && text.at(index).len() >= 3
+                && last_address.is_some_and(|last| index - last <= POSTCODE_REACH);
+            scan.is_free(index) && (may_be_postcode || is_open(text, index, in_code))
+        }));
+    }
+    open
+}
+
+fn is_open(text: &Text, index: usize, in_code: bool) -> bool {
+    let (token, previous) = (text.at(index), before(index, 1));
+    if !token.is_alphanumeric() || token.is_digits() || !(2..=48).contains(&token.len()) {
+        return false;
+    }
+    if text.is_mark(previous, "@") && text.glued(index) {
+        return true;
+    }
+    let is_host = text.joins(index + 1, ".") && text.has(index + 2, Class::DOMAIN)
+        || text.is(before(index, 2), &["www"]);
+    let is_program = in_code
+        && (token.shape != Shape::Title || is_code(text, index))
+        && !token.class.has(Class::GIVEN)
+        || is_compound(text, index);
+    // The "ll" of "I'll".
+    let is_ending = text.joins(previous, "'") && token.len() == 2;
+    let is_day = text.is(index, &["sun"])
+        && (text.at(index + 1).shape != Shape::Title
+            || text.is(index + 1, &["mon"])
+            || text.has(index + 1, Class::MONTH));
+    if is_host
+        || is_day
+        || is_program
+        || is_ending
+        || token
+            .class
+            .has(Class::HONORIFIC | Class::PRODUCT | Class::RELATION)
+    {
+        return false;
+    }
+    if token.shape == Shape::Mixed {
+        let word = text.word(index);
+        return word.chars().take(3).all(char::is_alphabetic)
+            && !word.chars().all(|it| it.is_ascii_hexdigit());
+    }
+    if token.class.has(Class::WORD_NAME) {
+        let is_a_command = text.starts_sentence(index)
+            && (text.is(
+                index + 1,
+                &["as", "all", "it", "this", "them", "you", "i", "we", "the"],
+            ) || text.is(index + 2, &["as"]));
+        let is_a_thing = text.is(previous, &["the", "a", "my", "your"]);
+        return (token.is_capitalised()
+            || is_addressed(text, index)
+            || token.class.has(Class::WORD_GIVEN) && !is_a_thing)
+            && !is_a_command;
+    }
+    // Any word can be a surname, and a lone capital inside a sentence may be one.
+    let stands_out = token.shape == Shape::Title
+        && token.gap == Gap::Space
+        && !token.class.has(Class::ORDINARY)
+        && text.at(previous).shape == Shape::Lower
+        && !text.is(
+            previous,
+            &[
+                "the", "a", "an", "your", "as", "click", "open", "press", "select", "choose",
+            ],
+        );
+    stands_out || !text.is_plain_word(index)
+}
+
+/// `PostalCode`, but not `JoAnne`.
+fn is_compound(text: &Text, index: usize) -> bool {
+    let word = text.word(index);
+    let first_end = word
+        .char_indices()
+        .skip(1)
+        .find(|(_, letter)| letter.is_uppercase());
+    let first = first_end.and_then(|(end, _)| word.get(..end));
+    text.at(index).shape != Shape::Mixed
+        && is_identifier(text, index)
+        && first.is_none_or(dictionary::contains)
+}
+
+pub(super) fn around(text: &Text, open: &[bool]) -> Vec<Window> {
+    let mut middles: Vec<Range<usize>> = Vec::new();
+    for index in (0..open.len()).filter(|index| open[*index]) {
+        match middles.last_mut() {
+            Some(last)
+                if index <= last.end + 2 * CONTEXT && index - last.start < LONGEST_MIDDLE =>
+            {
+                last.end = index + 1
+            }
+            _ => middles.push(index..index + 1),
+        }
+    }
+    let window = |middle: Range<usize>| Window {
+        read: middle.start.saturating_sub(CONTEXT)..(middle.end + CONTEXT).min(text.len()),
+        middle,
+    };
+    middles.into_iter().map(window).collect()
+}

@@ -1,0 +1,68 @@
+//! Values that their place labels: under a column's header, after a key, or in a mail's header.
+
+mod keys;
+mod recipients;
+mod tables;
+
+use std::ops::Range;
+
+use super::Scan;
+use crate::Kind;
+use crate::labels::Field;
+use crate::text::{Gap, Text, slice};
+
+/// What programs and forms write where there is no value.
+const BLANKS: &[&str] = &[
+    "none",
+    "null",
+    "nil",
+    "undefined",
+    "unknown",
+    "true",
+    "false",
+    "required",
+    "optional",
+    "string",
+    "str",
+    "text",
+    "na",
+    "nan",
+];
+
+pub(super) fn find(scan: &mut Scan) {
+    let (text, mut labelled) = (scan.text, Vec::new());
+    let mut has_lines = false;
+    for (index, token) in text.tokens().iter().enumerate().skip(1) {
+        has_lines |= token.gap >= Gap::Line;
+        if !token.is_alphanumeric() && text.is_mark(index, ":=>") {
+            labelled.extend(keys::value_after(text, index));
+            recipients::find(scan, index);
+        }
+    }
+    if has_lines {
+        tables::find(scan, &mut labelled);
+    }
+    labelled.retain(|(field, tokens)| {
+        let is_blank = tokens.len() == 1 && text.is(tokens.start, BLANKS);
+        tokens.clone().all(|at| scan.is_free(at))
+            && !is_blank
+            && field.fits(written(text, tokens.clone()))
+    });
+    // A town is personal as a part of an address.
+    let has_address = labelled
+        .iter()
+        .any(|(field, _)| field.kind == Kind::Address && !field.is_town());
+    for (field, tokens) in labelled {
+        if has_address || !field.is_town() {
+            scan.add(tokens, field.kind);
+        } else {
+            scan.clear(tokens);
+        }
+    }
+}
+
+type Labelled = (Field, Range<usize>);
+
+fn written<'t>(text: &'t Text, tokens: Range<usize>) -> &'t str {
+    slice(text.as_str(), text.bytes(tokens))
+}

@@ -1,0 +1,135 @@
+//! Rows under a line of headers, whatever parts their cells.
+
+use std::ops::Range;
+
+use super::{Labelled, written};
+use crate::detect::Scan;
+use crate::labels::{Field, is_certain};
+use crate::text::{Gap, Shape, Text, slice};
+
+const LONGEST_HEADER: usize = 7;
+/// In tokens. A quote that is open for longer is a stray one.
+const LONGEST_QUOTE: usize = 200;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Separator {
+    Mark(u8),
+    Tab,
+    Spaces,
+}
+
+pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
+    let text = scan.text;
+    let (mut start, mut table) = (0, None::<(Separator, Vec<Option<Field>>)>);
+    while start < text.len() {
+        let end = line_end(text, start);
+        if let Some(headers) = headers(text, start..end) {
+            let cells = row(text, start, headers.0).0.into_iter().zip(&headers.1);
+            // "Anna Holder" ends as a label does, and is no sure one.
+            let labels = cells
+                .filter(|(cell, field)| field.is_some() && is_certain(written(text, cell.clone())));
+            labels.for_each(|(cell, _)| scan.clear(cell));
+            (start, table) = (end, Some(headers));
+            continue;
+        }
+        // A sentence after the table has as many cells only by chance.
+        table = table.filter(|_| text.at(start).gap < Gap::Paragraph);
+        let Some((separator, fields)) = &table else {
+            start = end;
+            continue;
+        };
+        let (cells, next) = row(text, start, *separator);
+        let is_short =
+            cells.len() > 1 && cells.len() < fields.len() && *separator == Separator::Tab;
+        if cells.len() == fields.len() || is_short {
+            let values = fields
+                .iter()
+                .zip(cells)
+                .filter(|(_, cell)| !cell.is_empty());
+            labelled.extend(values.filter_map(|(field, cell)| Some((field.clone()?, cell))));
+        }
+        start = next;
+    }
+}
+
+fn line_end(text: &Text, start: usize) -> usize {
+    (start + 1..text.len())
+        .find(|at| text.at(*at).gap >= Gap::Line)
+        .unwrap_or(text.len())
+}
+
+fn tabs_before(text: &Text, index: usize) -> usize {
+    let start = index
+        .checked_sub(1)
+        .map_or(0, |previous| text.at(previous).range().end);
+    let gap = slice(text.as_str(), start..text.at(index).range().start);
+    gap.bytes()
+        .rev()
+        .take_while(|byte| *byte != b'\n')
+        .filter(|byte| *byte == b'\t')
+        .count()
+}
+
+fn headers(text: &Text, line: Range<usize>) -> Option<(Separator, Vec<Option<Field>>)> {
+    let separator = line.clone().take(LONGEST_HEADER + 1).find_map(|at| {
+        match (text.at(at).gap, text.at(at).shape) {
+            (_, Shape::Mark(mark @ (b',' | b';' | b'|'))) => Some(Separator::Mark(mark)),
+            (Gap::Wide, _) if tabs_before(text, at) > 0 => Some(Separator::Tab),
+            (Gap::Wide, _) => Some(Separator::Spaces),
+            _ => None,
+        }
+    })?;
+    let is_prose =
+        |at: usize| text.is_mark(at, "!?={") || text.at(at).is_digits() && text.at(at).len() > 1;
+    if line.end == text.len() || line.clone().any(is_prose) {
+        return None;
+    }
+    let (cells, _) = row(text, line.start, separator);
+    if cells.len() < 2 || cells.iter().any(|cell| cell.len() > LONGEST_HEADER) {
+        return None;
+    }
+    let names = cells.into_iter().map(|cell| {
+        if cell.is_empty() {
+            ""
+        } else {
+            written(text, cell)
+        }
+    });
+    let fields = Field::of_columns(&Vec::from_iter(names));
+    fields
+        .iter()
+        .any(Option::is_some)
+        .then_some((separator, fields))
+}
+
+/// The cells of the row at `start`, without their quotes, and where the next row starts.
+fn row(text: &Text, start: usize, separator: Separator) -> (Vec<Range<usize>>, usize) {
+    let (mut cells, mut cell, mut index) = (Vec::new(), start..start, start);
+    while index < text.len() && (index == start || text.at(index).gap < Gap::Line) {
+        let breaks = match separator {
+            Separator::Tab if text.at(index).gap >= Gap::Wide => tabs_before(text, index),
+            Separator::Spaces => usize::from(text.at(index).gap == Gap::Wide),
+            _ => 0,
+        };
+        for _ in 0..breaks {
+            cells.push(std::mem::replace(&mut cell, index..index));
+        }
+        let closes = |at: &usize| {
+            text.is_mark(*at, "\"")
+                && (text.at(at + 1).gap >= Gap::Wide || text.is_mark(at + 1, ",;|"))
+        };
+        let quoted = (cell.is_empty() && text.is_mark(index, "\""))
+            .then(|| (index + 1..index + LONGEST_QUOTE).find(closes));
+        if let Some(end) = quoted.flatten() {
+            (cell, index) = (index + 1..end, end);
+        } else if matches!((separator, text.at(index).shape), (Separator::Mark(one), Shape::Mark(other)) if one == other)
+        {
+            cells.push(std::mem::replace(&mut cell, index + 1..index + 1));
+        } else {
+            cell.end = index + 1;
+        }
+        index += 1;
+    }
+    cells.push(cell);
+    (cells, index)
+}

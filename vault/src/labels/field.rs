@@ -1,0 +1,198 @@
+//! Labels that say which kind of value comes next, however programs and people spell them.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use super::{Shape, as_label};
+use crate::Kind;
+use crate::hash::letters;
+use crate::lexicon::dictionary;
+
+/// Longer text is a remark, and the detectors read it as any other.
+const LONGEST_VALUE: usize = 120;
+const LONGEST_LABEL: usize = 48;
+
+#[derive(Clone, Copy)]
+enum Holds {
+    Name,
+    Login,
+    Street,
+    Town,
+    Postcode,
+    Birthday,
+    /// A label that may also be something else's, so the value must look right.
+    Shaped(Shape),
+}
+
+/// Labels that leave no doubt, without their spaces, case and accents.
+const CERTAIN: [(&str, Holds); 6] = [
+    (
+        "firstname givenname forename middlename lastname surname familyname maidenname fullname displayname \
+         contactname customername clientname patientname employeename fname lname vorname nachname prenom \
+         nomdefamille apellido apellidos cognome sobrenome voornaam achternaam fornamn efternamn nazwisko \
+         фамилия отчество фио 姓名 氏名",
+        Holds::Name,
+    ),
+    (
+        "username user login loginname screenname nickname handle benutzername",
+        Holds::Login,
+    ),
+    (
+        "street streetaddress homeaddress postaladdress mailingaddress billingaddress shippingaddress \
+         addressline1 addressline2 address1 strasse straße anschrift",
+        Holds::Street,
+    ),
+    ("town city towncity citytown", Holds::Town),
+    (
+        "postcode postalcode zip zipcode zippostalcode plz postleitzahl codepostal codigopostal cep postnummer",
+        Holds::Postcode,
+    ),
+    (
+        "dateofbirth birthdate birthday dob born geburtsdatum datedenaissance fechadenacimiento",
+        Holds::Birthday,
+    ),
+];
+/// Whose field it is, as in `billing_zip`.
+const OWNERS: [&str; 9] = [
+    "billing", "shipping", "mailing", "home", "customer", "contact", "patient", "employee", "your",
+];
+
+/// A labelled place for a value.
+#[derive(Clone)]
+pub(crate) struct Field {
+    pub(crate) kind: Kind,
+    holds: Holds,
+}
+
+fn squashed(label: &str) -> String {
+    let label = label.split('(').next().unwrap_or(label);
+    match label.is_ascii() {
+        true => label
+            .chars()
+            .filter(char::is_ascii_alphanumeric)
+            .map(|it| it.to_ascii_lowercase())
+            .collect(),
+        false => letters(label).filter(|it| it.is_alphanumeric()).collect(),
+    }
+}
+
+impl Field {
+    fn certain(label: &str) -> Option<Self> {
+        static LABELS: LazyLock<HashMap<&str, Holds>> = LazyLock::new(|| {
+            CERTAIN
+                .iter()
+                .flat_map(|(labels, holds)| labels.split(' ').map(|label| (label, *holds)))
+                .collect()
+        });
+        let label = (label.len() <= LONGEST_LABEL).then(|| squashed(label))?;
+        let unowned = OWNERS.iter().filter_map(|owner| label.strip_prefix(owner));
+        let holds = *[label.as_str()]
+            .into_iter()
+            .chain(unowned)
+            .find_map(|it| LABELS.get(it))?;
+        let kind = match holds {
+            Holds::Name | Holds::Login => Kind::Person,
+            Holds::Birthday => Kind::Dob,
+            _ => Kind::Address,
+        };
+        Some(Self { kind, holds })
+    }
+
+    /// After any other key, the detectors read the key themselves.
+    pub(crate) fn after_key(key: &str) -> Option<Self> {
+        let street = Self {
+            kind: Kind::Address,
+            holds: Holds::Shaped(Shape::Address),
+        };
+        Self::certain(key).or(key.eq_ignore_ascii_case("address").then_some(street))
+    }
+
+    pub(crate) fn of_columns(headers: &[&str]) -> Vec<Option<Self>> {
+        let has = |word: &str| headers.iter().any(|it| it.eq_ignore_ascii_case(word));
+        let has_both_names = has("first") && has("last");
+        let field = |header: &&str| match squashed(header).as_str() {
+            "first" | "last" if has_both_names => Self::certain("surname"),
+            _ => Self::certain(header).or_else(|| Self::shaped(header)),
+        };
+        headers.iter().map(field).collect()
+    }
+
+    fn shaped(header: &str) -> Option<Self> {
+        let mut spaced = String::new();
+        for (letter, previous) in header.chars().zip([' '].into_iter().chain(header.chars())) {
+            spaced.extend((letter.is_uppercase() && previous.is_lowercase()).then_some(' '));
+            spaced.push(if letter == '_' { ' ' } else { letter });
+        }
+        let (wording, shape) = as_label(&spaced)?;
+        let kind = match (wording, shape) {
+            (_, Shape::Name) => Kind::Person,
+            (_, Shape::Address) => Kind::Address,
+            (_, Shape::Date) => Kind::Dob,
+            ("Phone", _) => Kind::Phone,
+            ("Card number", _) => Kind::Card,
+            ("IBAN", _) => Kind::Iban,
+            ("SSN", _) => Kind::Ssn,
+            // A column of keys is more often a map's than a safe's.
+            ("Password", _) if spaced.eq_ignore_ascii_case("key") => return None,
+            ("Password" | "PIN" | "CVC" | "Verification code", _) => Kind::Secret,
+            _ => Kind::Id,
+        };
+        Some(Self {
+            kind,
+            holds: Holds::Shaped(shape),
+        })
+    }
+
+    pub(crate) fn is_town(&self) -> bool {
+        matches!(self.holds, Holds::Town)
+    }
+
+    pub(crate) fn is_one_word(&self) -> bool {
+        matches!(self.holds, Holds::Login)
+    }
+
+    /// Whether only a quote or a cell's edge shows where its value ends.
+    pub(crate) fn needs_bounds(&self) -> bool {
+        matches!(self.holds, Holds::Street | Holds::Shaped(_))
+    }
+
+    pub(crate) fn fits(&self, value: &str) -> bool {
+        let value = value.trim();
+        let has_digit = value.contains(|it: char| it.is_ascii_digit());
+        let is_english = || {
+            value
+                .split(' ')
+                .all(|word| word.len() <= 2 || dictionary::contains(word))
+        };
+        let fits = match self.holds {
+            Holds::Name => value.contains(char::is_alphabetic) && !value.contains(['{', '$', '%']),
+            Holds::Login => {
+                value.contains(char::is_alphabetic)
+                    && !value.contains([' ', '{', '$', '%', '@'])
+                    && !is_english()
+                    && !["root", "admin"].contains(&value)
+            }
+            Holds::Street | Holds::Town => value.contains(char::is_alphanumeric),
+            Holds::Postcode => has_digit && value.len() <= 12,
+            Holds::Birthday => has_digit,
+            // Products and files have names too, and the model tells one word from another.
+            Holds::Shaped(Shape::Name) => {
+                Shape::Name.fits(value) && value.contains(' ') && !is_english()
+            }
+            Holds::Shaped(shape) => shape.fits(value),
+        };
+        fits && value.len() <= LONGEST_VALUE
+    }
+}
+
+/// The kind of a value that an app itself ties to this label, if the label settles it.
+pub(crate) fn certain(label: &str, value: &str) -> Option<Kind> {
+    Field::certain(label)
+        .filter(|field| field.fits(value))
+        .map(|field| field.kind)
+}
+
+/// Whether a label settles the kind of some value.
+pub(crate) fn is_certain(label: &str) -> bool {
+    Field::certain(label).is_some()
+}

@@ -1,0 +1,82 @@
+//! Values that their place gives away, with no model.
+
+use crate::check;
+
+#[test]
+fn a_header_labels_its_column_however_the_table_is_saved() {
+    let table = "first,last,dob,city,cvv\n«PERSON Ilo»,«PERSON Marsh»,«DOB 1979-11-02»,Cork,«SECRET 318»\n«PERSON Sunny»,,«DOB 1990-01-30»,Bath,\n";
+    for separator in [",", ";", "\t", " | "] {
+        let table = table.replace(',', separator);
+        check(&[
+            &table,
+            &table.replace('\n', "\r\n"),
+            &format!("\u{feff}{table}"),
+            &format!("Members\n\n{table}"),
+        ]);
+    }
+    check(&[
+        "\"Surname\",\"Address\",\"Town\",\"zip_code\"\n\"«PERSON Field»\",\"«ADDRESS Klanova, 9/50»\",\"«ADDRESS Brno»\",\"«ADDRESS 60200»\"",
+        "| Full name | Plan |\n|---|---|\n| «PERSON Summer Lake» | Gold |",
+        "Last name    Qty\n«PERSON Bridge»       3",
+        "Name,Size\nQuarterly Report,12\nREADME,3",
+        "first,second\nred,green",
+    ]);
+}
+
+#[test]
+fn a_key_labels_its_value() {
+    check(&[
+        "{\"familyName\": \"«PERSON Woods»\", \"tier\": \"Silver\", \"billing_zip\": \"«ADDRESS 30318»\", \"n\": 4}",
+        "?first_name=«PERSON Autumn»&page=2",
+        "<Surname>«PERSON Castle»</Surname>",
+        "Surname: «PERSON Pond»\nUsername: «PERSON jpond4»\nCity: Lisbon",
+        "last_name = row.last_name; lastName: string, \"first_name\": \"First name\", zip: true, user: root",
+    ]);
+}
+
+#[test]
+fn a_mail_header_lists_surnames_first() {
+    check(&["Cc:\t«PERSON Frost, Dale K».; «PERSON Yu, Penny»; «PERSON Buy, Rex»"]);
+}
+
+#[test]
+fn user_names() {
+    check(&[
+        "/Users/«PERSON bnowak»/Desktop, /home/«PERSON r.adler»/.cache and C:\\Users\\«PERSON Kmoreau»\\AppData",
+        "«EMAIL bnowak@studio»:~$ ls",
+        "ask @«PERSON tess_q» or @«PERSON _kofi9».",
+        "/Users/Shared, /home/user, root@box, npm i vite@latest @types/node, see you @3pm\n * @param size",
+    ]);
+}
+
+#[test]
+fn recovery_phrases_and_backup_codes() {
+    check(&[
+        "«SECRET legal winner thank year wave sausage worth useful legal winner thank yellow»",
+        "1. «SECRET zoo 2. zoo 3. zoo 4. zoo 5. zoo 6. zoo 7. zoo 8. zoo 9. zoo 10. zoo 11. zoo 12. wrong»",
+        "mnemonic: «SECRET pebble otter lantern quartz meadow thistle ember saddle fjord walrus clover dune»",
+        "Your backup codes. Use each once.\n1. «SECRET 4821 9930»\n2. «SECRET k2jd8-91mqa»\n\nKeep them somewhere safe until 2031.",
+        "words that are short and that run on for more than twelve are only prose",
+    ]);
+}
+
+#[test]
+fn coordinates() {
+    check(&[
+        "{\"lat\": «ADDRESS 52.37021», \"lng\": «ADDRESS -4.89517»}",
+        "/maps/@«ADDRESS 40.741895,-73.989308»,17z",
+        "«ADDRESS 33°51'25.4\"S» «ADDRESS 151°12'55.1\"E»",
+        "weights 0.1234, 0.5678 and [12.3456, 13.4567, 14.5678], about 52.3, 4.9",
+    ]);
+}
+
+#[test]
+fn national_numbers() {
+    check(&[
+        "CUIL: «ID 31.207.554», RNOKPP: «ID 1702936481»",
+        "mine is «NUMBER 1693048275» or «NUMBER 7204518TW» or «PHONE 38.115.902»",
+        "«NUMBER 62 48 1970» or «NUMBER 8 305 2291» or «PHONE (503) 555.0126»",
+        "Missed: «PHONE +353 20 913 4471» (12)",
+        "29 30 31 1 2 3 4\n12 13 14 15 16 17 18\n20250302-18:04:11 started, \"at\": 1693048275, 2.500.000 €, 1920x1080",
+    ]);
+}
