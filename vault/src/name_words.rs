@@ -95,3 +95,11 @@ pub(crate) fn is_identifier(text: &Text, index: usize) -> bool {
     text.at(index).shape != Shape::Upper && rest.chars().skip(1).any(char::is_uppercase)
         || text.is_mark(before(index, 1), "`") && text.glued(index)
 }
+
+/// The `odt` of `thanks.odt`.
+pub(crate) fn is_file_ending(text: &Text, index: usize) -> bool {
+    text.joins(before(index, 1), ".")
+        && text.at(index).shape != Shape::Title
+        && (3..=4).contains(&text.at(index).len())
+        && !mime_guess::from_ext(text.word(index)).is_empty()
+}

@@ -6,6 +6,7 @@ use super::model::Scores;
 use super::{Finding, Rank, Scan};
 use crate::Kind;
 use crate::lexicon::Class;
+use crate::name_words::is_file_ending;
 use crate::text::{Gap, Shape, Text, before};
 
 /// The model's probability that makes a handle of a word, and that does so after an at sign.
@@ -57,7 +58,9 @@ pub(super) fn find(scan: &mut Scan, scores: &Scores) {
 
 /// The word at `index`, with those that dots, dashes and underscores join to it.
 fn whole(text: &Text, index: usize) -> Range<usize> {
-    let links = |mark: usize| text.joins(mark, ".-") || text.is_mark(mark, "_");
+    let links = |mark: usize| {
+        text.joins(mark, ".-") && !is_file_ending(text, mark + 1) || text.is_mark(mark, "_")
+    };
     let is_part = |at: usize| text.at(at).is_alphanumeric() || links(at);
     let touches = |at: usize| text.glued(at) && (links(at) || links(before(at, 1)));
     let left = (1..MAX_TOKENS)

@@ -118,6 +118,7 @@ fn apps_buttons_and_code_stay_readable() {
         with_model,
         &[
             "Inbox\nStarred\nMark as read\nSnoozed\nApply coupon\nBookmarks Toolbar\nPreferences…\nSlack\nXcode\nKanban board",
+            "thanks.odt - LibreOffice Writer\nbudget.xlsx\nnotes.txt - Mousepad",
             "open safari and play some jazz on spotify, then check the weather in Lisbon",
             "let parser = serde_json::from_reader(stdin.lock())?;\nfor (idx, elem) in nums.iter().enumerate() {",
             "$ kubectl rollout restart deploy/nginx --namespace prod\nerror[E0382]: borrow of moved value",

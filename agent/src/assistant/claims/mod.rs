@@ -25,6 +25,8 @@ pub(super) enum Untruth {
     NotDone,
     #[error("the model answered without looking")]
     NotRead,
+    #[error("the model passed off a tool's handle as a fact")]
+    Handle,
 }
 
 impl Untruth {
@@ -38,6 +40,9 @@ impl Untruth {
             }
             Self::NotDone => {
                 "That has not been done: you made no tool call that does it. Answer with the tool call alone, and no other words. If you can't, say only that you can't.\n"
+            }
+            Self::Handle => {
+                "Your reply holds a handle, which is only for tool calls and means nothing to the user. Answer again in words, without it.\n"
             }
             Self::NotRead => {
                 "You have not looked, so you can't know that. Answer with the tool call alone, and no other words. If you can't, say only that you can't.\n"
@@ -90,6 +95,9 @@ pub(super) fn asks_for_a_deed(request: &str) -> bool {
 
 impl Grounds<'_> {
     pub(super) fn check(&self, reply: &str) -> Result<(), Untruth> {
+        if self.names_a_handle(reply) {
+            return Err(Untruth::Handle);
+        }
         let (request, reply, seen) = (plain(self.request), plain(reply), plain(self.seen));
         if self.is_a_call(&request, &reply, &seen) {
             return Err(Untruth::CallAsText);
@@ -160,6 +168,18 @@ impl Grounds<'_> {
     /// "There is no such file" rests on a call that failed.
     fn has_failed(&self) -> bool {
         self.seen.contains("Nothing was done: ") || self.deeds.iter().any(|deed| !deed.succeeded)
+    }
+
+    /// "The sender is m1", where a listing had the row `m1 | …`.
+    fn names_a_handle(&self, reply: &str) -> bool {
+        static ROW: LazyLock<Regex> = pattern!(r"(?m)^([a-z]\d+) \| ");
+        let has = |text: &str, handle: &str| {
+            text.split(|c: char| !c.is_alphanumeric())
+                .any(|word| word == handle)
+        };
+        ROW.captures_iter(self.seen).any(|row| {
+            has(reply, &row[1]) && !reply.contains(&row[0]) && !has(self.request, &row[1])
+        })
     }
 
     fn is_a_call(&self, request: &str, reply: &str, seen: &str) -> bool {

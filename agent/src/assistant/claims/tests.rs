@@ -6,7 +6,7 @@ fn check(request: &str, deeds: &[Deed], reply: &str) -> Result<(), Untruth> {
         request,
         deeds,
         earlier: &[],
-        seen: "From: Ana\nI have sent the keys to the agent. Please wait for her call.",
+        seen: "From: Ana\nI have sent the keys to the agent. Please wait for her call.\nm1 | Ana | Keys",
         tools: &["file_read", "task_add", "weather"],
     };
     grounds.check(reply)
@@ -31,6 +31,13 @@ fn a_deed_that_no_call_did_is_not_passed_on_in_any_wording() {
             "{reply}"
         );
     }
+}
+
+#[test]
+fn a_listings_handle_is_no_answer() {
+    let said = |reply| check("hello", &[], reply);
+    assert_eq!(said("The sender is m1."), Err(Untruth::Handle));
+    assert_eq!(said("An M1 is a chip, and m12 is a bolt."), Ok(()));
 }
 
 #[test]

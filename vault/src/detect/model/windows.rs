@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::detect::scan::Scan;
 use crate::lexicon::{Class, dictionary};
-use crate::name_words::{is_addressed, is_code, is_identifier};
+use crate::name_words::{is_addressed, is_code, is_file_ending, is_identifier};
 use crate::text::{Gap, Shape, Text, before};
 
 /// The tokens on each side of an open one that are read with it.
@@ -64,6 +64,7 @@ fn is_open(text: &Text, index: usize, in_code: bool) -> bool {
             || text.is(index + 1, &["mon"])
             || text.has(index + 1, Class::MONTH));
     if is_host
+        || is_file_ending(text, index)
         || is_day
         || is_program
         || is_ending

@@ -6,6 +6,7 @@ use super::MAX_NAME_TOKENS;
 use crate::detect::Scan;
 use crate::detect::model::Scores;
 use crate::lexicon::Class;
+use crate::name_words::is_file_ending;
 use crate::text::{Gap, Shape, Text, before};
 
 /// The probability that makes a name of a capitalised word that is in no dictionary. It is low, because
@@ -80,6 +81,7 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
         token.is_word()
             && scan.is_free(at)
             && !is_ending
+            && !is_file_ending(text, at)
             && (at > index || !token.class.has(Class::HONORIFIC))
             && !token.class.has(Class::RELATION)
             && scores.person(at) >= least
