@@ -43,6 +43,7 @@ fn names_in_any_letter_case() {
             "ask «PERSON thandiwe okonkwo»",
             "Transfer it to «PERSON Nilufar».",
             "add «PERSON Wilhelmina Strandberg» on «PHONE +44 1632 960777»",
+            "Giftfor «PERSON Santiago Rojas», «PHONE 312-555-0173»",
             "did «PERSON siobhan» send me an email",
             "I spoke with «PERSON Will Turner» and he will call.",
         ],

@@ -53,8 +53,11 @@ impl Scores {
         self.read.is_empty()
     }
 
+    /// Streets are named after people, so before a number the model may take a name for one. What it
+    /// mostly takes for an address, and has not become one, therefore counts as a person.
     pub(super) fn person(&self, index: usize) -> f32 {
-        self.share(index, 0)
+        let as_address = Some(self.address(index)).filter(|share| *share > 0.5);
+        self.share(index, 0) + as_address.unwrap_or(0.0)
     }
 
     pub(super) fn address(&self, index: usize) -> f32 {
