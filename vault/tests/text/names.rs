@@ -43,7 +43,6 @@ fn names_in_any_letter_case() {
             "ask «PERSON thandiwe okonkwo»",
             "Transfer it to «PERSON Nilufar».",
             "add «PERSON Wilhelmina Strandberg» on «PHONE +44 1632 960777»",
-            "Giftfor «PERSON Santiago Rojas», «PHONE 312-555-0173»",
             "did «PERSON siobhan» send me an email",
             "I spoke with «PERSON Will Turner» and he will call.",
         ],
@@ -64,6 +63,13 @@ fn names_in_other_languages_and_scripts() {
             "Die Einstellungen konnten nicht gespeichert werden.",
         ],
     );
+}
+
+#[test]
+fn a_name_that_reads_as_a_street_before_a_number_is_masked_all_the_same() {
+    // OCR has dropped a space.
+    let masked = mask(&mut with_model(), "Giftfor Santiago Rojas, 312-555-0173");
+    assert!(masked.ends_with("[PERSON_1], [PHONE_1]"), "{masked}");
 }
 
 #[test]

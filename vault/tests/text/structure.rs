@@ -12,6 +12,7 @@ fn a_header_labels_its_column_however_the_table_is_saved() {
             &table.replace('\n', "\r\n"),
             &format!("\u{feff}{table}"),
             &format!("Members\n\n{table}"),
+            &table.replace('\n', "\n\n"),
         ]);
     }
     check(&[
@@ -20,6 +21,7 @@ fn a_header_labels_its_column_however_the_table_is_saved() {
         "Last name    Qty\n«PERSON Bridge»       3",
         "Name,Size\nQuarterly Report,12\nREADME,3",
         "first,second\nred,green",
+        "Surname,Qty\n«PERSON Bridge»,3\n\nThat is all, I think.",
     ]);
 }
 

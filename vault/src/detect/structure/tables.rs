@@ -32,8 +32,9 @@ pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
             (start, table) = (end, Some(headers));
             continue;
         }
-        // A sentence after the table has as many cells only by chance.
-        table = table.filter(|_| text.at(start).gap < Gap::Paragraph);
+        // A table may have empty rows. A sentence after one has as many cells only by chance.
+        let follows_a_gap = text.at(start).gap == Gap::Paragraph;
+        table = table.filter(|_| !(follows_a_gap && text.is_mark(end - 1, ".!?:")));
         let Some((separator, fields)) = &table else {
             start = end;
             continue;
@@ -47,6 +48,8 @@ pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
                 .zip(cells)
                 .filter(|(_, cell)| !cell.is_empty());
             labelled.extend(values.filter_map(|(field, cell)| Some((field.clone()?, cell))));
+        } else if follows_a_gap {
+            table = None;
         }
         start = next;
     }
