@@ -21,6 +21,7 @@ fn a_header_labels_its_column_however_the_table_is_saved() {
         "Last name    Qty\n«PERSON Bridge»       3",
         "Name,Size\nQuarterly Report,12\nREADME,3",
         "first,second\nred,green",
+        "Surname,Home\n«PERSON Pond»,Mill Street\n«PERSON Bridge»,Elm Row",
         "Surname,Qty\n«PERSON Bridge»,3\n\nThat is all, I think.",
     ]);
 }
@@ -30,6 +31,7 @@ fn a_key_labels_its_value() {
     check(&[
         "{\"familyName\": \"«PERSON Woods»\", \"tier\": \"Silver\", \"billing_zip\": \"«ADDRESS 30318»\", \"n\": 4}",
         "?first_name=«PERSON Autumn»&page=2",
+        "City: «CARD 4242 4242 4242 4242»",
         "<Surname>«PERSON Castle»</Surname>",
         "Surname: «PERSON Pond»\nUsername: «PERSON jpond4»\nCity: Lisbon",
         "last_name = row.last_name; lastName: string, \"first_name\": \"First name\", zip: true, user: root",

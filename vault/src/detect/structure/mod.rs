@@ -55,7 +55,8 @@ pub(super) fn find(scan: &mut Scan) {
     for (field, tokens) in labelled {
         if has_address || !field.is_town() {
             scan.add(tokens, field.kind);
-        } else {
+        } else if tokens.len() == 1 && text.at(tokens.start).is_word() {
+            // Anything longer may be another value in the wrong place, so the detectors still read it.
             scan.clear(tokens);
         }
     }

@@ -24,13 +24,17 @@ pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
     while start < text.len() {
         let end = line_end(text, start);
         if let Some(headers) = headers(text, start..end) {
-            let cells = row(text, start, headers.0).0.into_iter().zip(&headers.1);
-            // "Anna Holder" ends as a label does, and is no sure one.
-            let labels = cells
-                .filter(|(cell, field)| field.is_some() && is_certain(written(text, cell.clone())));
-            labels.for_each(|(cell, _)| scan.clear(cell));
-            (start, table) = (end, Some(headers));
-            continue;
+            let cells = row(text, start, headers.0)
+                .0
+                .into_iter()
+                .filter(|cell| !cell.is_empty());
+            let sure = Vec::from_iter(cells.filter(|cell| is_certain(written(text, cell.clone()))));
+            // "Mill Street" ends as a label does, and inside a table it is a value.
+            if !sure.is_empty() || table.is_none() || text.at(start).gap == Gap::Paragraph {
+                sure.into_iter().for_each(|cell| scan.clear(cell));
+                (start, table) = (end, Some(headers));
+                continue;
+            }
         }
         // A table may have empty rows. A sentence after one has as many cells only by chance.
         let follows_a_gap = text.at(start).gap == Gap::Paragraph;
