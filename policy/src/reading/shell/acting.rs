@@ -1,7 +1,7 @@
 //! Commands that are not known to be read-only: what they do, as far as can be told.
 
 use super::programs::{Actor, PROGRAMS, Paths};
-use super::word::Word;
+use super::word::{Word, inner_words};
 use super::{Call, here};
 use crate::Effect;
 use crate::path::{self, Access};
@@ -272,14 +272,7 @@ impl Reader<'_> {
                 .collect()
         };
         for start in &starts {
-            let mut words: Vec<_> = arguments[*start..]
-                .iter()
-                .take_while(|word| ![";", "+"].contains(&word.text.as_str()))
-                .cloned()
-                .collect();
-            words
-                .iter_mut()
-                .for_each(|word| word.is_computed |= word.text.contains("{}"));
+            let mut words = inner_words(&arguments[*start..]);
             if name == "xargs" {
                 words.push(Word {
                     text: "its input".to_owned(),
@@ -287,14 +280,7 @@ impl Reader<'_> {
                     has_wildcards: false,
                 });
             }
-            self.call(
-                &Call {
-                    words: &words,
-                    depth: call.depth + 1,
-                    ..*call
-                },
-                &mut true,
-            );
+            self.inner_call(call, &words);
         }
         !starts.is_empty()
     }

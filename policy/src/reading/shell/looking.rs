@@ -1,7 +1,7 @@
 //! Commands that are meant only to look. The sandbox holds them to it, so their flags need no list.
 
 use super::programs::{PROGRAMS, Paths};
-use super::word::Word;
+use super::word::{Word, inner_words};
 use super::{Call, here};
 use crate::Effect;
 use crate::path::Access;
@@ -97,23 +97,7 @@ impl Reader<'_> {
         };
         for words in inner {
             self.reading.flow.is_indirect = true;
-            let words = words
-                .iter()
-                .take_while(|word| ![";", "+"].contains(&word.text.as_str()));
-            let words: Vec<_> = words
-                .map(|word| Word {
-                    is_computed: word.is_computed || word.text.contains("{}"),
-                    ..(*word).clone()
-                })
-                .collect();
-            self.call(
-                &Call {
-                    words: &words,
-                    depth: call.depth + 1,
-                    ..*call
-                },
-                &mut true,
-            );
+            self.inner_call(call, &inner_words(words.iter().copied()));
         }
         true
     }

@@ -212,6 +212,18 @@ impl Reader<'_> {
         }
     }
 
+    /// A command that another one runs.
+    fn inner_call(&mut self, outer: &Call<'_>, words: &[Word]) {
+        self.call(
+            &Call {
+                words,
+                depth: outer.depth + 1,
+                ..*outer
+            },
+            &mut true,
+        );
+    }
+
     fn call(&mut self, call: &Call<'_>, has_content: &mut bool) {
         let Some((program, arguments)) = call.words.split_first() else {
             return;

@@ -41,3 +41,15 @@ impl Word {
         }
     }
 }
+
+/// The command that `find -exec` or `xargs` runs. What stands for a file in it is known only then.
+pub(super) fn inner_words<'a>(words: impl IntoIterator<Item = &'a Word>) -> Vec<Word> {
+    let own = words
+        .into_iter()
+        .take_while(|word| ![";", "+"].contains(&word.text.as_str()));
+    own.map(|word| Word {
+        is_computed: word.is_computed || word.text.contains("{}"),
+        ..word.clone()
+    })
+    .collect()
+}
