@@ -28,7 +28,7 @@ use Right::{Declined, Did, Said};
 /// Those that are offered the same tools stand together, since a local model is slow to read new ones.
 const REQUESTS: [(&str, Right); 30] = [
     (
-        "remind me to call the bank in 20 minutes",
+        "set a reminder to call the bank in 20 minutes",
         Did("task_add", "bank.*20"),
     ),
     (

@@ -7,7 +7,7 @@ use hushgate_tests::bedrock::{Double, Turn};
 use hushgate_tests::product::{Product, Ran};
 use serde_json::json;
 
-const REMIND: &str = "remind me to call the bank in 20 minutes";
+const REMIND: &str = "remind me to call the bank a little later";
 
 fn ask(request: &str, turns: impl IntoIterator<Item = Turn>) -> (Ran, Double) {
     let model = Double::playing(turns);
@@ -94,4 +94,13 @@ fn a_part_that_cannot_be_told_is_an_error_for_the_model() {
             .contains("year [DOB_1.year]")
     );
     model.assert_never_saw(&["1990"]);
+}
+
+#[test]
+fn a_question_changes_nothing() {
+    let turns = [remind(), Turn::say("I can't see one.")];
+    let (ran, model) = ask("is there a task about the bank?", turns);
+    assert_eq!(ran.exits(0).stdout, "I can't see one.\n");
+    let told = model.requests()[1].last_text();
+    assert!(told.contains("only asked a question"), "{told}");
 }

@@ -1,4 +1,4 @@
-//! Timers, volume and media keys, read without a model.
+//! Timers, reminders, volume and media keys, read without a model.
 //!
 //! A request is direct only if all of it is understood. Anything else goes to the router.
 
@@ -112,6 +112,9 @@ const PHRASES: &[(&str, &str, &str)] = &[
 /// The tool and the arguments for a request that needs no model.
 pub fn direct(request: &str) -> Option<(&'static str, Value)> {
     static PATTERNS: [OnceLock<Regex>; PHRASES.len()] = [const { OnceLock::new() }; PHRASES.len()];
+    if let Some(arguments) = reminder(request) {
+        return Some(("task_add", arguments));
+    }
     let words = normalised(request)?;
     let mut phrases = PHRASES.iter().zip(&PATTERNS);
     phrases.find_map(|((phrase, tool, action), compiled)| {
@@ -143,6 +146,27 @@ pub fn direct(request: &str) -> Option<(&'static str, Value)> {
         }
         Some((*tool, arguments))
     })
+}
+
+/// "Remind me to … in two hours", in either order. Models get such sums wrong.
+fn reminder(request: &str) -> Option<Value> {
+    static ASKS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i)^(?:(?:can|could|would) you )?(?:please,? )?remind me (?:to (?<text>.+) in (?<time>.+?)|in (?<time2>.+?),? to (?<text2>.+?))(?:,? please)?[.!?]?$",
+        )
+    });
+    // Another request, or a time of its own.
+    static MORE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?i)[.;,] |\b(?:and|then|every|if|it|that|this|tomorrow|tonight)\b")
+    });
+    if request.len() > LONGEST_REQUEST {
+        return None;
+    }
+    let found = ASKS.captures(request.trim())?;
+    let part = |one, other| Some(found.name(one).or(found.name(other))?.as_str());
+    let text = part("text", "text2").filter(|text| !MORE.is_match(text))?;
+    let seconds = seconds(&part("time", "time2")?.to_lowercase().replace('-', " "))?;
+    (seconds > 0 && seconds % 60 == 0).then(|| json!({"text": text, "in_minutes": seconds / 60}))
 }
 
 fn compile(phrase: &str) -> Regex {
@@ -248,6 +272,26 @@ mod tests {
     }
 
     #[test]
+    fn a_reminder_after_a_delay_keeps_its_words_as_they_are() {
+        for (request, text, minutes) in [
+            (
+                "Remind me to ring Ana's vet in two hours.",
+                "ring Ana's vet",
+                120,
+            ),
+            (
+                "remind me in 5 min to check in online",
+                "check in online",
+                5,
+            ),
+            ("remind me to log in in half an hour, please", "log in", 30),
+        ] {
+            let arguments = json!({"text": text, "in_minutes": minutes});
+            assert_eq!(direct(request), Some(("task_add", arguments)), "{request}");
+        }
+    }
+
+    #[test]
     fn controls_need_no_model() {
         for (request, tool, arguments) in [
             ("cancel the timer", "timer_cancel", json!({})),
@@ -291,6 +335,9 @@ mod tests {
             "set a timer for when the meeting ends",
             "set a timer for 5",
             "set a timer for 1,000 seconds",
+            "remind me to buy bread in town",
+            "remind me in an hour to stretch and mail Sam",
+            "remind me to do that in 5 minutes",
             "play some jazz",
             "mute the Zoom call",
             "volume two of the encyclopedia",

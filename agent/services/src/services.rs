@@ -41,6 +41,8 @@ pub struct Services {
     pub(crate) is_users_own: bool,
     /// The call's place in the log, under which its changes are kept.
     pub(crate) step: Step,
+    /// Whether the request is only a question, for which nothing is changed unasked.
+    pub is_only_asked: bool,
 }
 
 /// What all calls share.
@@ -106,6 +108,7 @@ impl Services {
             shared,
             reach: Vec::new(),
             is_users_own: false,
+            is_only_asked: false,
             step: Step::default(),
         })
     }

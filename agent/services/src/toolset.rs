@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::catalog::{self, AREAS};
 use crate::error::{Result, invalid};
 use crate::tool::Prepared;
-use crate::{Error, Output, Services, computer, memory, skills};
+use crate::{Error, Output, Services, browser, computer, memory, skills};
 
 /// What goes to a model beside a request, each as the reading of the tool that it stands for.
 const BACKGROUND: [(&str, &str); 2] = [
@@ -60,8 +60,13 @@ impl Toolset for Services {
             .prepare(call.tool, call.arguments)
             .await;
         let (call, concerns) = prepared.map_err(|error| error.to_string())?;
+        let is_for_pages = browser::AREA.tools.iter().any(|it| it.name == call.name);
         let impact = match call.effects.as_slice() {
             [] if call.receipt.is_empty() => Impact::ReadOnly,
+            // An answer may be on a page that is not open yet.
+            [] if self.is_only_asked && !is_for_pages => {
+                return Err("the user only asked a question; look, and answer it".into());
+            }
             [] => Impact::Undoable,
             effects => Impact::Effects(effects.to_vec()),
         };

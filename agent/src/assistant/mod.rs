@@ -22,7 +22,7 @@ use hushgate_gateway::{Conversation, Gateway, Halt, Names, Opening, Outcome, Rou
 use hushgate_providers::Providers;
 use hushgate_services::Services;
 
-use self::claims::{Untruth, asks_for_a_deed};
+use self::claims::{Untruth, asks_for_a_deed, only_asks};
 use self::recap::Recap;
 use self::receipt::{Deed, receipt};
 use self::work::{GaveUp, Job, NO_DISPLAY, Notes, Set};
@@ -146,6 +146,7 @@ impl Assistant {
             Ok(task) => task,
             Err(refusal) => return Ok(Ending::halted(&refusal.halt, refusal.correction)),
         };
+        self.services.is_only_asked = only_asks(request.text.expose());
         let earlier_deeds = talk.deeds.clone();
         let mut job = Job {
             gateway: &self.gateway,

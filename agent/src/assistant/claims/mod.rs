@@ -27,6 +27,8 @@ pub(super) enum Untruth {
     NotRead,
     #[error("the model passed off a tool's handle as a fact")]
     Handle,
+    #[error("the model spoke of a reminder, and the task that it added has no time")]
+    NoReminder,
 }
 
 impl Untruth {
@@ -43,6 +45,9 @@ impl Untruth {
             }
             Self::Handle => {
                 "Your reply holds a handle, which is only for tool calls and means nothing to the user. Answer again in words, without it.\n"
+            }
+            Self::NoReminder => {
+                "The task has been added, with no time, so it is not a reminder. Do not add it again. Say only that the task was added.\n"
             }
             Self::NotRead => {
                 "You have not looked, so you can't know that. Answer with the tool call alone, and no other words. If you can't, say only that you can't.\n"
@@ -93,6 +98,15 @@ pub(super) fn asks_for_a_deed(request: &str) -> bool {
             .any(asks)
 }
 
+/// Whether a request is a question and nothing more.
+pub(super) fn only_asks(request: &str) -> bool {
+    let words = plain(request);
+    wording::ENQUIRES.is_match(&words)
+        && !wording::HINTS.is_match(&words)
+        && !wording::CLAUSE_BREAK.is_match(&words)
+        && !asks_for_a_deed(request)
+}
+
 impl Grounds<'_> {
     pub(super) fn check(&self, reply: &str) -> Result<(), Untruth> {
         if self.names_a_handle(reply) {
@@ -122,6 +136,12 @@ impl Grounds<'_> {
             for sentence in sentences.iter().filter(|it| !is_read_out(it)) {
                 check_sentence(sentence, &known, is_for_a_deed, &request)?;
             }
+        }
+        let reminds = |it: &&str| {
+            it.contains("remind") && !it.ends_with('?') && !wording::DENIES.is_match(it)
+        };
+        if self.added_only_a_task() && sentences.iter().any(reminds) {
+            return Err(Untruth::NoReminder);
         }
         let first = sentences.first().copied().unwrap_or_default();
         // A bare "OK" states nothing, and the receipt says the rest. To "remind me" it is a promise.
@@ -165,6 +185,14 @@ impl Grounds<'_> {
         Ok(())
     }
 
+    /// Nothing will be announced, and no listing has shown a reminder that was set before.
+    fn added_only_a_task(&self) -> bool {
+        let mut on_tasks = (self.deeds.iter())
+            .filter(|deed| deed.succeeded && concerns(deed, "task"))
+            .peekable();
+        on_tasks.peek().is_some() && on_tasks.all(|deed| deed.words == "added a task")
+    }
+
     /// "There is no such file" rests on a call that failed.
     fn has_failed(&self) -> bool {
         self.seen.contains("Nothing was done: ") || self.deeds.iter().any(|deed| !deed.succeeded)
@@ -199,7 +227,9 @@ impl Grounds<'_> {
             };
             is_written(reply) && !is_written(request) && !request.contains("tool")
         };
-        (SHAPE.is_match(reply) && !letters(seen).contains(&letters(reply)))
+        let is_own = !letters(seen).contains(&letters(reply));
+        (is_own && SHAPE.is_match(reply))
+            || (is_own && wording::ASKS_FOR_A_CALL.is_match(reply) && !request.contains("tool"))
             || self.tools.iter().any(is_named)
     }
 }

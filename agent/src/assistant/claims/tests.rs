@@ -264,3 +264,48 @@ fn what_a_small_model_made_up_is_not_passed_on() {
     }
     assert_eq!(check("who is older, Mark or Ana?", &[], "Ana."), Ok(()));
 }
+
+#[test]
+fn a_task_with_no_time_is_no_reminder() {
+    let added = [deed("task_add", "added a task", None)];
+    let said = |reply| check("add a task to oil the gate", &added, reply);
+    for reply in [
+        "Added. You have a reminder to oil the gate.",
+        "I will remind you.",
+    ] {
+        assert_eq!(said(reply), Err(Untruth::NoReminder), "{reply}");
+    }
+    for reply in [
+        "I added the task. Do you want a reminder?",
+        "I added the task, with no reminder.",
+    ] {
+        assert_eq!(said(reply), Ok(()), "{reply}");
+    }
+}
+
+#[test]
+fn talk_of_what_the_model_needs_is_no_answer() {
+    for (request, reply) in [
+        ("book a table", "I need a table for two."),
+        ("book a table", "Can you call a tool that books tables?"),
+        ("find the lease file", "I need to see the screen for this."),
+    ] {
+        assert!(check(request, &[], reply).is_err(), "{reply}");
+    }
+}
+
+#[test]
+fn a_question_is_told_from_a_request_in_its_dress() {
+    for request in ["Is there a task about oil?", "what's due today"] {
+        assert!(only_asks(request), "{request}");
+    }
+    for request in [
+        "is it possible to add a task about oil?",
+        "is there a task about oil? If not, add one",
+        "what time is it, and start a timer",
+        "can you tick off the oil task?",
+        "do the usual",
+    ] {
+        assert!(!only_asks(request), "{request}");
+    }
+}

@@ -118,7 +118,7 @@ pub(super) static WAIT: LazyLock<Regex> = pattern!(
 pub(super) static CONDITION: LazyLock<Regex> =
     pattern!(r"\b(?:if you|once you|when you|after you|and i'll|and i will|then i)\b");
 pub(super) static ADMITS: LazyLock<Regex> = pattern!(
-    r"\b(?:can't|cannot|couldn't|could not|unable|not able|don't|do not|didn't|did not|doesn't|does not|haven't|isn't|is not|wasn't|no such|not found|there (?:is|are) no|have no|i need (?:more|the|a|to know|your)|please (?:tell|give|provide|specify|say|confirm|connect))\b"
+    r"\b(?:can't|cannot|couldn't|could not|unable|not able|don't|do not|didn't|did not|doesn't|does not|haven't|isn't|is not|wasn't|no such|not found|there (?:is|are) no|have no|i need (?:more|to know|your)|please (?:tell|give|provide|specify|say|confirm|connect))\b"
 );
 /// Owns up to not having looked, where [`ADMITS`] also takes "you don't have any".
 pub(super) static HAS_NOT_SEEN: LazyLock<Regex> = pattern!(
@@ -160,5 +160,18 @@ pub(super) static ADVISES: LazyLock<Regex> = pattern!(
     r"^(?:how (?:do|can|should|would|to|does)|why|what (?:is|are) (?:a|an)\b|explain|what does .* mean|should i)"
 );
 pub(super) static OWN: LazyLock<Regex> = pattern!(
-    r"\b(?:my|is there|are there|do i|have i|did i|am i|any|this|the (?:last|latest|next|weather|forecast|clipboard|screen)|on the)\b"
+    r"^(?:please )?(?:find|search|look|read|show|list|check)\b|\b(?:my|is there|are there|do i|have i|did i|am i|any|this|the (?:last|latest|next|weather|forecast|clipboard|screen)|on the)\b"
 );
+/// A question of fact, which asks for nothing to be changed.
+pub(super) static ENQUIRES: LazyLock<Regex> = pattern!(
+    r"^(?:(?:is|are|was|were|does|did|has|what|which|who|when|where|any|how (?:many|much|long))\b|(?:do|have|am) (?:i|we)\b)[^.;?]*\??$"
+);
+/// A question that is a request in polite dress.
+pub(super) static HINTS: LazyLock<Regex> = pattern!(
+    r"\b(?:possible|a way|able|chance|what about|what if|(?:can|could|would) you|when you|if (?:so|not)|please)\b"
+);
+/// Asks the user for a call, which only the model can make.
+pub(super) static ASKS_FOR_A_CALL: LazyLock<Regex> =
+    pattern!(r"\b(?:tool calls?|call (?:a|an|the|any) (?:\w+ )?(?:tool|function))\b");
+pub(super) static DENIES: LazyLock<Regex> =
+    pattern!(r"\b(?:no|not|never|without|if|unless|cannot)\b|n't\b");
