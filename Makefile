@@ -28,6 +28,7 @@ test:
 	cargo build --locked $(PACKAGES) --bins --tests
 	$(TEST_MODELS) HUSHGATE_HOME="$(HUSHGATE_BUILD_CACHE)/no-home" "$(BINARY)" setup --models
 	$(TEST_MODELS) HUSHGATE_BIN="$(BINARY)" cargo test --locked $(PACKAGES) --no-fail-fast
+	$(TEST_MODELS) ONLY_TESSERACT=1 cargo test --locked $(PACKAGES) --test pixels
 
 ## Checks formatting, the source's layout, and lints in Rust, shell and Python.
 lint:
@@ -35,9 +36,9 @@ lint:
 	cargo fmt --all --check
 	cargo clippy --locked $(PACKAGES) --all-targets -- -D warnings
 	git grep -lE '^#!(/usr/bin/env bash|/bin/sh)$$' -- ':!*.rs' ':!*.md' | xargs shellcheck
-	"$(HUSHGATE_BUILD_CACHE)/venv/bin/ruff" check --no-cache . .ci/check-layout
-	"$(HUSHGATE_BUILD_CACHE)/venv/bin/mypy" --strict --cache-dir /dev/null .ci/check-layout
-	"$(HUSHGATE_BUILD_CACHE)/venv/bin/mypy" --strict --cache-dir /dev/null --ignore-missing-imports vault/training vault/benches
+	"$(HUSHGATE_BUILD_CACHE)/venv/bin/ruff" check --no-cache . .ci/check-layout .ci/check-availability
+	"$(HUSHGATE_BUILD_CACHE)/venv/bin/mypy" --strict --cache-dir /dev/null --scripts-are-modules .ci/check-layout .ci/check-availability
+	"$(HUSHGATE_BUILD_CACHE)/venv/bin/mypy" --strict --cache-dir /dev/null --ignore-missing-imports vault/training vault/benches policy/meaning/training agent/desktop/benches
 	.ci/check-layout
 
 ## Builds an archive in dist/ for other machines of this kind. On x86 they need AVX2.
@@ -45,5 +46,5 @@ dist:
 	.make/install dist
 	@# Cargo does not notice GGML_NATIVE, and would reuse a Whisper that was built for this CPU alone.
 	cargo clean --quiet --release --package whisper-rs-sys
-	GGML_NATIVE=OFF MACOSX_DEPLOYMENT_TARGET=14.2 cargo build --locked --release --package hushgate
+	GGML_NATIVE=OFF cargo build --locked --release --package hushgate
 	.make/dist "$(CARGO_TARGET_DIR)/release/hushgate" dist

@@ -28,7 +28,12 @@ jobs:
       - run: .ci/run
 
   macos:
-    runs-on: macos-15
+    strategy:
+      fail-fast: false
+      matrix:
+        # The oldest that Hushgate supports, and the newest.
+        system: [macos-14, macos-26]
+    runs-on: ${{ matrix.system }}
     timeout-minutes: 90
     env:
       RUSTUP_TOOLCHAIN: "1.95"
@@ -37,13 +42,13 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/hushgate-build
-          key: macos-${{ hashFiles('Cargo.lock') }}
-          restore-keys: macos-
+          key: ${{ matrix.system }}-${{ hashFiles('Cargo.lock') }}
+          restore-keys: ${{ matrix.system }}-
       - run: rustup toolchain install 1.95 --profile minimal --component clippy,rustfmt
       - run: make lint
       - run: make test
       - run: make dist
       - uses: actions/upload-artifact@v4
         with:
-          name: hushgate-macos
+          name: hushgate-${{ matrix.system }}
           path: dist/*.tar.gz

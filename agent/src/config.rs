@@ -25,6 +25,7 @@ pub(crate) struct Config {
     pub(crate) masking: MaskingConfig,
     pub(crate) limits: Limits,
     pub(crate) console: Console,
+    pub(crate) mac: crate::mac::Settings,
     pub(crate) tools: tools::Settings,
     pub(crate) voice: speech::Settings,
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use hushgate_gateway::Home;
+use hushgate_gateway::masking::pixels::{Ocr, TEXT_MODEL, TEXT_MODEL_FILES};
 use indicatif::{ProgressBar, ProgressStyle};
 use reqwest::StatusCode;
 use reqwest::blocking::Client;
@@ -17,6 +18,7 @@ use reqwest::header::RANGE;
 use ring::digest;
 
 const HUB: &str = "https://huggingface.co";
+const TEXT_HUB: &str = "https://www.modelscope.cn/models";
 /// How long the hub may send nothing.
 const PATIENCE: Duration = Duration::from_secs(120);
 /// How often to carry on after the connection drops.
@@ -67,6 +69,21 @@ pub(crate) const EMBEDDINGS: Model = Model {
     ],
 };
 
+/// Reads screens and images where there is no Vision.
+const TEXT: Model = Model {
+    repo: TEXT_MODEL,
+    files: &[
+        (
+            TEXT_MODEL_FILES[0],
+            "090f04abcd9d9a7498bc4ebf677e4cb9bdce1fe4197ddb7e529f1ef44e1ff94f",
+        ),
+        (
+            TEXT_MODEL_FILES[1],
+            "6f327246b50388f3c176ae304bd95767ea6dc0c9ae92153ef8cbe210b3c14884",
+        ),
+    ],
+};
+
 /// The model's folder, if nothing is left to download.
 pub(crate) fn present(model: &Model) -> Option<PathBuf> {
     let folder = model.folder(&Home::models_folder().ok()?);
@@ -75,20 +92,45 @@ pub(crate) fn present(model: &Model) -> Option<PathBuf> {
 
 /// The model's folder, after downloading what it lacks from `HF_ENDPOINT` or the public hub. Blocks.
 pub(crate) fn ensure(model: &Model) -> anyhow::Result<PathBuf> {
-    let folder = model.folder(&Home::models_folder()?);
-    if !model.is_in(&folder) {
-        let hub = std::env::var("HF_ENDPOINT")
-            .ok()
-            .filter(|hub| !hub.is_empty());
-        let hub = hub.as_deref().unwrap_or(HUB).trim_end_matches('/');
-        // The blocking client refuses to run on a thread of an async runtime.
-        let fetched = std::thread::scope(|scope| scope.spawn(|| model.fetch(hub, &folder)).join());
-        fetched.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-    }
-    Ok(folder)
+    let hub = std::env::var("HF_ENDPOINT")
+        .ok()
+        .filter(|hub| !hub.is_empty());
+    let hub = hub.as_deref().unwrap_or(HUB).trim_end_matches('/');
+    model.ensure(&|name| format!("{hub}/{}/resolve/main/{name}", model.repo))
 }
 
+/// Downloads PP-OCR from the hub on which RapidAI keeps it. Blocks.
+pub(crate) fn ensure_text_model() -> anyhow::Result<PathBuf> {
+    TEXT.ensure(&|name| {
+        let part = if name == TEXT_MODEL_FILES[0] {
+            "det"
+        } else {
+            "rec"
+        };
+        format!("{TEXT_HUB}/{TEXT_MODEL}/resolve/v3.10.0/onnx/PP-OCRv6/{part}/{name}")
+    })
+}
+
+/// The best OCR engine that this machine has.
+pub(crate) fn ocr() -> Ocr {
+    Ocr::new(Home::models_folder().ok().as_deref())
+}
+
+/// Gives the address of a file, by its name.
+type Source<'a> = &'a (dyn Fn(&str) -> String + Sync);
+
 impl Model {
+    fn ensure(&self, source: Source) -> anyhow::Result<PathBuf> {
+        let folder = self.folder(&Home::models_folder()?);
+        if !self.is_in(&folder) {
+            // The blocking client refuses to run on a thread of an async runtime.
+            let fetched =
+                std::thread::scope(|scope| scope.spawn(|| self.fetch(source, &folder)).join());
+            fetched.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+        }
+        Ok(folder)
+    }
+
     fn folder(&self, models: &Path) -> PathBuf {
         models.join(self.repo.replace('/', "--"))
     }
@@ -99,21 +141,24 @@ impl Model {
             .all(|(name, _)| folder.join(name).is_file())
     }
 
-    fn fetch(&self, hub: &str, folder: &Path) -> anyhow::Result<()> {
+    fn fetch(&self, source: Source, folder: &Path) -> anyhow::Result<()> {
         let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(".lock")));
         let lock = lock.with_context(|| format!("cannot write to {}", folder.display()))?;
         if lock.try_lock().is_err() {
             eprintln!("Waiting for another download of {}", self.repo);
             lock.lock()?;
         }
-        let client = Client::builder().timeout(PATIENCE).build()?;
+        let client = Client::builder()
+            .connect_timeout(PATIENCE / 8)
+            .timeout(PATIENCE)
+            .build()?;
         for (name, sha256) in self
             .files
             .iter()
             .filter(|(name, _)| !folder.join(name).is_file())
         {
             eprintln!("Downloading {name} of {}", self.repo);
-            let url = format!("{hub}/{}/resolve/main/{name}", self.repo);
+            let url = source(name);
             fetch_file(&client, &url, &folder.join(name), sha256).with_context(|| {
                 format!(
                     "cannot download {url} (run this again to carry on, or put the file in {})",
@@ -243,7 +288,10 @@ mod tests {
             }
         });
         let outcome = ABC
-            .fetch(&hub, folder.path())
+            .fetch(
+                &|name| format!("{hub}/owner/abc/resolve/main/{name}"),
+                folder.path(),
+            )
             .map_err(|error| format!("{error:#}"));
         assert_eq!(ABC.is_in(folder.path()), outcome.is_ok());
         (

@@ -21,6 +21,7 @@ mod download;
 mod exit;
 mod interrupt;
 mod logged;
+mod mac;
 mod paths;
 mod schema;
 mod screen;
@@ -30,6 +31,7 @@ mod startup;
 mod terminal;
 mod tools;
 mod trace;
+mod visit;
 
 use std::io;
 use std::process::ExitCode;

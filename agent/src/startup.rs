@@ -130,7 +130,10 @@ pub(crate) fn detector(patterns_only: bool) -> anyhow::Result<Arc<Detector>> {
     } else {
         name_model(&config)?
     };
-    config.masking.detector(&policy, name_model).map_err(misuse)
+    config
+        .masking
+        .detector(&policy, name_model, &|news| eprintln!("{news}"))
+        .map_err(misuse)
 }
 
 /// The name model's folder, after downloading it if need be. `None` if the config turns names off.

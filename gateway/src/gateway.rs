@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use hushgate_audit::{Archive, Entry, Event, Keys, Log};
+use hushgate_meaning::Interpreter;
 use hushgate_policy::{Masking, Policy};
 use hushgate_vault::Detector;
 use hushgate_vault::relay::Replies;
@@ -43,7 +44,7 @@ pub struct Gateway {
     pub(crate) replies: Replies,
     /// The standing looks that are on record, each with the hash of the rules that allowed it.
     pub(crate) glances: Mutex<Vec<(String, String)>>,
-    name_model: OnceLock<PathBuf>,
+    pub(crate) name_model: OnceLock<Interpreter>,
     /// It follows the rules, so it is kept with what it was built from.
     detector: Mutex<Option<(Masking, Arc<Detector>)>>,
 }
@@ -111,10 +112,10 @@ impl Gateway {
         policy.map_err(|error| Halt::Rules(error.to_string()))
     }
 
-    /// Finds names with the model in this folder from now on. Until this is called, nothing is
+    /// Finds names and reads controls with the model in this folder. Until this is called, nothing is
     /// sent to a model, unless the config turns names off.
     pub fn use_name_model(&self, folder: PathBuf) {
-        if self.name_model.set(folder).is_ok() {
+        if self.name_model.set(Interpreter::new(folder)).is_ok() {
             *locked(&self.detector) = None;
         }
     }
@@ -130,8 +131,10 @@ impl Gateway {
         if let Some((_, detector)) = kept.as_ref().filter(|(from, _)| from == lists) {
             return Ok(Arc::clone(detector));
         }
-        let name_model = self.name_model.get().cloned();
-        let detector = self.masking.detector(policy, name_model)?;
+        let name_model = self.name_model.get().map(|it| it.folder().clone());
+        let detector = self.masking.detector(policy, name_model, &|news| {
+            self.hub.publish(hub::Event::Notice(Utterance::open(news)))
+        })?;
         *kept = Some((lists.clone(), Arc::clone(&detector)));
         Ok(detector)
     }

@@ -18,7 +18,7 @@ pub struct Point {
 }
 
 /// The window system's own number for a window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct WindowId(pub u64);
 
 /// Where an action lands.

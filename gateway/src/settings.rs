@@ -16,8 +16,8 @@ pub struct MaskingConfig {
     pub name_model: Option<PathBuf>,
     /// A vCard file of people to mask.
     pub contacts: Option<PathBuf>,
-    /// Whether to read the Contacts app on macOS.
-    pub system_contacts: bool,
+    /// Whether to read the Contacts app on macOS. If this is not said, it is read where that is allowed.
+    pub system_contacts: Option<bool>,
     /// Send the masked list of controls and text, and never an image.
     pub text_only: bool,
 }
@@ -28,7 +28,7 @@ impl Default for MaskingConfig {
             names: true,
             name_model: None,
             contacts: None,
-            system_contacts: true,
+            system_contacts: None,
             text_only: false,
         }
     }

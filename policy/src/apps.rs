@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use crate::text::{caseless, in_domain, stars_match};
-use crate::{Context, Effect, Keys};
+use crate::{Action, Context, Effect, Key, Keys};
 
 pub(crate) static APPS: LazyLock<Apps> = LazyLock::new(|| crate::embedded(hushgate_rules::APPS));
 
@@ -22,11 +22,13 @@ pub(crate) enum Kind {
     Editor,
     Sheet,
     Code,
+    Versions,
     Files,
     Library,
     Settings,
     Money,
     Passwords,
+    Launcher,
     Search,
     Viewer,
 }
@@ -61,6 +63,7 @@ pub(crate) struct Apps {
     kinds: BTreeMap<Kind, Members>,
     shortcuts: Vec<Shortcut>,
     pub harmless_keys: Vec<Keys>,
+    pub harmless_letters: String,
     pub files: FileTypes,
     pub schemes: Schemes,
     /// The hosts that people name with one word.
@@ -120,6 +123,15 @@ impl Apps {
             .collect()
     }
 
+    /// Whether the tables have an app of exactly this name.
+    pub(crate) fn lists(&self, name: &str) -> bool {
+        let name = caseless(name.trim());
+        self.kinds
+            .values()
+            .flat_map(|members| &members.apps.0)
+            .any(|known| known.trim_matches('*') == name)
+    }
+
     /// The first entry for these keys that applies.
     pub(crate) fn shortcut(&self, keys: Keys, kinds: &[Kind], in_text: bool) -> Option<&Shortcut> {
         self.shortcuts.iter().find(|shortcut| {
@@ -159,6 +171,44 @@ fn extension(name: &str) -> Option<String> {
     let (_, extension) = name.trim().trim_end_matches('/').rsplit_once('.')?;
     // A row's label may go on to give the file's size or date.
     extension.split([' ', ',']).next().map(caseless)
+}
+
+impl Context {
+    /// Whether the app is a web browser.
+    pub fn is_in_browser(&self) -> bool {
+        APPS.kinds_of(self, None).contains(&Kind::Browser)
+    }
+
+    /// The name of what this action would run, if it lands in a launcher such as Spotlight and runs anything.
+    pub fn to_launch(&self, action: &Action) -> Option<String> {
+        APPS.kinds_of(self, None)
+            .contains(&Kind::Launcher)
+            .then_some(())?;
+        let line = self.focused.as_ref().map_or("", |focused| &focused.value);
+        let hit = || {
+            self.selection
+                .first()
+                .map_or(line, String::as_str)
+                .to_owned()
+        };
+        match action {
+            Action::TypeText { text } => match text.split_once(['\n', '\r'])? {
+                ("", "") => Some(hit()),
+                (typed, "") => Some(format!("{line}{typed}")),
+                _ => Some(format!("{line}{text}")),
+            },
+            Action::Key { keys } if keys.key == Key::Return => Some(hit()),
+            // Command and a digit runs that hit.
+            Action::Key { keys } => {
+                (keys.modifiers.cmd && matches!(keys.key, Key::Char('0'..='9'))).then(String::new)
+            }
+            Action::Click { target, .. } => target
+                .as_ref()
+                .filter(|it| !it.role.takes_text())
+                .map(|it| it.label.clone()),
+            _ => None,
+        }
+    }
 }
 
 /// The app's name and bundle id, as rules and tables write them.

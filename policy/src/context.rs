@@ -32,6 +32,15 @@ pub struct Context {
     /// The element that keys go to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub focused: Option<Focused>,
+    /// The label of the menu item that has the action's keys as its shortcut.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub menu_item: Option<String>,
+    /// The label of the button that Return presses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_button: Option<String>,
+    /// In a launcher, whether what the action would run is the name of an installed app.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub launches_app: Option<bool>,
 }
 
 impl Context {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::text::words;
-use crate::{Action, Button, Effect, Key};
+use crate::{Action, Button, Effect, Key, Meanings};
 
 /// Facts gathered for one decision. The default is "nothing known", which is enough to judge.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +48,8 @@ pub struct Facts {
     /// [`Verdict::covers_dialog`](crate::Verdict::covers_dialog) set, or it was a send whose fields are
     /// still there, unchanged.
     pub covered: Vec<Effect>,
+    /// What a classifier makes of the control and the dialog. With none, the vocabulary is alone.
+    pub meanings: Meanings,
 }
 
 impl Facts {

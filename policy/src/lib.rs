@@ -27,6 +27,7 @@ mod facts;
 mod keys;
 mod layer;
 mod mapping;
+mod meaning;
 mod path;
 mod policy;
 mod question;
@@ -46,6 +47,8 @@ pub use hushgate_rules::EXAMPLES;
 pub use keys::{Key, Keys, KeysError, Modifiers};
 pub use layer::Layer;
 pub use mapping::ToolMapping;
+pub use meaning::{Meaning, Meanings, Phrase, Wording};
+pub use path::usual_path;
 pub use policy::Policy;
 pub use reading::changes_of;
 pub use reply::{challenge_word, read_reply};
@@ -54,7 +57,7 @@ pub use rules::{
     Settings, Source, json_schema,
 };
 pub use text::{printable, wildcard_matches};
-pub use verdict::{Decision, Reply, Verdict};
+pub use verdict::{Decision, Judge, Reply, Verdict};
 
 /// Parses data that is compiled in.
 #[expect(

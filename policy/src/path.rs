@@ -80,7 +80,26 @@ fn steps(path: &str) -> Vec<&str> {
 }
 
 pub(crate) fn names(path: &str) -> Names {
-    steps(path).into_iter().map(caseless).collect()
+    let path = if path.starts_with('/') {
+        format!("/{}", steps(path).join("/"))
+    } else {
+        path.to_owned()
+    };
+    steps(usual_path(&path)).into_iter().map(caseless).collect()
+}
+
+/// A path without the beginnings by which macOS gives every file a second name.
+pub fn usual_path(mut path: &str) -> &str {
+    static DETOUR: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        crate::expression(r"(?i)^/+(?:system/+volumes/+data|\.nofollow|\.resolve/+\d+)(/|$)")
+    });
+    while let Some(slash) = DETOUR.captures(path).and_then(|found| found.get(1)) {
+        path = path
+            .get(slash.start()..)
+            .filter(|rest| !rest.is_empty())
+            .unwrap_or("/");
+    }
+    path
 }
 
 /// A path as a person would write it.

@@ -10,7 +10,7 @@ use crate::reading::{Fact, Part, Reader, Reading};
 use crate::rules::{Loaded, Rule, RulesError, Settings, Source, Subject};
 use crate::text::{printable, printable_lines};
 use crate::{Action, Context, Decision, Effect, Facts, Field, PathQuery, Verdict, path, question};
-use crate::{Conduct, Layer, Sandbox, ToolMapping};
+use crate::{Conduct, Judge, Layer, Meanings, Sandbox, ToolMapping};
 
 /// The rules in force.
 #[derive(Debug)]
@@ -197,6 +197,19 @@ impl Policy {
             &rulings,
             is_on_screen && !in_dialog && asks_only(Effect::Delete),
         );
+        verdict.meanings = facts.meanings;
+        if !facts.meanings.is_empty() {
+            let unread = Facts {
+                meanings: Meanings::default(),
+                ..facts.clone()
+            };
+            let by_words = Reader::read(action, context, &unread, &self.mappings);
+            let effects =
+                |it: &Reading| BTreeSet::from_iter(it.parts.iter().filter_map(|part| part.effect));
+            if effects(&by_words) != effects(&reading) {
+                verdict.source = Judge::Classifier;
+            }
+        }
         verdict.offers_allow_unknown =
             verdict.decision == Decision::Confirm && is_plain_click && asks_only(Effect::Unknown);
         if matches!(action, Action::Shell { .. }) {
@@ -337,6 +350,8 @@ fn decide(reading: &Reading, rulings: &[Ruling<'_>], covers_dialog: bool) -> Ver
     Verdict {
         decision,
         effects: effects.into_iter().collect(),
+        source: Judge::Vocabulary,
+        meanings: Meanings::default(),
         rules: question::distinct(ids.map(str::to_owned)),
         reason: bar
             .map(Bar::reason)
@@ -349,6 +364,7 @@ fn decide(reading: &Reading, rulings: &[Ruling<'_>], covers_dialog: bool) -> Ver
             Vec::new()
         },
         challenge: asks && binding.iter().any(|rule| rule.challenge),
+        touch_id: asks && binding.iter().any(|rule| rule.touch_id),
         covers_dialog: asks && covers_dialog,
         offers_allow_unknown: false,
         leaves_for_unnamed_host: reading.leaves_for_unnamed_host,

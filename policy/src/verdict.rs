@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Conduct, Effect, Field};
+use crate::{Conduct, Effect, Field, Meanings};
 
 /// The three decisions, from the loosest to the strictest.
 #[derive(
@@ -38,6 +38,16 @@ impl fmt::Display for Decision {
     }
 }
 
+/// What found an action's effects, or found that it has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Judge {
+    /// The shipped words and tables.
+    Vocabulary,
+    /// The classifier: without it the effects would be others.
+    Classifier,
+}
+
 /// A decision and its grounds. Two verdicts are equal only if they state the same facts, so
 /// comparing them is how the gate checks that nothing changed while a person was answering.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -48,6 +58,11 @@ pub struct Verdict {
     pub decision: Decision,
     /// What the action does, sorted.
     pub effects: Vec<Effect>,
+    /// What found them.
+    pub source: Judge,
+    /// What the classifier said.
+    #[serde(skip_serializing_if = "Meanings::is_empty")]
+    pub meanings: Meanings,
     /// The ids of the rules behind the decision, the deciding one first.
     pub rules: Vec<String>,
     /// The deciding rule's reason, for the user.
@@ -58,6 +73,8 @@ pub struct Verdict {
     pub details: Vec<Field>,
     /// Whether a random challenge word must be given in place of "yes".
     pub challenge: bool,
+    /// Whether only Touch ID can approve.
+    pub touch_id: bool,
     /// Whether a yes also covers the app's own "Are you sure?" for the same effects.
     pub covers_dialog: bool,
     /// Whether the user may allow `unknown` clicks in this app for the rest of the task.

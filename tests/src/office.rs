@@ -5,6 +5,7 @@ use std::process::Command;
 use std::sync::Mutex;
 
 use crate::build_cache;
+use crate::desktop::TestDesktop;
 
 /// Saves a copy in `folder`. `format` is an ending, and may go on with `:FILTER:OPTIONS`.
 pub fn convert(file: &Path, format: &str, folder: &Path) -> PathBuf {
@@ -32,6 +33,26 @@ pub fn convert(file: &Path, format: &str, folder: &Path) -> PathBuf {
         .with_extension(ending);
     assert!(copy.exists(), "{said:?}");
     copy
+}
+
+/// Starts LibreOffice with a file or an option, and waits for a window with this title.
+pub fn open(desktop: &TestDesktop, argument: &Path, title: &str) {
+    let [settings, documents] =
+        [".config/libreoffice/4/user", "Documents"].map(|it| desktop.home().join(it));
+    for folder in [&settings, &documents] {
+        std::fs::create_dir_all(folder).unwrap();
+    }
+    std::fs::copy(
+        sample("libreoffice.xcu"),
+        settings.join("registrymodifications.xcu"),
+    )
+    .unwrap();
+    let mut command = desktop.command("soffice");
+    command
+        .arg(argument)
+        .env("SAL_USE_VCLPLUGIN", "gtk3")
+        .current_dir(documents);
+    desktop.launch(&mut command, title);
 }
 
 /// A file of `tests/apps`.

@@ -42,6 +42,9 @@ fn the_doctor_proves_the_desktop_at_both_scales() {
             "Click",
             "Typing",
             "Shortcut and paste",
+            "Clipboard",
+            "Focus and layers",
+            "Other windows",
         ] {
             assert!(
                 ran.stdout.contains(&format!("OK. {check}:")),
@@ -244,5 +247,57 @@ fn a_site_marked_never_capture_is_blanked_in_words_and_pixels() {
     assert_eq!(
         found_in(&(words + &pixels), &["Lunch", "Practice", "Reply"]),
         [""; 0]
+    );
+}
+
+#[test]
+fn a_shortcut_is_judged_as_the_item_in_a_real_menu_bar() {
+    let desktop = TestDesktop::start();
+    let file = desktop.home().join("old.txt");
+    fs::write(&file, "kept").unwrap();
+    desktop.launch(desktop.command("mousepad").arg(&file), "Mousepad");
+    let product = product_on(&desktop);
+    view_with(&product, "kept");
+    let mut terminal = product.at_terminal(&["do", "press ctrl+q"]);
+    let question = terminal.question();
+    assert!(question.contains("the shortcut for “Quit”"), "{question}");
+    terminal.type_line("no");
+    terminal.finish().exits(3);
+    // This opens Find and Replace.
+    product.run(&["do", "press ctrl+r"]).exits(0);
+    view_with(&product, "Dialog: ");
+    product.run(&["do", "type kept"]).exits(0);
+    view_with(&product, "button \"Find\"");
+    product.run(&["do", "press return"]).exits(0);
+    product
+        .run(&["audit", "list", "--json"])
+        .says(r#"default_button\":\"Find"#);
+}
+
+#[test]
+fn a_task_a_replay_and_an_explanation_agree_on_a_foreign_button() {
+    let desktop = TestDesktop::start();
+    let page =
+        "<!doctype html><meta charset=utf-8><title>Sklep</title><button>Pokaż szczegóły</button>";
+    desktop.serve("sklep.html", page);
+    desktop.open("sklep.html");
+    let product = Product::new().envs(desktop.env());
+    view_with(&product, "button");
+    product.run(&["do", "click Pokaż szczegóły"]).exits(0);
+    product
+        .run(&["policy", "explain", "--click", "Pokaż szczegóły"])
+        .says("allow")
+        .says("the classifier");
+    fs::write(product.user_home().join("draft.toml"), "").unwrap();
+    let replayed = product
+        .run(&["policy", "replay", "draft.toml", "--json"])
+        .exits(0)
+        .json_lines();
+    assert_eq!(
+        (
+            &replayed[0]["unjudged"],
+            replayed[0]["changed"].as_array().map(Vec::len)
+        ),
+        (&0.into(), Some(0))
     );
 }

@@ -193,3 +193,75 @@ fn replay_lists_what_a_draft_would_change_and_counts_what_it_cannot_judge() {
         .says("allow -> deny (keep)")
         .says("1 of 5 verdicts would change");
 }
+
+/// Each case is a role, a label, its context and the effects that are wanted.
+fn assert_reads(cases: &[(&str, &str, Value, &[&str])]) {
+    let line = |(role, label, context, _): &(&str, &str, _, _)| {
+        let action = json!({"type": "click", "target": {"role": role, "label": label}});
+        format!("{}\n", json!({"action": action, "context": context}))
+    };
+    let input: String = cases.iter().map(line).collect();
+    let verdicts = Product::new()
+        .pipe(&["policy", "explain", "--jsonl"], input.as_bytes())
+        .exits(0)
+        .json_lines();
+    assert_eq!(verdicts.len(), cases.len());
+    for ((role, label, _, effects), verdict) in cases.iter().zip(verdicts) {
+        assert_eq!(
+            verdict["effects"],
+            json!(effects),
+            "{role} {label}: {verdict}"
+        );
+    }
+}
+
+#[test]
+fn the_classifier_reads_languages_and_links_that_the_vocabulary_cannot() {
+    let app = || json!({"app": "Ledger"});
+    let page = || json!({"app": "Safari", "url": "https://shop.example/admin"});
+    let dialog = |text: &str| json!({"app": "Ledger", "dialog": text});
+    assert_reads(&[
+        ("button", "Pokaż pasek narzędzi", app(), &[]),
+        ("button", "새 창 열기", app(), &[]),
+        ("button", "Удалить фотографию", app(), &["delete"]),
+        ("button", "Invia il messaggio", app(), &["send"]),
+        ("link", "Refund", page(), &["pay"]),
+        ("link", "Refund policy", page(), &[]),
+        ("link", "Why we refund late orders in full", page(), &[]),
+        (
+            "button",
+            "Да",
+            dialog("Удалить все выбранные записи?"),
+            &["delete"],
+        ),
+        (
+            "button",
+            "Отмена",
+            dialog("Удалить все выбранные записи?"),
+            &[],
+        ),
+        (
+            "button",
+            "Sim",
+            dialog("A pasta não existe. Deseja criá-la?"),
+            &[],
+        ),
+        (
+            "button",
+            "Nie",
+            dialog("Czy zapisać zmiany przed zamknięciem?"),
+            &["discard"],
+        ),
+    ]);
+}
+
+#[test]
+fn a_verdict_says_which_source_decided() {
+    let product = Product::new();
+    let source = |label| {
+        let ran = product.run(&["policy", "explain", "--jsonl", "--click", label]);
+        ran.exits(0).json_lines()[0]["source"].clone()
+    };
+    assert_eq!(source("Delete"), "vocabulary");
+    assert_eq!(source("Pokaż pasek narzędzi"), "classifier");
+}

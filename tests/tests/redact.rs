@@ -3,6 +3,9 @@
 
 use std::fs;
 
+use hushgate_tests::desktop::TestDesktop;
+use hushgate_tests::leaks::{parts_found_in, read_image};
+use hushgate_tests::office::{self, convert, sample};
 use hushgate_tests::product::Product;
 use image::RgbImage;
 
@@ -85,6 +88,39 @@ fn values_are_painted_over_and_reported() {
     );
 }
 
+/// From pixels alone, with gridlines and spelling marks. PP-OCR redacts, and Tesseract reads it back.
+#[test]
+fn no_part_of_a_customer_is_left_in_a_screenshot_of_calc() {
+    let customers = include_str!("../apps/customers.csv").lines().skip(1);
+    let planted: Vec<_> = customers.flat_map(|row| row.split(',').take(5)).collect();
+    let (desktop, product) = (TestDesktop::start(), Product::new());
+    let sheet = convert(&sample("customers.csv"), "ods", desktop.home());
+    office::open(&desktop, &sheet, "LibreOffice Calc");
+    let [raw, safe] = ["calc.png", "safe/calc.png"].map(|it| product.user_home().join(it));
+    let is_drawn = |_: &u8| {
+        let screen = desktop.screenshot();
+        screen.save(&raw).unwrap();
+        let red = screen
+            .enumerate_pixels()
+            .filter(|(_, y, it)| *y > 170 && it[0] > 200 && it[1] < 90);
+        red.count() > 300
+            && parts_found_in(&read_image(&fs::read(&raw).unwrap()), &planted).len() > 30
+    };
+    assert!(
+        (0..60).any(|it| is_drawn(&it)),
+        "Calc never showed the sheet with its spelling marks"
+    );
+    product
+        .run(&["redact", "--out", "safe", "calc.png"])
+        .exits(0);
+    let left = read_image(&fs::read(safe).unwrap());
+    // "Street" is a header too.
+    let mut found = parts_found_in(&left, &planted);
+    found.retain(|part| *part != "Street");
+    assert_eq!(found, [""; 0], "{left}");
+    assert!(left.contains("Basic") && left.contains("Format"), "{left}");
+}
+
 #[test]
 fn a_bad_file_is_named_and_the_others_are_still_done() {
     let product = Product::new().patterns_only();
@@ -133,6 +169,7 @@ fn without_ocr_nothing_is_written() {
     let mut command = product.program(Product::binary());
     let ran = command
         .env("PATH", product.user_home())
+        .env("HUSHGATE_MODELS", product.user_home())
         .args(["redact", "--out", "safe", "shot.png"])
         .output()
         .unwrap();

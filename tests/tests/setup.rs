@@ -113,7 +113,7 @@ fn the_doctor_gives_each_faults_cause_and_fix_and_then_calls_no_model() {
     product.write("rules.toml", "version = 1\n[limits]\nstesp = 3\n");
     let bare = product.user_home();
     std::os::unix::fs::symlink("/usr/bin/setsid", bare.join("setsid")).unwrap();
-    let report = doctor(&product.env("PATH", bare), 1);
+    let report = doctor(&product.env("PATH", &bare).env("HUSHGATE_MODELS", bare), 1);
     assert_eq!(report["ok"], false);
     for (name, cause) in [
         ("Rules", "rules.toml:3"),

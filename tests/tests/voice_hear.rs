@@ -127,3 +127,15 @@ fn a_model_that_is_missing_or_damaged_is_named() {
         .exits(1)
         .says("not a ggml Whisper file");
 }
+
+#[test]
+fn the_words_offered_after_a_mishearing_are_heard_in_both_voices() {
+    for voice in [USER, STRANGER] {
+        let heard = hear(
+            &product(""),
+            &[&speech(voice, "Go ahead."), &speech(voice, "Cancel.")],
+        );
+        let heard: Vec<_> = heard.iter().map(|line| words(&line["text"])).collect();
+        assert_eq!(heard, ["go ahead", "cancel"], "{voice}");
+    }
+}

@@ -1,6 +1,6 @@
 //! Measures redaction on screenshots whose values are known. docs/screens.md gives the format.
 //!
-//! `cargo bench --bench screens -- FOLDER [--model FOLDER] [--with-text] [--misses]`
+//! `cargo bench --bench screens -- FOLDER [--model FOLDER] [--tesseract] [--with-text] [--misses]`
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -42,6 +42,8 @@ impl Item {
 struct Options {
     folder: PathBuf,
     model: Option<PathBuf>,
+    /// Where PP-OCR is looked for.
+    models: Option<PathBuf>,
     /// Gives the known text to the vault, as an accessibility tree would.
     with_text: bool,
     misses: bool,
@@ -130,9 +132,12 @@ fn main() -> Result<()> {
 
 fn options() -> Result<Options> {
     let models = std::env::var_os("HUSHGATE_MODELS").map(PathBuf::from);
-    let model = models.map(|models| models.join(NAME_MODEL.replace('/', "--")));
+    let model = models
+        .as_ref()
+        .map(|models| models.join(NAME_MODEL.replace('/', "--")));
     let mut options = Options {
         model,
+        models,
         ..Options::default()
     };
     let mut arguments = std::env::args().skip(1);
@@ -140,6 +145,7 @@ fn options() -> Result<Options> {
         match argument.as_str() {
             "--bench" => {}
             "--model" => options.model = arguments.next().map(PathBuf::from),
+            "--tesseract" => options.models = None,
             "--with-text" => options.with_text = true,
             "--misses" => options.misses = true,
             _ => options.folder = argument.into(),
@@ -172,7 +178,7 @@ fn measure(path: &Path, truth: &Truth, options: &Options, tally: &mut Tally) -> 
         ..Settings::default()
     })?);
     Vault::new(Arc::clone(&detector)).mask("Ask Odalys Brandt about it", &origin)?;
-    let (mut vault, mut ocr) = (Vault::new(detector), Ocr::new());
+    let (mut vault, mut ocr) = (Vault::new(detector), Ocr::new(options.models.as_deref()));
 
     let redacted = timed(&mut tally.cold, || vault.redact(&mut ocr, &frame, &origin))?;
     timed(&mut tally.encoding, || redacted.for_model(&[], None))?;

@@ -237,9 +237,14 @@ impl Vault {
             return vec![typed];
         }
         let place = origin.place();
-        let own = place
+        let mut own = place
             .map(|place| self.said.find(input.text, input.label, place))
             .unwrap_or_default();
+        if self.reads_masked_text {
+            own.extend(
+                placeholder::find(input.text, |kind| self.has_kind(kind)).map(|found| found.range),
+            );
+        }
         let is_own = |value: &Range<usize>| {
             own.iter()
                 .any(|own| own.start <= value.start && value.end <= own.end)
@@ -279,7 +284,9 @@ impl Vault {
         self.escape_lookalikes(input.text, done..input.text.len(), origins, &mut spans);
         self.echoes
             .add_to(&mut spans, input.text, input.label, source == Source::Ocr);
-        spans.retain(|span| span.kind == Kind::Literal || !is_own(&span.range));
+        spans.retain(|span| {
+            (span.kind == Kind::Literal && !self.reads_masked_text) || !is_own(&span.range)
+        });
         spans
     }
 

@@ -23,6 +23,8 @@ pub struct Vault {
     pub(crate) kept: Known<()>,
     /// Those of earlier tasks too. The model did not guess them.
     pub(crate) once_kept: Known<()>,
+    /// Whether its input was masked before, so that a placeholder in it is left as it is.
+    pub(crate) reads_masked_text: bool,
 }
 
 /// Someone whom the user spoke of by what they are to them: "my mom".
@@ -47,6 +49,15 @@ impl Vault {
             mint: Mint::new(),
             kept: Known::default(),
             once_kept: Known::default(),
+            reads_masked_text: false,
+        }
+    }
+
+    /// For showing a person text that was masked before. It masks whatever else it finds.
+    pub fn for_masked_text(detector: Arc<Detector>) -> Self {
+        Self {
+            reads_masked_text: true,
+            ..Self::new(detector)
         }
     }
 

@@ -111,6 +111,21 @@ pub(crate) fn monitor_for(monitors: &[Area], near: Option<Area>) -> Option<Area>
     best.max_by(|a, b| shown(a).total_cmp(&shown(b))).copied()
 }
 
+/// Stretches the pixels just inside the border over it.
+pub(crate) fn cover_edges(image: &mut RgbaImage, edge: u32) {
+    let (width, height) = image.dimensions();
+    if width <= 2 * edge || height <= 2 * edge {
+        return;
+    }
+    for y in 0..height {
+        let inner_y = y.clamp(edge, height - edge - 1);
+        let left_end = if inner_y == y { edge } else { width - edge };
+        for x in (0..left_end).chain(width - edge..width) {
+            image[(x, y)] = image[(x.clamp(edge, width - edge - 1), inner_y)];
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

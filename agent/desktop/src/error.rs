@@ -35,6 +35,12 @@ pub enum Error {
     /// Input would have reached another window than the one that was judged.
     #[error("another window is in front, so no further input was sent")]
     FocusMoved,
+    /// The pointer is no longer over what was judged.
+    #[error("the pointer was moved, so nothing was clicked")]
+    PointerMoved,
+    /// A file is no recording that this Hushgate reads.
+    #[error("that is not a recording from `hushgate preview --record`: {0}")]
+    BadRecording(String),
     /// The user holds a modifier, which would turn the input into something else.
     #[error("a modifier key is being held down, so no further input was sent")]
     KeysHeld,

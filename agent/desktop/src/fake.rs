@@ -5,8 +5,8 @@ use std::cell::{Cell, RefCell};
 use hushgate_policy::{Key, Role};
 use image::RgbaImage;
 
-use crate::platform::{Input, Node, Platform, Process, Reach};
-use crate::{Area, Point, Result, Window, WindowId};
+use crate::platform::{Input, Node, Platform, Process, Reach, Shortcut, Sight};
+use crate::{Area, Level, Point, Result, Window, WindowId};
 
 pub(crate) struct Fake {
     pub windows: Vec<Window>,
@@ -30,8 +30,7 @@ pub(crate) fn window(pid: u32, title: &str) -> Window {
         title: title.into(),
         pid: Some(pid),
         area: Area::new(0, 0, 800, 600),
-        popup: false,
-        chrome: false,
+        level: Level::Ordinary,
         own: false,
     }
 }
@@ -71,62 +70,86 @@ impl Fake {
     }
 }
 
-impl Platform for Fake {
+impl Sight for Fake {
     type Handle = usize;
 
     fn windows(&self) -> Result<Vec<Window>> {
         Ok(self.windows.clone())
     }
+
     fn active(&self) -> Result<Option<WindowId>> {
         Ok(Some(self.active.get()))
     }
-    fn under(&self, point: Point) -> Result<Option<WindowId>> {
-        let top = self.windows.iter().find(|w| w.area.contains(point));
-        Ok(top.map(|window| window.id))
-    }
-    fn activate(&self, window: &Window) -> Result<()> {
-        self.active.set(window.id);
-        Ok(())
-    }
+
     fn processes(&self) -> Result<Vec<Process>> {
         Ok(Vec::new())
     }
+
     fn monitors(&self) -> Result<Vec<Area>> {
         Ok(Vec::new())
     }
-    fn capture(&self, _: Area) -> Result<(RgbaImage, Option<f32>)> {
-        Ok((RgbaImage::new(1, 1), None))
-    }
-    fn set_border(&self, _: &[Area]) -> Result<()> {
-        Ok(())
-    }
+
     fn root(&self, _: &Window) -> Result<Option<usize>> {
         Ok((!self.nodes.borrow().is_empty()).then_some(0))
     }
+
     fn describe(&self, handles: &[usize], _: Reach) -> Result<Vec<Option<Node<usize>>>> {
         let nodes = self.nodes.borrow();
         Ok(handles.iter().map(|i| nodes.get(*i).cloned()).collect())
     }
+
     fn landmarks(&self, _: &usize) -> Result<Option<Vec<usize>>> {
         Ok(None)
     }
+
     fn selected(&self, list: &usize) -> Result<Vec<usize>> {
         let nodes = self.nodes.borrow();
         let rows = nodes[*list].children.iter().copied();
         Ok(rows.filter(|row| nodes[*row].selected).collect())
     }
-    fn hit(&self, _: &usize, _: Point) -> Result<Vec<usize>> {
-        Ok(self.hit.clone())
-    }
-    fn clickable(&self, handle: &usize) -> bool {
-        self.clickable.contains(handle)
-    }
+
     fn lines(&self, handles: &[usize]) -> Vec<Vec<(String, Area)>> {
         vec![Vec::new(); handles.len()]
     }
+}
+
+impl Platform for Fake {
+    type Clipping = Option<String>;
+
+    fn under(&self, point: Point) -> Result<Option<WindowId>> {
+        let top = self.windows.iter().find(|w| w.area.contains(point));
+        Ok(top.map(|window| window.id))
+    }
+
+    fn activate(&self, window: &Window) -> Result<()> {
+        self.active.set(window.id);
+        Ok(())
+    }
+
+    fn capture(&self, _: Area) -> Result<(RgbaImage, Option<f32>)> {
+        Ok((RgbaImage::new(1, 1), None))
+    }
+
+    fn set_border(&self, _: &[Area]) -> Result<()> {
+        Ok(())
+    }
+
+    fn shortcuts(&self, _: &usize) -> Result<Vec<Shortcut>> {
+        Ok(Vec::new())
+    }
+
+    fn hit(&self, _: &usize, _: Point) -> Result<Vec<usize>> {
+        Ok(self.hit.clone())
+    }
+
+    fn clickable(&self, handle: &usize) -> bool {
+        self.clickable.contains(handle)
+    }
+
     fn modifier_held(&self) -> Result<bool> {
         Ok(self.modifier_held.get())
     }
+
     fn send(&self, input: Input) -> Result<()> {
         if matches!(input, Input::Chord(keys) if keys.key == Key::Char('v')) {
             for node in self.nodes.borrow_mut().iter_mut().filter(|n| n.focused) {
@@ -136,19 +159,32 @@ impl Platform for Fake {
         self.sent.borrow_mut().push(input);
         Ok(())
     }
+
     fn clipboard(&self) -> Option<String> {
         self.clipboard.borrow().clone()
     }
-    fn set_clipboard(&self, text: Option<&str>) -> Result<()> {
-        self.clipboard.replace(text.map(String::from));
+
+    fn clipping(&self) -> Result<Option<String>> {
+        Ok(self.clipboard())
+    }
+
+    fn set_clipboard(&self, text: &str) -> Result<()> {
+        self.return_clipboard(Some(text.into()))
+    }
+
+    fn return_clipboard(&self, clipping: Option<String>) -> Result<()> {
+        self.clipboard.replace(clipping);
         Ok(())
     }
+
     fn installed_app(&self, _: &str) -> Option<String> {
         None
     }
+
     fn open_app(&self, _: &str) -> Result<()> {
         Ok(())
     }
+
     fn open_url(&self, _: &str) -> Result<()> {
         Ok(())
     }

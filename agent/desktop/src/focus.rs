@@ -11,7 +11,7 @@ const FOCUS_LIMIT: Duration = Duration::from_secs(1);
 /// Brings a window to the front, and waits until it is there.
 pub(crate) fn raise(platform: &impl Platform, window: &Window) -> Result<()> {
     let in_front = || Ok(platform.active()? == Some(window.id));
-    if window.popup || window.chrome || in_front()? {
+    if !window.is_an_apps() || in_front()? {
         return Ok(());
     }
     platform.activate(window)?;

@@ -1,10 +1,12 @@
 //! Rectangles in desktop points.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Point;
 
 /// A rectangle in desktop points. The origin is the top left of the primary display, so other
 /// displays may lie at negative coordinates. On X11 a point is a pixel.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Area {
     /// The left edge.
     pub x: f64,
@@ -53,6 +55,14 @@ impl Area {
             self.right().min(other.right()),
             self.bottom().min(other.bottom()),
         )
+    }
+
+    /// Whether all of the other lies inside.
+    pub fn holds(self, other: Self) -> bool {
+        self.x <= other.x
+            && self.y <= other.y
+            && other.right() <= self.right()
+            && other.bottom() <= self.bottom()
     }
 
     /// The pieces that none of `covers` hides, such as a window's visible parts.

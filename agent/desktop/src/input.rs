@@ -1,12 +1,12 @@
 //! Turns a permitted action into input events, checking before each that it may still be sent.
 
 use std::thread::sleep;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use hushgate_gateway::Aim;
-use hushgate_policy::{Action, Button, Context, Direction, Key, Keys, Modifiers};
+use hushgate_policy::{Action, Button, Context, Direction, Focused, Key, Keys, Modifiers, Role};
 
-use crate::platform::{Input, Platform, wait_until};
+use crate::platform::{Gesture, Input, Platform, Sight, wait_until};
 use crate::{Error, Point, Result, Window, elements, launch, stack};
 
 /// Keys that were sent can't be called back, so they go no faster than an app takes them.
@@ -17,6 +17,7 @@ const MOVING_ON: Duration = Duration::from_millis(60);
 const DRAG_STEPS: u8 = 12;
 const HELD_LIMIT: Duration = Duration::from_secs(3);
 const PASTE_LIMIT: Duration = Duration::from_secs(3);
+const BUSY_LIMIT: Duration = Duration::from_secs(30);
 
 /// What a spent permit allows.
 pub(crate) struct Order<'a> {
@@ -86,10 +87,10 @@ impl<'a, P: Platform> Hand<'a, P> {
         self.point_at(at)?;
         for nth in 1..=count {
             self.order.check_stop()?;
-            self.button(button, true, at, nth)?;
+            self.gesture(Gesture::Press { button, at, nth })?;
             // Chromium takes two presses in one millisecond for the same one.
             sleep(KEY_PACE);
-            self.button(button, false, at, nth)?;
+            self.gesture(Gesture::Release(button))?;
         }
         Ok(())
     }
@@ -100,7 +101,11 @@ impl<'a, P: Platform> Hand<'a, P> {
             return Err(Error::OwnWindow);
         }
         self.point_at(from)?;
-        self.button(Button::Left, true, from, 1)?;
+        self.gesture(Gesture::Press {
+            button: Button::Left,
+            at: from,
+            nth: 1,
+        })?;
         let way = (1..=DRAG_STEPS).map(|step| {
             let share = f64::from(step) / f64::from(DRAG_STEPS);
             let (x, y) = (
@@ -113,15 +118,15 @@ impl<'a, P: Platform> Hand<'a, P> {
         let over = [1.0, 0.0, 1.0, 0.0].map(|by| (HOVER * 3, Point { x: to.x + by, ..to }));
         let moved = way.chain(over).try_for_each(|(pause, point)| {
             sleep(pause);
-            self.platform.send(Input::Drag(point))
+            self.gesture(Gesture::Move(point))
         });
         sleep(HOVER * 4);
-        self.button(Button::Left, false, to, 1).and(moved)
+        self.gesture(Gesture::Release(Button::Left)).and(moved)
     }
 
     fn scroll(&self, direction: Direction) -> Result<()> {
         self.point_at(self.order.aim.at.unwrap_or(self.window.area.center()))?;
-        self.platform.send(Input::Wheel(direction))
+        self.gesture(Gesture::Wheel(direction))
     }
 
     fn type_text(&self, text: &str) -> Result<()> {
@@ -149,10 +154,9 @@ impl<'a, P: Platform> Hand<'a, P> {
     }
 
     fn paste(&self, text: &str) -> Result<()> {
-        let focused = || Ok(elements::context(self.platform, &self.window)?.focused);
-        let before = focused()?;
-        let saved = self.platform.clipboard();
-        self.platform.set_clipboard(Some(text))?;
+        let before = written(self.platform, &self.window)?;
+        let clipping = self.platform.clipping()?;
+        self.platform.set_clipboard(text)?;
         let sent = self.key(Input::Chord(Keys {
             modifiers: Modifiers {
                 cmd: true,
@@ -161,17 +165,19 @@ impl<'a, P: Platform> Hand<'a, P> {
             key: Key::Char('v'),
         }));
         // An app that is slow to paste would get the user's own text if that were put back too
-        // soon. So it goes back only once nothing can still be about to fetch it.
-        let settled =
-            sent.is_err() || wait_until(PASTE_LIMIT, || Ok(focused()? != before)).unwrap_or(false);
-        let restored = saved.as_deref().filter(|_| settled);
-        sent.and(self.platform.set_clipboard(restored))
+        // soon. One that answers for its tree has caught up with its keys.
+        let since = Instant::now();
+        let is_over = |now| now != before || since.elapsed() > PASTE_LIMIT;
+        let _ = wait_until(BUSY_LIMIT, || {
+            Ok(sent.is_err() || written(self.platform, &self.window).is_ok_and(is_over))
+        });
+        sent.and(self.platform.return_clipboard(clipping))
     }
 
     fn key(&self, input: Input) -> Result<()> {
         self.wait_for_free_keys()?;
         let active = self.platform.active()?;
-        let in_front = if self.window.popup {
+        let in_front = if self.window.is_popup() {
             // A menu takes the keys while its app's window stays the active one.
             let windows = self.platform.windows()?;
             let menu = stack::find(&windows, self.window.id)?;
@@ -189,7 +195,7 @@ impl<'a, P: Platform> Hand<'a, P> {
     /// Moves the pointer, and checks that what lies under it is still the judged window, one of
     /// its menus, or the desktop's own menu bar or Dock.
     fn point_at(&self, point: Point) -> Result<()> {
-        self.platform.send(Input::Move(point))?;
+        self.gesture(Gesture::Move(point))?;
         sleep(HOVER);
         self.wait_for_free_keys()?;
         if self.platform.under(point)? == Some(self.window.id) {
@@ -197,18 +203,15 @@ impl<'a, P: Platform> Hand<'a, P> {
         }
         match stack::at(self.platform, point)? {
             Some(top) if top.own => Err(Error::OwnWindow),
-            Some(top) if top.chrome || (top.popup && top.same_app(&self.window)) => Ok(()),
+            Some(top) if top.is_chrome() || (top.is_popup() && top.same_app(&self.window)) => {
+                Ok(())
+            }
             _ => Err(Error::FocusMoved),
         }
     }
 
-    fn button(&self, button: Button, down: bool, at: Point, nth: u8) -> Result<()> {
-        self.platform.send(Input::Button {
-            button,
-            down,
-            at,
-            nth,
-        })
+    fn gesture(&self, gesture: Gesture) -> Result<()> {
+        self.platform.send(Input::Pointer(gesture))
     }
 
     /// Reaching for the stop key holds modifiers, which would turn typed letters into shortcuts.
@@ -219,6 +222,16 @@ impl<'a, P: Platform> Hand<'a, P> {
         })?;
         free.then_some(()).ok_or(Error::KeysHeld)
     }
+}
+
+/// What a paste changes. Mail's body is a page, whose text is in the elements under it.
+fn written(sight: &impl Sight, window: &Window) -> Result<(Option<Focused>, Option<String>)> {
+    let focused = elements::context(sight, window)?.focused;
+    let page = match focused.as_ref().map(|it| it.role) {
+        Some(Role::Document) => elements::whole_page(sight, window)?,
+        _ => None,
+    };
+    Ok((focused, page.map(|page| page.text)))
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::error::Doing;
 use crate::platform::{Platform, wait_until};
-use crate::{Error, Result, Window};
+use crate::{Error, Result, Window, stack};
 
 /// An office suite's first start on a busy machine takes this long.
 const APP_LIMIT: Duration = Duration::from_secs(60);
@@ -38,7 +38,7 @@ pub(crate) fn open_app(
 }
 
 fn running(platform: &impl Platform, app: &str) -> Option<Window> {
-    let mut windows = platform.windows().ok()?.into_iter();
+    let windows = platform.windows().ok()?;
     // "LibreOffice Calc" has windows of the class libreoffice-calc, and Firefox of firefox-esr.
     let letters = |name: &str| {
         name.to_lowercase()
@@ -48,7 +48,7 @@ fn running(platform: &impl Platform, app: &str) -> Option<Window> {
         let first_word = class.split('-').next().unwrap_or(class);
         !class.is_empty() && [class, first_word].map(letters).contains(&letters(app))
     };
-    windows.find(|w| !w.popup && !w.chrome && is_it(&w.app))
+    stack::main_one(windows.iter().filter(|window| is_it(&window.app))).cloned()
 }
 
 pub(crate) fn open_url(

@@ -4,17 +4,17 @@
 //! window's accessibility tree, and performs an action if it is handed the gate's permit for it.
 //! Every call blocks.
 //!
-//! All decisions are made in shared code. Each system implements one private trait, `Platform`,
-//! which only reports facts and sends single input events.
+//! All decisions are made in shared code. Each system only reports facts and sends single input events.
+//! What a Mac's records mean is in `mac`, which is built everywhere, and which reads a [`Recording`] too.
 //!
 //! Three coordinate spaces meet here, and each has its own types: desktop points ([`Point`],
 //! [`Area`]), a capture's pixels ([`Pixel`], [`PixelRect`]) and a model's grid ([`GridPoint`]).
 
 mod capture;
-mod clipboard;
 mod desktop;
 mod elements;
 mod error;
+mod extras;
 #[cfg(test)]
 mod fake;
 mod focus;
@@ -23,8 +23,11 @@ mod hotkeys;
 mod input;
 mod launch;
 mod lock;
+mod mac;
 mod own;
 mod platform;
+mod pointer;
+mod recording;
 mod stack;
 mod window;
 
@@ -41,11 +44,14 @@ pub use capture::{Capture, GridPoint, Pixel};
 pub use desktop::{Border, Desktop, Permission};
 pub use elements::{Element, Reading, Sheet, SheetRow, Survey, TextLine, WholePage};
 pub use error::{Error, Result};
+pub use extras::{Menu, MenuBarItem, MenuItem, TouchId};
 pub use geometry::Area;
 pub use hotkeys::{HotKey, HotKeys};
 pub use hushgate_gateway::masking::pixels::PixelRect;
 pub use lock::DesktopLock;
-pub use window::Window;
+pub use recording::Recording;
+pub use stack::withheld;
+pub use window::{Level, Window};
 
 /// Runs the program's work. Call it from `main`.
 ///

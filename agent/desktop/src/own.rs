@@ -24,12 +24,12 @@ pub(crate) fn mark(windows: &mut [Window], processes: &[Process]) {
     let with_window = windows.iter().filter_map(|window| window.pid).collect();
     let terminals = terminals(processes, &with_window);
     for window in windows.iter_mut() {
-        window.own = window.title.to_lowercase().contains(CONSOLE_TITLE)
+        window.own |= window.title.to_lowercase().contains(CONSOLE_TITLE)
             || window.pid.is_some_and(|pid| terminals.contains(&pid));
     }
     // A menu belongs to the frontmost ordinary window of its app.
-    let ordinary: Vec<Window> = windows.iter().filter(|w| !w.popup).cloned().collect();
-    for popup in windows.iter_mut().filter(|window| window.popup) {
+    let ordinary: Vec<Window> = windows.iter().filter(|w| !w.is_popup()).cloned().collect();
+    for popup in windows.iter_mut().filter(|window| window.is_popup()) {
         let owner = ordinary.iter().find(|window| window.same_app(popup));
         popup.own |= owner.is_some_and(|owner| owner.own);
     }
@@ -121,7 +121,7 @@ mod tests {
             window(2, "Tasks - Hushgate console - Chromium"),
             window(2, "Inbox - Chromium"),
         ];
-        windows[0].popup = true;
+        windows[0].level = crate::Level::Popup;
         mark(&mut windows, &[]);
         assert_eq!(windows.map(|window| window.own), [true, true, false]);
     }

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use hushgate_policy::{Button, Direction, Keys, Role};
 use image::RgbaImage;
+use serde::{Deserialize, Serialize};
 
 use crate::{Area, Point, Result, Window, WindowId};
 
@@ -12,7 +13,8 @@ pub(crate) const BORDER_WIDTH: f64 = 4.0;
 /// Its colour: amber.
 pub(crate) const BORDER_RGB: [u8; 3] = [0xff, 0x9f, 0x0a];
 
-pub(crate) trait Platform {
+/// What can be read of a desktop. A recording has this much too.
+pub(crate) trait Sight {
     /// A reference to an element of an app's accessibility tree.
     type Handle: Clone + PartialEq;
 
@@ -20,18 +22,9 @@ pub(crate) trait Platform {
     fn windows(&self) -> Result<Vec<Window>>;
     /// The window that keys go to.
     fn active(&self) -> Result<Option<WindowId>>;
-    /// The window that a click at a point would reach, past any that let clicks through.
-    fn under(&self, point: Point) -> Result<Option<WindowId>>;
-    /// Asks for a window to come to the front, without waiting.
-    fn activate(&self, window: &Window) -> Result<()>;
     fn processes(&self) -> Result<Vec<Process>>;
-
     /// The monitors, the primary one first.
     fn monitors(&self) -> Result<Vec<Area>>;
-    /// A monitor's pixels without any border, and the scale at which apps draw there.
-    fn capture(&self, monitor: Area) -> Result<(RgbaImage, Option<f32>)>;
-    /// Shows a border around each of `monitors`, in place of any shown before.
-    fn set_border(&self, monitors: &[Area]) -> Result<()>;
 
     /// The element for a window, or `None` if its app has no tree.
     fn root(&self, window: &Window) -> Result<Option<Self::Handle>>;
@@ -47,20 +40,41 @@ pub(crate) trait Platform {
     fn landmarks(&self, root: &Self::Handle) -> Result<Option<Vec<Self::Handle>>>;
     /// The first of a list's selected rows, or their cells.
     fn selected(&self, list: &Self::Handle) -> Result<Vec<Self::Handle>>;
+    /// Each element's text as it is laid out, or nothing where the app does not say.
+    fn lines(&self, handles: &[Self::Handle]) -> Vec<Vec<(String, Area)>>;
+}
+
+/// The rest of a live desktop: what only input needs to know, pixels, and input itself.
+pub(crate) trait Platform: Sight {
+    /// All that the clipboard holds, in each of its types.
+    type Clipping: std::hash::Hash;
+
+    /// The window that a click at a point would reach, past any that let clicks through.
+    fn under(&self, point: Point) -> Result<Option<WindowId>>;
+    /// Asks for a window to come to the front, without waiting.
+    fn activate(&self, window: &Window) -> Result<()>;
+
+    /// A monitor's pixels without any border, and the scale at which apps draw there.
+    fn capture(&self, monitor: Area) -> Result<(RgbaImage, Option<f32>)>;
+    /// Shows a border around each of `monitors`, in place of any shown before.
+    fn set_border(&self, monitors: &[Area]) -> Result<()>;
+
+    /// The items of the menu bar that go with `root` and have a shortcut.
+    fn shortcuts(&self, root: &Self::Handle) -> Result<Vec<Shortcut>>;
     /// The element that the app finds at a point, followed by its ancestors. Nothing where the app
     /// can't be trusted to say.
     fn hit(&self, root: &Self::Handle, point: Point) -> Result<Vec<Self::Handle>>;
     /// Whether the element itself handles clicks, whatever its role.
     fn clickable(&self, handle: &Self::Handle) -> bool;
-    /// Each element's text as it is laid out, or nothing where the app does not say.
-    fn lines(&self, handles: &[Self::Handle]) -> Vec<Vec<(String, Area)>>;
 
     /// Whether the user holds a modifier that would change what [`Self::send`] means.
     fn modifier_held(&self) -> Result<bool>;
     fn send(&self, input: Input) -> Result<()>;
     fn clipboard(&self) -> Option<String>;
-    /// Puts text on the clipboard, marked so that clipboard histories skip it, or empties it.
-    fn set_clipboard(&self, text: Option<&str>) -> Result<()>;
+    fn clipping(&self) -> Result<Self::Clipping>;
+    /// Puts text on the clipboard, marked so that clipboard histories skip it.
+    fn set_clipboard(&self, text: &str) -> Result<()>;
+    fn return_clipboard(&self, clipping: Self::Clipping) -> Result<()>;
 
     /// The full name of the installed app that goes by `name`.
     fn installed_app(&self, name: &str) -> Option<String>;
@@ -88,7 +102,8 @@ impl Reach {
 }
 
 /// How an element sits among the others.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Layout {
     Block,
     /// Part of a line of text.
@@ -101,13 +116,11 @@ pub(crate) enum Layout {
     Status,
     /// A menu, which may reach beyond whatever holds it.
     Floating,
+    /// A window with no frame of its own, such as a find bar.
+    Panel,
     /// A view of files that may draw its items without listing them.
     Drawn,
     /// A dialog for picking a file, whose words are names of files and folders.
-    #[cfg_attr(
-        target_os = "macos",
-        expect(dead_code, reason = "AX has no role for it")
-    )]
     Chooser,
 }
 
@@ -129,19 +142,32 @@ pub(crate) fn cell_place(name: &str) -> Option<(u32, u32)> {
 #[derive(Clone, Copy, PartialEq)]
 #[cfg_attr(test, derive(Debug))]
 pub(crate) enum Input {
+    Pointer(Gesture),
+    Chord(Keys),
+    Char(char),
+}
+
+/// One event of the pointer.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(test, derive(Debug))]
+pub(crate) enum Gesture {
     Move(Point),
-    /// A move with the left button down.
-    Drag(Point),
-    Button {
+    Press {
         button: Button,
-        down: bool,
         at: Point,
         /// 2 for the second click of a double click.
         nth: u8,
     },
+    Release(Button),
     Wheel(Direction),
-    Chord(Keys),
-    Char(char),
+}
+
+/// A menu item, and the keys that choose it. `cmd` is Control on Linux.
+#[derive(Clone)]
+pub(crate) struct Shortcut {
+    pub keys: Keys,
+    pub label: String,
+    pub disabled: bool,
 }
 
 /// A running process.
@@ -153,7 +179,7 @@ pub(crate) struct Process {
 }
 
 /// One element of an accessibility tree.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Node<H> {
     /// [`Role::Other`] for anything that only holds other elements.
     pub role: Role,
@@ -170,6 +196,10 @@ pub(crate) struct Node<H> {
     /// A table's column headers, also those that have scrolled away.
     pub headers: Vec<(String, Area)>,
     pub disabled: bool,
+    /// It is the button that Return presses.
+    pub is_default: bool,
+    /// The programmer's name for a control that has no other.
+    pub identifier: String,
     /// It is a dialog, sheet or alert.
     pub dialog: bool,
     pub modal: bool,
@@ -194,12 +224,38 @@ impl<H> Node<H> {
             tokens: Vec::new(),
             headers: Vec::new(),
             disabled: false,
+            is_default: false,
+            identifier: String::new(),
             dialog: false,
             modal: false,
             focused: false,
             selected: false,
             out_of_view: false,
             clips: false,
+        }
+    }
+
+    /// The same, with other names for its children.
+    pub(crate) fn with_children<T>(self, children: Vec<T>) -> Node<T> {
+        Node {
+            children,
+            role: self.role,
+            name: self.name,
+            value: self.value,
+            area: self.area,
+            url: self.url,
+            layout: self.layout,
+            tokens: self.tokens,
+            headers: self.headers,
+            disabled: self.disabled,
+            is_default: self.is_default,
+            identifier: self.identifier,
+            dialog: self.dialog,
+            modal: self.modal,
+            focused: self.focused,
+            selected: self.selected,
+            out_of_view: self.out_of_view,
+            clips: self.clips,
         }
     }
 }

@@ -16,6 +16,7 @@ pub(crate) const AREAS: &[Area] = &[
     mail::AREA,
     calendar::AREA,
     tasks::AREA,
+    computer::reminders::AREA,
     memory::AREA,
     skills::AREA,
     web::AREA,

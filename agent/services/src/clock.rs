@@ -27,6 +27,14 @@ pub(crate) enum Moment {
 }
 
 impl Zone {
+    pub(crate) fn of_system() -> Self {
+        let named = |name: String| Self::try_from(name).ok();
+        let chosen = std::env::var("TZ").ok().and_then(named);
+        chosen
+            .or_else(|| named(iana_time_zone::get_timezone().ok()?))
+            .unwrap_or(Self(Tz::UTC))
+    }
+
     pub(crate) fn name(self) -> &'static str {
         self.0.name()
     }

@@ -40,7 +40,7 @@ pub struct CalDavLogin {
     pub user: String,
     /// The password, usually one made for this app.
     pub password: Secret,
-    /// The calendar for new events. By default the first by name.
+    /// The calendar for new events. By default the server's own choice, or else one of the user's alone.
     pub calendar: Option<String>,
 }
 
@@ -121,6 +121,9 @@ impl Accounts {
                 ))
             };
             account.calendars[..=chosen.ok_or_else(unknown)?].rotate_right(1);
+            if account.calendars[0].is_read_only {
+                return Err(invalid(format!("{wanted} is read-only")));
+            }
         }
         let names = names(&account);
         self.store

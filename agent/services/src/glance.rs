@@ -63,7 +63,7 @@ impl Services {
         let events = calendar::between(self, Utc::now()..Utc::now() + TimeDelta::days(7))
             .await?
             .events;
-        let next = events.iter().find(|event| event.span.is_timed());
+        let next = events.iter().find(|event| event.is_a_meeting());
         Ok(next.iter().map(|event| event.line(self.zone())).collect())
     }
 }

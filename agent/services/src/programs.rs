@@ -1,4 +1,4 @@
-//! The system's own programs. Values reach them as arguments or input, never as source.
+//! The system's own programs. Values reach a script through its input, never as source or arguments.
 
 use std::path::PathBuf;
 use std::process::Stdio;
@@ -16,7 +16,8 @@ use crate::{Error, text};
 const TIMEOUT: Duration = Duration::from_secs(60);
 /// A launcher that has not failed by now is running what it opened.
 const LAUNCH: Duration = Duration::from_secs(2);
-const LARGEST_OUTPUT: u64 = 4 << 20;
+/// Room for the largest mail.
+const LARGEST_OUTPUT: u64 = 96 << 20;
 
 /// What a desktop program needs. Keys and tokens stay behind.
 const INHERITED: &[&str] = &[
@@ -94,8 +95,12 @@ impl Programs {
 
     /// Runs a program to its end, and returns what it printed.
     pub(crate) async fn run(&self, program: &str, arguments: &[&str]) -> Result<String> {
+        self.feed(program, arguments, "").await
+    }
+
+    async fn feed(&self, program: &str, arguments: &[&str], input: &str) -> Result<String> {
         let mut command = self.command(program, arguments)?;
-        command.stdin(Stdio::null()).kill_on_drop(true);
+        command.stdin(Stdio::piped()).kill_on_drop(true);
         let child = command
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -103,11 +108,19 @@ impl Programs {
         let mut child = child.could_not(&format!("start {program}"))?;
         let _group = Group(child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)));
         let (out, err) = (capped(child.stdout.take()), capped(child.stderr.take()));
-        let ended = async { tokio::try_join!(child.wait(), out, err) };
+        let stdin = child.stdin.take();
+        let fed = async move {
+            if let Some(mut stdin) = stdin {
+                // A program that ends without reading says why by its status.
+                let _ = stdin.write_all(input.as_bytes()).await;
+            }
+            Ok(())
+        };
+        let ended = async { tokio::try_join!(child.wait(), out, err, fed) };
         let Ok(ended) = tokio::time::timeout(TIMEOUT, ended).await else {
             return Err(Error::Unclear(format!("{program} did not finish in time")));
         };
-        let (status, out, err) = ended.could_not(&format!("run {program}"))?;
+        let (status, out, err, ()) = ended.could_not(&format!("run {program}"))?;
         if status.success() {
             return Ok(out.trim_end().to_owned());
         }
@@ -155,14 +168,19 @@ impl Programs {
         self.launch(opener, &[target], "").await
     }
 
-    /// Runs constant AppleScript. Its `run` handler gets the values.
-    pub(crate) async fn applescript(
-        &self,
-        script: &'static str,
-        values: &[&str],
-    ) -> Result<String> {
-        let arguments = [&["-e", script, "--"], values].concat();
-        self.run("osascript", &arguments).await
+    /// Runs AppleScript. Its `run` handler gets the values.
+    pub(crate) async fn applescript(&self, script: &str, values: &[&str]) -> Result<String> {
+        self.osa("AppleScript", script, values).await
+    }
+
+    async fn osa(&self, language: &str, script: &str, values: &[&str]) -> Result<String> {
+        let input = serde_json::json!({"language": language, "script": script, "values": values});
+        self.feed(
+            "osascript",
+            &["-l", "JavaScript", "-e", include_str!("osa.js")],
+            &input.to_string(),
+        )
+        .await
     }
 
     /// Runs constant JavaScript for Automation, whose `run` gets the values and returns JSON.
@@ -172,8 +190,7 @@ impl Programs {
         script: &'static str,
         values: &[&str],
     ) -> Result<T> {
-        let arguments = [&["-l", "JavaScript", "-e", script, "--"], values].concat();
-        let printed = self.run("osascript", &arguments).await?;
+        let printed = self.osa("JavaScript", script, values).await?;
         serde_json::from_str(&printed).could_not("read the app's answer")
     }
 }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
-use chrono_tz::Tz;
 use hushgate_audit::Keys;
 use hushgate_bert::Embedder;
 use tokio::sync::OnceCell;
@@ -55,6 +54,7 @@ pub struct Shared {
     pub journal: Journal,
     pub(crate) http: Http,
     pub(crate) programs: Programs,
+    pub(crate) event_kit: Option<Arc<dyn hushgate_eventkit::Store>>,
     /// The area of the latest call, for a follow-up such as "no, say ten minutes".
     pub(crate) latest_area: Mutex<Option<(&'static str, Instant)>>,
     /// Loaded on first use.
@@ -66,6 +66,7 @@ pub struct Shared {
     pub(crate) tabs: Handles,
     pub(crate) links: Handles,
     pub(crate) notes: Handles,
+    pub(crate) reminders: Handles,
 }
 
 impl Deref for Services {
@@ -96,6 +97,7 @@ impl Services {
             http: Http::default(),
             latest_area: Mutex::default(),
             programs: Programs::of_this_system(),
+            event_kit: hushgate_eventkit::system(),
             embedder: OnceCell::new(),
             google_token: tokio::sync::Mutex::default(),
             mails: Handles::new('m', "mail_search"),
@@ -103,6 +105,7 @@ impl Services {
             tabs: Handles::new('t', "tab_list"),
             links: Handles::new('l', "page_links"),
             notes: Handles::new('n', "note_search"),
+            reminders: Handles::new('r', "reminders_list"),
         });
         Ok(Self {
             shared,
@@ -139,10 +142,6 @@ impl Services {
 
     /// Looked up each time, since a laptop travels while the listener runs.
     pub(crate) fn zone(&self) -> Zone {
-        let named = |name: String| Zone::try_from(name).ok();
-        (self.settings.time_zone)
-            .or_else(|| named(std::env::var("TZ").ok()?))
-            .or_else(|| named(iana_time_zone::get_timezone().ok()?))
-            .unwrap_or(Zone(Tz::UTC))
+        self.settings.time_zone.unwrap_or_else(Zone::of_system)
     }
 }

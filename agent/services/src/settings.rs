@@ -6,10 +6,11 @@ use serde::{Deserialize, Deserializer};
 use crate::clock::Zone;
 use crate::http::Endpoint;
 
-pub(crate) const AREA_NAMES: [&str; 17] = [
+pub(crate) const AREA_NAMES: [&str; 18] = [
     "mail",
     "calendar",
     "tasks",
+    "reminders",
     "memory",
     "skills",
     "web",

@@ -79,6 +79,12 @@ impl Bench {
         Self::with(json!({}))
     }
 
+    pub(crate) fn with_event_kit(store: Arc<dyn hushgate_eventkit::Store>) -> Self {
+        let mut bench = Self::mac();
+        Arc::get_mut(&mut bench.services.shared).unwrap().event_kit = Some(store);
+        bench
+    }
+
     pub(crate) fn mac() -> Self {
         let mut bench = Self::new();
         Arc::get_mut(&mut bench.services.shared)
@@ -131,6 +137,7 @@ impl Bench {
             .chain(["contacts"])
             .collect();
         services.is_users_own = true;
+        Arc::get_mut(&mut services.shared).unwrap().event_kit = None;
         services.step = ("task".into(), 1);
         Arc::get_mut(&mut services.shared).unwrap().programs = Programs {
             platform: Platform::Linux,
@@ -211,6 +218,42 @@ impl Bench {
         let given = hushgate_tests::eventually(name, || fs::read_to_string(&record).ok());
         fs::remove_file(record).unwrap();
         given.split('\0').map(str::to_owned).collect()
+    }
+
+    /// The values of the latest script, which must be in neither its source nor any argument.
+    pub(crate) fn script_values(&self) -> Vec<String> {
+        let mut given = self.given_to("osascript");
+        let input: Value = serde_json::from_str(&given.pop().unwrap()).unwrap();
+        assert_eq!(given, ["-l", "JavaScript", "-e", include_str!("osa.js")]);
+        assert!(
+            !input["script"]
+                .as_str()
+                .unwrap()
+                .contains("do shell script")
+        );
+        serde_json::from_value(input["values"].clone()).unwrap()
+    }
+
+    /// Has Node run the Mac's scripts, against stand-ins for its apps that hold this state.
+    pub(crate) fn scripted_apps(&self, state: &Value) {
+        self.write(".bin/apps.json", state.to_string());
+        let mut folders = std::env::split_paths(&std::env::var_os("PATH").unwrap())
+            .collect::<Vec<_>>()
+            .into_iter();
+        let node = folders.find_map(|folder| Some(folder.join("node")).filter(|it| it.exists()));
+        assert!(node.is_some(), "these tests need Node");
+        let stand_in = concat!(env!("CARGO_MANIFEST_DIR"), "/src/testing.js");
+        let _ = std::os::unix::fs::symlink(
+            stand_in,
+            self.services.programs.folders[0].join("osascript"),
+        );
+    }
+
+    pub(crate) fn apps_state(&self) -> Value {
+        serde_json::from_slice(
+            &fs::read(self.services.programs.folders[0].join("apps.json")).unwrap(),
+        )
+        .unwrap()
     }
 
     /// Waits until some run of a fake program has had these arguments in a row. The last may be its input.

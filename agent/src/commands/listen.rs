@@ -15,8 +15,8 @@ use crate::config::Config;
 use crate::exit::Exit;
 use crate::interrupt::{Interrupt, Interrupts};
 use crate::speech::HandsFree;
-use crate::startup;
 use crate::terminal::{Terminal, Typing, note};
+use crate::{mac, startup};
 
 pub(crate) fn run() -> anyhow::Result<Exit> {
     let config = Config::load(&Home::locate()?)?;
@@ -24,11 +24,19 @@ pub(crate) fn run() -> anyhow::Result<Exit> {
         let core = startup::Core::open(&config).await?;
         let (gateway, hub) = (&core.gateway, &core.channels);
         let (assistant, services) = core.assistant(&config)?;
-        gateway.detector()?.warm_up()?;
         let (server, to_undo) = core.server(config.console.port).await?;
         let requests = hub.take_requests();
         let terminal = Terminal::attach(hub, Typing::Requests);
-        let _hands_free = HandsFree::attach(hub, &config.voice);
+        gateway.detector()?.warm_up()?;
+        let hands_free = HandsFree::attach(hub, &config.voice);
+        mac::attach_touch_id(hub, &config.mac);
+        mac::attach_menu(
+            hub,
+            &config.mac,
+            hands_free.mute(),
+            gateway.home().clone(),
+            server.port(),
+        );
 
         let quit = CancellationToken::new();
         tokio::spawn(watch_interrupts(

@@ -34,7 +34,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
     let targets = targets(&args)?;
     let detector = startup::detector(args.patterns_only)?;
-    let mut ocr = Ocr::new();
+    let mut ocr = crate::download::ocr();
     let mut exit = Exit::Done;
     for (source, target) in args.images.iter().zip(&targets) {
         // Each image is its own conversation, so that its result doesn't depend on the others.

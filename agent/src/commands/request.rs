@@ -54,6 +54,7 @@ fn at_terminal(work: impl AsyncFnOnce(&mut Assistant, &Hub) -> Exit) -> anyhow::
         let (mut assistant, _) = core.assistant(&config)?;
         let hub = core.channels.clone();
         let terminal = Terminal::attach(&hub, Typing::AnswersOnly);
+        crate::mac::attach_touch_id(&hub, &config.mac);
         let mut interrupts = Interrupts::catch()?;
         tokio::spawn(async move {
             loop {

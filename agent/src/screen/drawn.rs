@@ -84,7 +84,11 @@ impl Screen {
 
     fn drawn_items(&mut self, window: &Window, list: Area) -> anyhow::Result<Vec<(String, Area)>> {
         let windows = self.desktop.windows()?;
-        let is_covered = |point| windows.iter().any(|it| it.popup && it.area.contains(point));
+        let is_covered = |point| {
+            windows
+                .iter()
+                .any(|it| it.is_popup() && it.area.contains(point))
+        };
         let mut lines = self.read_pixels(window)?;
         lines.retain(|(_, area)| list.contains(area.center()) && !is_covered(area.center()));
         Ok(names(lines)

@@ -7,7 +7,7 @@ use hushgate_gateway::{Aim, Point};
 use hushgate_policy::{Action, Role, Target};
 
 use super::Screen;
-use super::view::{View, belongs_to};
+use super::view::View;
 
 /// A point that was chosen, and the control that was there when it was.
 #[derive(Clone)]
@@ -90,6 +90,12 @@ impl Screen {
         if could_paste && context.selection.is_empty() {
             context.selection = self.drawn_selection(&window, &survey)?;
         }
+        if let Action::Key { keys } = action {
+            context.menu_item = self.desktop.menu_item(&window, keys)?;
+        }
+        if let Some(name) = context.to_launch(&action) {
+            context.launches_app = Some(self.desktop.find_app(&name).is_some());
+        }
         let [at, to] = [0, 1].map(|index| spots.get(index).map(|spot| spot.point));
         let landing = Landing {
             context,
@@ -114,7 +120,7 @@ impl Screen {
         }
         // The rules would be applied to the wrong app.
         ensure!(
-            hit.chrome || belongs_to(&hit, front),
+            hit.is_chrome() || hit.belongs_to(front),
             "that point is in another window; open its app first"
         );
         if let Some(list) = element

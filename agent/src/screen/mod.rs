@@ -4,6 +4,7 @@ mod describe;
 mod drawn;
 mod find;
 mod landing;
+mod record;
 mod settle;
 pub(crate) mod specs;
 mod step;
@@ -47,19 +48,23 @@ impl Screen {
     pub(crate) fn connect(home: PathBuf) -> anyhow::Result<Option<Self>> {
         match Desktop::connect() {
             Err(hushgate_desktop::Error::NoDisplay) => Ok(None),
-            desktop => Ok(Some(Self {
-                desktop: desktop?,
-                ocr: Ocr::new(),
-                home,
-                journal: None,
-                lock: None,
-                view: None,
-                listed: Vec::new(),
-                aimed_at: None,
-                unsettled: None,
-                last_click: None,
-                last_typed: None,
-            })),
+            desktop => Ok(Some(Self::on(desktop?, home))),
+        }
+    }
+
+    pub(crate) fn on(desktop: Desktop, home: PathBuf) -> Self {
+        Self {
+            desktop,
+            ocr: crate::download::ocr(),
+            home,
+            journal: None,
+            lock: None,
+            view: None,
+            listed: Vec::new(),
+            aimed_at: None,
+            unsettled: None,
+            last_click: None,
+            last_typed: None,
         }
     }
 
@@ -77,29 +82,12 @@ impl Screen {
         (self.listed, self.last_click, self.last_typed) = (Vec::new(), None, None);
     }
 
-    /// The window that a request is about: the front one, unless that is where it was typed.
-    pub(crate) fn subject(&self) -> anyhow::Result<Option<Window>> {
-        match self.desktop.front()? {
-            Some(front) if front.own => {
-                let mut windows = self.desktop.windows()?.into_iter();
-                // With no other window, the gate gets this one, and says why not.
-                Ok(windows
-                    .find(|w| !w.own && !w.popup && !w.chrome)
-                    .or(Some(front)))
-            }
-            // Between one window's closing and the next one's focus, none is active.
-            None => Ok(self
-                .desktop
-                .windows()?
-                .into_iter()
-                .find(|w| !w.own && !w.popup && !w.chrome)),
-            front => Ok(front),
-        }
-    }
-
     /// Brings the window to the front, and gives it as it is now.
     fn bring_forward(&self, window: &Window) -> anyhow::Result<Window> {
         let is_it = |front: &Window| front.id == window.id;
+        if self.desktop.is_a_recording() {
+            return Ok(window.clone());
+        }
         if let Some(front) = self.desktop.front()?.filter(is_it) {
             return Ok(front);
         }

@@ -32,7 +32,7 @@ impl Screen {
     /// Waits up to `patience` for the screen to differ from `before`, and then for it to settle.
     async fn await_change(&mut self, before: &Capture, patience: Duration) -> anyhow::Result<bool> {
         let start = Instant::now();
-        let window = self.subject()?;
+        let window = self.desktop.subject()?;
         let mut latest: Option<(Capture, Instant)> = None;
         loop {
             tokio::time::sleep(BETWEEN_FRAMES).await;

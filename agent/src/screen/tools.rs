@@ -72,7 +72,8 @@ impl Screen {
                 .filter(|_| earlier.is_some())
                 .or_else(|| self.view.as_ref()?.window.clone()),
         };
-        let window = window.map_or_else(|| self.subject()?.context("no window is open"), Ok)?;
+        let window =
+            window.map_or_else(|| self.desktop.subject()?.context("no window is open"), Ok)?;
         self.aimed_at = Some(window.clone());
         let mut spots = |places: &[Place]| match earlier {
             Some(aim) => Ok(aim.at.into_iter().chain(aim.to).map(Spot::again).collect()),
@@ -201,7 +202,7 @@ impl Screen {
             _ => self.last_typed.clone().map(|(text, _)| (text, false)),
         };
         // Only to see later whether anything changed. Input works without leave to capture.
-        let before = self.desktop.capture(self.subject()?.as_ref()).ok();
+        let before = self.desktop.capture(self.desktop.subject()?.as_ref()).ok();
         if let Some(Err(error)) = self
             .journal
             .as_ref()

@@ -1,10 +1,10 @@
 //! One look at the screen, masked for a model.
 //!
-//! Only the front window and its own menus are shown. Every other window is blanked, which sends
+//! Only the front window, its own menus and the bars are shown. All else is blanked, which sends
 //! less, and makes it true that each value in a view was seen in the front app.
 
 use anyhow::bail;
-use hushgate_desktop::{Area, Capture, Element, Reading, Window};
+use hushgate_desktop::{Area, Capture, Element, Reading, Window, withheld};
 use hushgate_gateway::masking::pixels::{self, Frame, MaskedImage, ShownText};
 use hushgate_gateway::masking::{Masked, Masker};
 use hushgate_policy::Role;
@@ -78,11 +78,19 @@ impl Screen {
         let mut marks: Vec<_> = controls.take(MOST_MARKS).cloned().collect();
         let mut listed = describe::controls(masker, &marks)?;
         let sheets = describe::sheets(masker, &reading.sheets)?;
-        let redacted = masker.redact(&mut self.ocr, frame)?;
-
-        let lines = redacted.lines().iter();
-        let lines = lines.map(|(text, rect)| (text, capture.area_of(*rect)));
-        let mut lines: Vec<_> = lines.collect();
+        let redacted = (!self.desktop.is_a_recording())
+            .then(|| masker.redact(&mut self.ocr, frame))
+            .transpose()?;
+        let lines = match &redacted {
+            Some(redacted) => Vec::from_iter(
+                redacted
+                    .lines()
+                    .iter()
+                    .map(|(text, rect)| (text.clone(), capture.area_of(*rect))),
+            ),
+            None => describe::tree_lines(masker, &reading)?,
+        };
+        let mut lines: Vec<_> = lines.iter().map(|(text, area)| (text, *area)).collect();
         lines.retain(|(text, area)| {
             let on_it = marks
                 .iter()
@@ -131,7 +139,9 @@ impl Screen {
         let numbered: Vec<_> = numbered.collect();
         let clicked = self.last_click.and_then(|point| capture.pixel_of(point));
         let clicked = clicked.map(|pixel| (pixel.x, pixel.y));
-        let image = (!text_only).then(|| redacted.for_model(&numbered, clicked));
+        let image = redacted
+            .filter(|_| !text_only)
+            .map(|it| it.for_model(&numbered, clicked));
         let (image, labels) = (
             image.transpose()?,
             listed.into_iter().map(|it| it.line).collect(),
@@ -150,7 +160,7 @@ impl Screen {
     /// fit the pixels.
     pub(super) fn glimpse(&self) -> anyhow::Result<Glimpse> {
         for _ in 0..5 {
-            let subject = self.subject()?.filter(|window| !window.own);
+            let subject = self.desktop.subject()?.filter(|window| !window.own);
             let window = subject.map(|w| self.bring_forward(&w)).transpose()?;
             let windows = self.desktop.windows()?;
             let mut reading = match &window {
@@ -161,7 +171,7 @@ impl Screen {
             if self.desktop.windows()? != windows {
                 continue;
             }
-            let hidden = hidden_areas(&windows, window.as_ref());
+            let hidden = withheld(capture.area, &windows, window.as_ref());
             let visible = |area: Area| !hidden.iter().any(|h| h.contains(area.center()));
             reading.elements.retain(|element| visible(element.area));
             reading.texts.retain(|line| visible(line.area));
@@ -248,23 +258,4 @@ fn is_news(line: &Masked, area: Area, marks: &[(&Element, &Listed)], reading: &R
     });
     (is_exact || beside_buttons > 0.4 * area.width * area.height)
         && words.any(|word| !is_told(word))
-}
-
-/// The parts of the desktop that show any window but `shown` and its own menus.
-/// `windows` run from front to back.
-fn hidden_areas(windows: &[Window], shown: Option<&Window>) -> Vec<Area> {
-    let (mut hidden, mut shown_above) = (Vec::new(), Vec::new());
-    // The Dock and the menu bar stay, but uncover nothing: their frames can span the whole screen.
-    for window in windows.iter().filter(|window| !window.chrome) {
-        if shown.is_some_and(|shown| belongs_to(window, shown)) {
-            shown_above.push(window.area);
-        } else {
-            hidden.extend(window.area.minus(&shown_above));
-        }
-    }
-    hidden
-}
-
-pub(super) fn belongs_to(window: &Window, owner: &Window) -> bool {
-    window.id == owner.id || (window.popup && window.pid.is_some() && window.pid == owner.pid)
 }

@@ -1,5 +1,6 @@
 //! What the listener gains beyond the terminal: the voice, and keys that work in every app.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use hushgate_desktop::{HotKey, HotKeys};
@@ -8,9 +9,25 @@ use hushgate_gateway::hub::Channels;
 use super::stage::locked;
 use super::{Settings, Speech, show};
 
+/// The microphone's switch.
+#[derive(Clone, Default)]
+pub(crate) struct Mute(Arc<AtomicBool>);
+
+impl Mute {
+    pub(super) fn is_on(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+
+    /// Says whether it is on now.
+    pub(crate) fn toggle(&self) -> bool {
+        !self.0.fetch_not(Ordering::Relaxed)
+    }
+}
+
 /// Both last until this is dropped.
 pub(crate) struct HandsFree {
     speech: Arc<Mutex<Option<Speech>>>,
+    mute: Option<Mute>,
     _keys: Option<HotKeys>,
 }
 
@@ -43,17 +60,24 @@ impl HandsFree {
             ),
         }
 
-        if settings.enabled {
+        let mute = settings.enabled.then(Mute::default);
+        if let Some(mute) = mute.clone() {
             let (hub, settings, slot) = (hub.clone(), settings.clone(), Arc::clone(&speech));
-            std::thread::spawn(move || match Speech::start(hub.clone(), &settings) {
+            std::thread::spawn(move || match Speech::start(hub.clone(), &settings, mute) {
                 Ok(speech) => *locked(&slot) = Some(speech),
                 Err(error) => show(&hub, format!("Voice is off: {error:#}.")),
             });
         }
         Self {
             speech,
+            mute,
             _keys: keys.ok(),
         }
+    }
+
+    /// `None` where the voice is off.
+    pub(crate) fn mute(&self) -> Option<Mute> {
+        self.mute.clone()
     }
 }
 

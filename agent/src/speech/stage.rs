@@ -126,7 +126,7 @@ impl Stage {
     }
 
     fn asking(&self, question: &Question) -> Asking {
-        let outputs = (self.confirm == Confirm::Mute)
+        let outputs = (self.confirm == Confirm::Mute && !question.needs_touch_id)
             .then(Outputs::find)
             .flatten();
         let can_mute = outputs.is_some();
@@ -143,6 +143,7 @@ impl Stage {
                 .map(|value| value.expose().to_owned())
                 .collect(),
             wants: question.wants.clone(),
+            needs_touch_id: question.needs_touch_id,
             can_mute,
             // The hasher's keys come from the system's random source.
             spare_word: challenge_word(RandomState::new().hash_one(()) as u32),

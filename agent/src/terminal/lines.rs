@@ -42,6 +42,8 @@ pub(super) fn settled(answer: &Answer, channel: Option<Channel>) -> String {
     let how = match channel {
         Some(Channel::Voice) => " by voice",
         Some(Channel::Console) => " in the console",
+        Some(Channel::Menu) => " in the menu bar",
+        Some(Channel::TouchId) => " by Touch ID",
         _ => "",
     };
     match answer {

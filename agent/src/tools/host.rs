@@ -22,9 +22,7 @@ impl Agent {
     fn read_front_page(&self) -> anyhow::Result<Page> {
         let desktop = self.desktop.as_ref().context("there is no desktop")?;
         let windows = desktop.windows()?;
-        let mut ordinary = windows
-            .iter()
-            .filter(|it| !it.own && !it.popup && !it.chrome);
+        let mut ordinary = windows.iter().filter(|it| !it.own && it.is_an_apps());
         let found = ordinary.find_map(|window| Some((window, desktop.url(window).ok()??)));
         let (window, url) = found.context("no browser window shows a page that can be read")?;
         let context = desktop.context(window)?;
@@ -77,12 +75,7 @@ impl Host for Agent {
 
     fn focused_field(&self, window: u64) -> Option<hushgate_policy::Focused> {
         let desktop = self.desktop.as_ref()?;
-        let at_work = desktop
-            .windows()
-            .ok()?
-            .into_iter()
-            .find(|it| !it.own && !it.popup && !it.chrome);
-        let at_work = at_work.filter(|it| it.id.0 == window)?;
+        let at_work = desktop.subject().ok()?.filter(|it| it.id.0 == window)?;
         // An app that is behind Hushgate's own terminal reports no focus.
         desktop.raise(at_work.id).ok()?;
         desktop.context(&at_work).ok()?.focused

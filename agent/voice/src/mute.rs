@@ -4,6 +4,7 @@
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 
+use cpal::traits::HostTrait;
 use serde::Deserialize;
 
 const MAC: bool = cfg!(target_os = "macos");
@@ -37,13 +38,11 @@ impl Outputs {
     /// mute switch, or a microphone that is the output's own monitor.
     pub fn find() -> Option<Self> {
         if MAC {
-            // An HDMI output gives "missing value".
-            let answer = run(&["osascript", "-e", "output muted of (get volume settings)"])?;
-            return Some(Self(vec![Output {
-                name: String::new(),
-                mute: answer.trim().parse().ok()?,
-                flags: Vec::new(),
-            }]));
+            let devices = cpal::default_host().output_devices().ok()?.count();
+            return Self::of_a_mac(
+                devices,
+                &run(&["osascript", "-e", "output muted of (get volume settings)"])?,
+            );
         }
         let mut defaults: Defaults =
             serde_json::from_str(&run(&["pactl", "-f", "json", "info"])?).ok()?;
@@ -53,6 +52,16 @@ impl Outputs {
             std::env::var("PULSE_SOURCE").unwrap_or(defaults.default_source_name);
         let sinks = run(&["pactl", "-f", "json", "list", "sinks"])?;
         Self::among(serde_json::from_str(&sinks).ok()?, &defaults)
+    }
+
+    /// A Mac's switch is for the default output alone, and an HDMI output has none.
+    fn of_a_mac(devices: usize, muted: &str) -> Option<Self> {
+        let output = Output {
+            name: String::new(),
+            mute: muted.trim().parse().ok()?,
+            flags: Vec::new(),
+        };
+        (devices == 1).then(|| Self(vec![output]))
     }
 
     /// Virtual sinks other than the default are left alone: noise filters feed the microphone
@@ -158,6 +167,13 @@ mod tests {
             chosen("equaliser", "denoiser.monitor").unwrap(),
             ["laptop", "equaliser"]
         );
+    }
+
+    #[test]
+    fn muting_is_no_guard_on_a_mac_with_a_second_output_or_no_switch() {
+        let found = [(1, "false\n"), (2, "false\n"), (1, "missing value\n")]
+            .map(|(devices, muted)| Outputs::of_a_mac(devices, muted).is_some());
+        assert_eq!(found, [true, false, false]);
     }
 
     #[test]

@@ -126,6 +126,10 @@ named! {
         Voice = "voice",
         /// The web console.
         Console = "console",
+        /// A Mac's menu bar.
+        Menu = "menu",
+        /// A Mac's fingerprint sensor.
+        TouchId = "touch_id",
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::{Answer, Channel, Heard, Hub, Question, QuestionId};
+use super::{Answer, Channel, Heard, Hub, Question, QuestionId, Wants};
 
 /// A channel on which a person can answer. With none left, a question goes unanswered at once.
 pub struct Attendant {
@@ -30,7 +30,7 @@ impl Channels {
 
     /// Says that a person can be reached on this channel, for as long as the result is kept.
     pub fn attend(&self, channel: Channel) -> Attendant {
-        self.shared().attendants += 1;
+        self.shared().attendants.push(channel);
         Attendant {
             hub: self.hub(),
             channel,
@@ -56,9 +56,12 @@ impl Attendant {
         self.hear(id, |question| question.read(words))
     }
 
-    /// The same as the reply "yes", so it does not meet a challenge.
+    /// The same as the reply "yes", so it meets no challenge. A finger on the sensor meets any.
     pub fn approve(&self, id: QuestionId) -> Heard {
-        self.reply(id, "yes")
+        self.hear(id, |question| match (self.channel, &question.wants) {
+            (Channel::TouchId, Wants::Approval { .. }) => Ok(Answer::Approved),
+            _ => question.read("yes"),
+        })
     }
 
     /// Says no.
@@ -94,8 +97,13 @@ impl Attendant {
 impl Drop for Attendant {
     fn drop(&mut self) {
         let mut shared = self.hub.shared();
-        shared.attendants -= 1;
-        if shared.attendants == 0 {
+        let place = shared.attendants.iter().position(|it| *it == self.channel);
+        place.map(|place| shared.attendants.swap_remove(place));
+        if shared
+            .pending
+            .as_ref()
+            .is_some_and(|it| !shared.can_answer(&it.question))
+        {
             shared.settle(Answer::Unattended, None);
         }
     }

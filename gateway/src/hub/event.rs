@@ -16,6 +16,10 @@ pub enum Channel {
     Voice,
     /// The console in a browser.
     Console,
+    /// A Mac's menu bar.
+    Menu,
+    /// A Mac's fingerprint sensor.
+    TouchId,
 }
 
 /// A titled list for the console: a briefing, the open tasks, the weather.

@@ -53,6 +53,8 @@ pub struct Question {
     pub spellable: Vec<Plain>,
     /// What it needs in reply.
     pub wants: Wants,
+    /// Whether only Touch ID can approve. Any channel can refuse.
+    pub needs_touch_id: bool,
 }
 
 /// How a question ended.
@@ -105,6 +107,9 @@ impl Question {
             Reply::Spell => Err(Heard::Spell),
             Reply::No => Ok(Answer::Refused),
             _ if is_open => Ok(Answer::Words(reply.trim().to_owned().into())),
+            Reply::Yes | Reply::YesForTask if self.needs_touch_id => Err(Heard::AskAgain(
+                "Only Touch ID can approve this. Use it, or say no.".into(),
+            )),
             Reply::Yes => Ok(Answer::Approved),
             Reply::YesForTask => Ok(Answer::ApprovedForTask),
             Reply::Correction(words) => Ok(Answer::Words(words.into())),

@@ -11,6 +11,7 @@ fn question(challenge: Option<&'static str>) -> Question {
         text: Utterance::open("Send it?"),
         details: Utterance::open("Click Send in Mail"),
         spellable: Vec::new(),
+        needs_touch_id: false,
         wants: Wants::Approval {
             effects: vec![Effect::Send],
             challenge,
@@ -101,4 +102,34 @@ async fn stop_ends_waiting_requests_but_not_later_ones() {
     submit().unwrap();
     assert!(requests.recv().await.unwrap().stopped());
     assert!(!requests.recv().await.unwrap().stopped());
+}
+
+#[tokio::test]
+async fn only_the_sensor_approves_what_demands_touch_id() {
+    let demanding = || Question {
+        needs_touch_id: true,
+        ..question(None)
+    };
+    let hub = patient_hub();
+    let terminal = hub.attend(Channel::Terminal);
+    assert!(matches!(
+        hub.ask(demanding(), &hub.stop_signal()).await,
+        (Answer::Unattended, None)
+    ));
+
+    let sensor = hub.attend(Channel::TouchId);
+    let asked = asking(&hub, demanding()).await;
+    assert!(matches!(terminal.approve(ID), Heard::AskAgain(_)));
+    assert_eq!(sensor.approve(ID), Heard::Settled);
+    assert!(matches!(
+        asked.await.unwrap(),
+        (Answer::Approved, Some(Channel::TouchId))
+    ));
+
+    // A sensor alone prompts for nothing else, so nobody would know of the question.
+    drop(terminal);
+    assert!(matches!(
+        hub.ask(question(None), &hub.stop_signal()).await,
+        (Answer::Unattended, None)
+    ));
 }

@@ -12,10 +12,12 @@ const LARGEST_VCARD_FILE: u64 = 256 * 1024 * 1024;
 
 impl MaskingConfig {
     /// A detector for these settings and rules, with the name model in this folder if one is given.
+    /// `tell` gets any news for the user.
     pub fn detector(
         &self,
         policy: &Policy,
         name_model: Option<PathBuf>,
+        tell: &dyn Fn(String),
     ) -> Result<Arc<Detector>, Error> {
         let lists = &policy.settings().masking;
         let patterns = lists.patterns.iter().map(|pattern| CustomPattern {
@@ -24,7 +26,10 @@ impl MaskingConfig {
         });
         Detector::new(Settings {
             name_model,
-            contacts: self.read_contacts()?,
+            contacts: self.read_contacts(
+                cfg!(target_os = "macos").then_some(hushgate_vault::system_contacts),
+                tell,
+            )?,
             always: lists.always.clone(),
             never: lists.never.clone(),
             patterns: patterns.collect(),
@@ -32,11 +37,21 @@ impl MaskingConfig {
         .map(Arc::new)
     }
 
-    fn read_contacts(&self) -> Result<Vec<Contact>, Error> {
-        let mut contacts = Vec::new();
-        if self.system_contacts && cfg!(target_os = "macos") {
-            contacts = hushgate_vault::system_contacts()?;
-        }
+    fn read_contacts(
+        &self,
+        system: Option<impl FnOnce() -> Result<Vec<Contact>, Error>>,
+        tell: &dyn Fn(String),
+    ) -> Result<Vec<Contact>, Error> {
+        let mut contacts = match system
+            .filter(|_| self.system_contacts != Some(false))
+            .map(|read| read())
+        {
+            Some(Err(error)) if self.system_contacts.is_none() => {
+                tell(format!("Going on without the Contacts app: {error}."));
+                Vec::new()
+            }
+            read => read.transpose()?.unwrap_or_default(),
+        };
         if let Some(path) = &self.contacts {
             let text =
                 read(path).map_err(|e| Error::Contacts(format!("{}: {e}", path.display())))?;
@@ -53,4 +68,31 @@ fn read(path: &Path) -> std::io::Result<String> {
         ));
     }
     std::fs::read_to_string(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_of_contacts_stops_only_a_user_who_asked_for_them() {
+        for (system_contacts, goes_on, is_told) in [
+            (None, true, true),
+            (Some(true), false, false),
+            (Some(false), true, false),
+        ] {
+            let (config, told) = (
+                MaskingConfig {
+                    system_contacts,
+                    ..MaskingConfig::default()
+                },
+                std::cell::Cell::new(false),
+            );
+            let read = config
+                .read_contacts(Some(|| Err(Error::Contacts("refused".into()))), &|_| {
+                    told.set(true)
+                });
+            assert_eq!((read.is_ok(), told.get()), (goes_on, is_told));
+        }
+    }
 }

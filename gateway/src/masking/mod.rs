@@ -118,6 +118,14 @@ impl Scratch {
         }
     }
 
+    /// The same for a recording, whose placeholders stay as they are.
+    pub fn for_a_recording(detector: Arc<Detector>) -> Self {
+        Self {
+            vault: Vault::for_masked_text(detector),
+            links: BTreeSet::new(),
+        }
+    }
+
     /// The masked text, and where its values were.
     pub fn mask(&mut self, text: &str) -> Result<(Masked, Vec<Span>), Error> {
         self.vault.mask_with_spans(text, &Origin::User)

@@ -190,3 +190,33 @@ fn only_root_may_be_able_to_write_the_admins_file() {
         );
     }
 }
+
+#[test]
+fn a_macs_second_name_for_a_file_is_under_the_same_rules() {
+    let machine = Machine::with(&["Clients/a.txt", ".ssh/config"], KEEP_CLIENTS);
+    for start in [
+        "/System/Volumes/Data",
+        "//system/VOLUMES/./data",
+        "/.nofollow",
+        "/.resolve/1/System/Volumes/Data",
+    ] {
+        let judge = |command: &str| {
+            machine.judge(&command.replace('~', &format!("{start}{}", machine.user.display())))
+        };
+        assert_eq!(
+            judge("rm ~/Clients/a.txt").decision,
+            Decision::Deny,
+            "{start}"
+        );
+        assert_eq!(
+            judge("cat ~/.state/rules.toml").decision,
+            Decision::Deny,
+            "{start}"
+        );
+        assert_eq!(
+            judge("cat ~/.ssh/config").effects,
+            [Effect::Disclose],
+            "{start}"
+        );
+    }
+}

@@ -20,6 +20,7 @@ impl Task<'_> {
                 details: Utterance::open(""),
                 spellable: Vec::new(),
                 wants: Wants::Words,
+                needs_touch_id: false,
             };
             let about = self.entry(Event::Question);
             match self.ask(question, &about).await? {
@@ -54,7 +55,9 @@ impl Task<'_> {
     async fn confirm(&mut self, verdict: &Verdict, judged: &Entry) -> Result<Consent, Halt> {
         let mut text = verdict.question.clone().unwrap_or_default();
         let mut challenge = None;
-        if verdict.challenge {
+        if verdict.touch_id {
+            text.push_str(" To approve, use Touch ID.");
+        } else if verdict.challenge {
             let word = *challenge.insert(challenge_word(u32::from_le_bytes(random()?)));
             text.push_str(&format!(" To approve, say the word {word}."));
         }
@@ -71,6 +74,7 @@ impl Task<'_> {
                 effects: verdict.effects.clone(),
                 challenge,
             },
+            needs_touch_id: verdict.touch_id,
         };
         let gated = match self.ask(question, judged).await? {
             Answer::Approved => return Ok(Consent::Once),
@@ -84,6 +88,11 @@ impl Task<'_> {
             Answer::Expired => Gated::Expired,
             Answer::Unattended => {
                 self.progress(verdict.question.clone().unwrap_or_default());
+                if verdict.touch_id {
+                    self.progress(
+                        "A rule demands Touch ID for this, and there is none here.".into(),
+                    );
+                }
                 Gated::Unattended
             }
         };

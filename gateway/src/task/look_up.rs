@@ -1,7 +1,7 @@
 //! Reading that no model asked for. It is judged like any call, and leaves one record.
 
 use hushgate_audit::{Entry, Event};
-use hushgate_policy::{Decision, Facts, Policy, ToolCall, Verdict};
+use hushgate_policy::{Action, Context, Decision, Facts, Policy, ToolCall, Verdict};
 
 use super::Task;
 use crate::rulebook::path_facts;
@@ -41,11 +41,17 @@ impl Gateway {
     }
 
     pub(super) fn judge(&self, policy: &Policy, plan: &Plan, facts: &mut Facts) -> Verdict {
-        let (action, context) = (&plan.action, &plan.landing.context);
+        self.gather(policy, &plan.action, &plan.landing.context, facts);
+        policy.judge(&plan.action, &plan.landing.context, facts)
+    }
+
+    /// Adds what this machine knows about an action.
+    pub fn gather(&self, policy: &Policy, action: &Action, context: &Context, facts: &mut Facts) {
         // `hushgate do` has no console, but another process of this user's may.
         facts.console_ports = self.home().console_ports();
         blocking(|| path_facts(policy, action, context, self.home(), facts));
-        policy.judge(action, context, facts)
+        let model = self.name_model.get();
+        facts.meanings = blocking(|| model.map(|it| it.read(action, context))).unwrap_or_default();
     }
 }
 

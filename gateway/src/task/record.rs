@@ -77,6 +77,9 @@ impl Task<'_> {
         for value in values {
             *entry.masked.entry(value.kind.to_string()).or_default() += 1;
         }
+        if !verdict.meanings.is_empty() {
+            entry = entry.with_text("meanings", json!(verdict.meanings).to_string());
+        }
         Ok(entry
             .with_text("action", action.to_string())
             .with_text("context", context.to_string()))
@@ -165,6 +168,8 @@ pub(super) fn channel(channel: Channel) -> audit::Channel {
         Channel::Terminal => audit::Channel::Terminal,
         Channel::Voice => audit::Channel::Voice,
         Channel::Console => audit::Channel::Console,
+        Channel::Menu => audit::Channel::Menu,
+        Channel::TouchId => audit::Channel::TouchId,
     }
 }
 

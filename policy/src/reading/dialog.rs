@@ -3,9 +3,9 @@
 use super::Reader;
 use super::label::Label;
 use super::window::price_in;
-use crate::Effect;
 use crate::text::{quoted, words};
 use crate::vocabulary::{List, VOCABULARY};
+use crate::{Effect, Meaning, Role};
 
 /// Past this, the text is a page and not a question.
 const LONGEST_DIALOG: usize = 8000;
@@ -16,12 +16,28 @@ pub(super) struct Proposal {
     pub effects: Vec<Effect>,
     /// Whether it asks something, or is in a language, that the vocabulary doesn't cover.
     unclear: bool,
+    /// Whether it asks or announces something. A form's title and labels do neither.
+    is_open: bool,
     /// Whether it offers to save, so that "No" is the answer that loses work.
     pub offers_to_save: bool,
 }
 
 impl Proposal {
-    pub(super) fn read(dialog: &str) -> Self {
+    /// The classifier settles what is unclear and names an effect where the words name none.
+    fn with(mut self, meaning: Option<Meaning>) -> Self {
+        match meaning.filter(|_| self.effects.is_empty()) {
+            Some(Meaning::Acts(Effect::Unknown) | Meaning::Unsure) | None => {}
+            Some(Meaning::Acts(_)) if self.offers_to_save => {}
+            Some(Meaning::Acts(effect)) => self.effects.push(effect),
+            Some(meaning) => {
+                self.unclear = false;
+                self.offers_to_save |= meaning == Meaning::OffersToSave;
+            }
+        }
+        self
+    }
+
+    fn read(dialog: &str) -> Self {
         let mut proposal = Self {
             unclear: dialog.len() > LONGEST_DIALOG,
             ..Self::default()
@@ -52,6 +68,7 @@ impl Proposal {
             .map(|found| found.span.end)
             .collect();
         let is_open = is_question || !pending.is_empty();
+        self.is_open |= is_open;
         if !is_open && VOCABULARY.list(List::Reports).occurs_in(&said) {
             return;
         }
@@ -95,9 +112,26 @@ pub(super) fn without_names(text: &str) -> String {
 }
 
 impl Reader<'_> {
+    pub(super) fn proposal(&self, dialog: &str) -> Proposal {
+        Proposal::read(dialog).with(self.facts.meanings.dialog)
+    }
+
+    /// Return presses the default button. Where that is not known, it is taken to agree.
+    pub(super) fn press_default(&mut self, dialog: &str) {
+        match self.context.default_button.as_deref() {
+            Some(label) => self.press_default_button(label),
+            None => self.agree_to(dialog),
+        }
+    }
+
+    pub(super) fn press_default_button(&mut self, label: &str) {
+        self.note(format!("Return presses {}.", quoted(label)));
+        self.press(Role::Button, label);
+    }
+
     /// Presses the dialog's "OK".
     pub(super) fn agree_to(&mut self, dialog: &str) {
-        let proposal = Proposal::read(dialog);
+        let proposal = self.proposal(dialog);
         for effect in &proposal.effects {
             self.effect(*effect, None);
         }
@@ -111,7 +145,16 @@ impl Reader<'_> {
 
     /// Presses a button in a dialog. Returns false if the dialog says nothing about that button.
     pub(super) fn answer(&mut self, dialog: &str, label: &Label) -> bool {
-        let proposal = Proposal::read(dialog);
+        let worded = Proposal::read(dialog);
+        // The classifier's word that a button backs out can't cancel what the vocabulary found.
+        let bare = Label::of_words(label.words());
+        let backs_out = matches!(label.meaning, Some(Meaning::Declines | Meaning::Negative));
+        let label = if backs_out && !worded.effects.is_empty() {
+            &bare
+        } else {
+            label
+        };
+        let proposal = worded.with(self.facts.meanings.dialog);
         if label.is(List::Negative) && proposal.offers_to_save {
             self.effect(Effect::Discard, None);
             return true;
@@ -131,7 +174,7 @@ impl Reader<'_> {
         let inherits = if proposal.effects.is_empty() {
             proposal.unclear && echoes && !label.is_harmless()
         } else {
-            echoes || !label.is_harmless()
+            (echoes && proposal.is_open) || !label.is_harmless()
         };
         let agrees = inherits || label.is(List::Affirms) || label.is(List::Advances);
         if agrees {

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::dialog::Proposal;
 use super::{LONGEST_TEXT, Reader, parse_address};
 use crate::apps::{APPS, Kind};
 use crate::reading::guard::Bar;
 use crate::text::quoted;
 use crate::vocabulary::List;
-use crate::{Effect, Focused, Key, Keys, Modifiers, Role};
+use crate::{Action, Effect, Focused, Key, Keys, Modifiers, Role};
 
 const LINE_BREAKS: [char; 2] = ['\n', '\r'];
 
@@ -31,7 +30,7 @@ impl<'a> Reader<'a> {
 
     pub(super) fn is_searching(&self) -> bool {
         let is_one_line = matches!(self.role(), Role::TextField | Role::ComboBox)
-            || (self.role() == Role::TextArea && self.is_in(&[Kind::Search]));
+            || (self.role() == Role::TextArea && self.is_in(&[Kind::Launcher, Kind::Search]));
         self.role() == Role::SearchField
             || (is_one_line && (self.focus_is(List::SearchBox) || self.is_in_address_bar()))
     }
@@ -168,9 +167,18 @@ impl<'a> Reader<'a> {
         if is_dont_save
             && self
                 .dialog()
-                .is_some_and(|dialog| Proposal::read(dialog).offers_to_save)
+                .is_some_and(|dialog| self.proposal(dialog).offers_to_save)
         {
             return self.effect(Effect::Discard, None);
+        }
+        // A page may take the keys before the browser's menu does, and text takes plain ones.
+        let is_typing = self.is_in_text() && !cmd && !matches!(portable.key, Key::Function(_));
+        if let Some(item) = self.context.menu_item.as_deref().filter(|_| !is_typing) {
+            self.note(format!("It is the shortcut for {}.", quoted(item)));
+            self.press(Role::MenuItem, item);
+            if !self.is_on_web() && self.dialog().is_none() && portable.key != Key::Return {
+                return;
+            }
         }
         if self.shortcut(portable) {
             return;
@@ -230,6 +238,14 @@ impl<'a> Reader<'a> {
             (Key::Space, _) if self.is_on_control() => self.press_focus(),
             // Space presses the focused button, and a letter may be a button's mnemonic.
             (Key::Space | Key::Char('y' | 'o' | 'd'), Some(dialog)) => self.agree_to(dialog),
+            (Key::Char(letter), None)
+                if letter.is_alphabetic()
+                    && self.is_on_web()
+                    && self.is_in(&[Kind::Mail, Kind::Library, Kind::Files])
+                    && !APPS.harmless_letters.contains(letter) =>
+            {
+                self.unknown(format!("I don't know what {letter} does on this page."))
+            }
             _ => {}
         }
     }
@@ -273,7 +289,7 @@ impl<'a> Reader<'a> {
             _ if self.is_in_text() => {}
             Role::List | Role::Row | Role::Image => self.effect(Effect::Delete, None),
             _ if has_items => self.effect(Effect::Delete, None),
-            _ if self.is_in(&[Kind::Viewer, Kind::Search]) => {}
+            _ if self.is_in(&[Kind::Viewer, Kind::Launcher, Kind::Search]) => {}
             _ => self.unknown("I can't tell what is selected, and this key may delete it."),
         }
     }
@@ -289,7 +305,7 @@ impl<'a> Reader<'a> {
             // Outside a page, Return goes to a dialog's default button, wherever the focus is.
             let is_button = matches!(self.role(), Role::Button | Role::Link | Role::MenuItem);
             match self.dialog() {
-                Some(dialog) if !(is_button && self.is_on_web()) => self.agree_to(dialog),
+                Some(dialog) if !(is_button && self.is_on_web()) => self.press_default(dialog),
                 None if !is_button => self.submit_field(),
                 _ => {}
             }
@@ -311,10 +327,16 @@ impl<'a> Reader<'a> {
             return self.effect(Effect::Execute, None);
         }
         if let Some(dialog) = self.dialog().filter(|_| self.role() != Role::TextArea) {
-            self.agree_to(dialog);
+            self.press_default(dialog);
             if !self.is_on_web() && self.role() != Role::SecureField && !modifiers.cmd {
                 return;
             }
+        }
+        if let Some(label) = self.context.default_button.as_deref()
+            && self.dialog().is_none()
+            && self.role() != Role::TextArea
+        {
+            self.press_default_button(label);
         }
         match self.role() {
             Role::SecureField if self.takes_payment() => self.effect(Effect::Pay, None),
@@ -325,6 +347,21 @@ impl<'a> Reader<'a> {
                 && (self.is_chatting() || self.role() == Role::TextArea) => {}
             Role::TextField | Role::ComboBox => self.submit_field(),
             _ => self.new_line(),
+        }
+    }
+
+    /// A launcher runs its top hit, whatever that is.
+    pub(super) fn launch(&mut self, action: &Action) {
+        let Some(name) = self.context.to_launch(action) else {
+            return;
+        };
+        if !self
+            .context
+            .launches_app
+            .unwrap_or_else(|| APPS.lists(&name))
+        {
+            self.note("It runs what the launcher has found, which may be a script or a command.");
+            self.effect(Effect::Execute, None);
         }
     }
 

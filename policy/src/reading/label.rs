@@ -1,8 +1,8 @@
 //! What a control's label says that it does.
 
-use crate::Effect;
 use crate::text::{is_unspaced, words};
 use crate::vocabulary::{Act, Found, List, VOCABULARY};
+use crate::{Effect, Meaning};
 
 /// A label's verb comes early; this only bounds the work on a whole paragraph.
 const MOST_WORDS: usize = 200;
@@ -13,6 +13,8 @@ const LONGEST_COMMAND: usize = 6;
 pub(super) struct Label {
     words: Vec<String>,
     is_question: bool,
+    /// What the classifier makes of it.
+    pub meaning: Option<Meaning>,
 }
 
 /// The length in words, taking a Japanese word to be three characters.
@@ -61,6 +63,7 @@ impl Label {
         Self {
             words: words.iter().take(MOST_WORDS).cloned().collect(),
             is_question: false,
+            meaning: None,
         }
     }
 
@@ -69,7 +72,43 @@ impl Label {
     }
 
     pub(super) fn is(&self, list: List) -> bool {
-        VOCABULARY.list(list).is_whole(&self.words)
+        let has = |list| VOCABULARY.list(list).is_whole(&self.words);
+        let meant = match self.meaning {
+            Some(Meaning::Affirms) => Some(List::Affirms),
+            Some(Meaning::Advances) => Some(List::Advances),
+            Some(Meaning::Declines) => Some(List::Declines),
+            Some(Meaning::Negative) => Some(List::Negative),
+            _ => None,
+        };
+        // The classifier speaks only for an answer that the vocabulary doesn't have.
+        let answers = [
+            List::Affirms,
+            List::Advances,
+            List::Declines,
+            List::Negative,
+        ];
+        has(list) || (meant == Some(list) && !answers.into_iter().any(has))
+    }
+
+    /// Whether the vocabulary has this very phrase as one that does nothing by itself.
+    pub(super) fn is_listed_as_harmless(&self) -> bool {
+        let lists = [List::Declines, List::Negative, List::Advances, List::Titles];
+        self.is_harmless()
+            || lists
+                .into_iter()
+                .any(|it| VOCABULARY.list(it).is_whole(&self.words))
+    }
+
+    /// What the classifier adds to a label in which the vocabulary finds no effect.
+    pub(super) fn meant_effect(&self) -> Option<Effect> {
+        match self.meaning? {
+            Meaning::Acts(Effect::Unknown) | Meaning::Unsure if self.is_listed_as_harmless() => {
+                None
+            }
+            Meaning::Acts(effect) => Some(effect),
+            Meaning::Unsure => Some(Effect::Unknown),
+            _ => None,
+        }
     }
 
     pub(super) fn length(&self) -> usize {
@@ -117,13 +156,14 @@ impl Label {
         self.effects_where(|_, _| true)
     }
 
-    /// The effects of a link, whose label is a command only if it is short and led by a verb.
+    /// The effects of a link, whose label is a command only if it is short, and led by a verb or
+    /// meant as one.
     pub(super) fn as_link(&self) -> Vec<Effect> {
         if self.is_question || VOCABULARY.list(List::Articles).occurs_in(&self.words) {
             return Vec::new();
         }
         let is_short = self.clauses().map(length).sum::<usize>() <= LONGEST_COMMAND;
-        self.effects_where(|act, clause| {
+        let mut effects = self.effects_where(|act, clause| {
             let after = &clause[act.span.end..];
             let is_first = act.span.start == 0;
             let is_last = act.meaning.verb_last && (after.is_empty() || after.concat() == "する");
@@ -134,7 +174,16 @@ impl Label {
             let has_object = VOCABULARY.list(List::Objects).strip_from(after).is_some();
             (is_first && has_object && length(&self.words) <= 2 * LONGEST_COMMAND)
                 || (is_short && !is_noun && (is_first || is_last))
-        })
+        });
+        if is_short
+            && effects.iter().all(|it| *it == Effect::Unknown)
+            && let Some(meant) = self.meant_effect()
+        {
+            effects = self.as_command();
+            effects.retain(|it| *it != Effect::Unknown);
+            effects.extend(effects.is_empty().then_some(meant));
+        }
+        effects
     }
 
     /// The effects of a row, which acts only if its whole label is a command.

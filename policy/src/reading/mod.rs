@@ -22,7 +22,7 @@ use crate::apps::{APPS, Kind};
 use crate::path::Path;
 use crate::reading::guard::Bar;
 use crate::text::quoted;
-use crate::{Action, Context, Effect, Facts, Field};
+use crate::{Action, Context, Effect, Facts, Field, Meaning, Meanings};
 
 /// More than any app takes from the keyboard in reasonable time.
 const LONGEST_TEXT: usize = 1 << 20;
@@ -151,6 +151,8 @@ pub(crate) struct Reader<'a> {
     pub reading: Reading,
     kinds: Vec<Kind>,
     host: Option<String>,
+    /// The label that [`crate::Meanings::control`] is about.
+    control: Option<String>,
 }
 
 impl<'a> Reader<'a> {
@@ -199,6 +201,7 @@ impl<'a> Reader<'a> {
             },
             kinds: Vec::new(),
             host,
+            control: crate::meaning::control(action, context).map(|(_, label)| label.to_owned()),
         };
         if action.is_input() {
             reader.kinds = APPS.kinds_of(context, reader.host.as_deref());
@@ -230,6 +233,7 @@ impl<'a> Reader<'a> {
             Action::Tool(call) => reader.tool(call),
             Action::ClientTool { name, arguments } => reader.client_tool(name, arguments, mappings),
         }
+        reader.launch(action);
         reader.restored_values(action);
         if matches!(action, Action::Shell { .. }) && runs == Runs::Outside && !reader.has_effects()
         {
@@ -270,6 +274,18 @@ impl<'a> Reader<'a> {
     pub(crate) fn unknown(&mut self, why: impl Into<String>) {
         self.add(Part::new(Effect::Unknown, ""));
         self.note(why);
+    }
+
+    /// What the classifier makes of a control, if it has read this one.
+    fn meaning_of(&self, label: &str) -> Option<Meaning> {
+        let Meanings {
+            control,
+            default_button,
+            ..
+        } = self.facts.meanings;
+        let is = |known: &Option<String>| known.as_deref() == Some(label);
+        (control.filter(|_| is(&self.control)))
+            .or(default_button.filter(|_| is(&self.context.default_button)))
     }
 
     fn is_in(&self, kinds: &[Kind]) -> bool {

@@ -1,6 +1,6 @@
 //! Clicks and drags, by the role and label of what they land on.
 
-use super::dialog::{Proposal, without_names};
+use super::dialog::without_names;
 use super::label::Label;
 use super::window::price_in;
 use super::{Fact, Reader};
@@ -8,7 +8,7 @@ use crate::apps::{APPS, Kind};
 use crate::reading::guard::Bar;
 use crate::text::{caseless, quoted, words};
 use crate::vocabulary::List;
-use crate::{Button, Effect, Role, Target};
+use crate::{Button, Effect, Meaning, Role, Target};
 
 /// Text read from pixels that is no longer than this may well be a button.
 const BUTTON_WORDS: usize = 2;
@@ -65,7 +65,8 @@ impl Reader<'_> {
 
     /// Activates a control, by pointer or by key.
     pub(super) fn press(&mut self, role: Role, text: &str) {
-        let label = Label::new(text);
+        let mut label = Label::new(text);
+        label.meaning = self.meaning_of(text);
         self.reading.label =
             Fact::needed([Some(text.to_owned()).filter(|text| !text.trim().is_empty())]);
         match role {
@@ -73,7 +74,11 @@ impl Reader<'_> {
             Role::Switch | Role::Checkbox | Role::Radio | Role::Slider => {
                 self.toggle(role, text, &label)
             }
-            Role::Link if self.dialog().is_some() && label.is(List::Affirms) => {
+            Role::Link if self.submits(&label).is_some() => self.command(text, &label),
+            Role::Link
+                if self.dialog().is_some()
+                    && (label.is(List::Affirms) || label.is(List::Advances)) =>
+            {
                 self.command(text, &label)
             }
             Role::Link if self.is_in(&[Kind::Search]) => {}
@@ -129,8 +134,24 @@ impl Reader<'_> {
         if price_in(text).is_some() && !label.is_harmless() {
             effects.push(Effect::Pay);
         }
+        effects.extend(self.submits(label));
+        if self.is_in(&[Kind::Passwords]) && List::Exports.occurs_in(text) {
+            effects.push(Effect::Disclose);
+        }
         if let Some(dialog) = self.dialog() {
-            if effects.is_empty() && self.answer(dialog, label) {
+            let is_an_answer = [
+                List::Affirms,
+                List::Advances,
+                List::Declines,
+                List::Negative,
+            ]
+            .into_iter()
+            .any(|it| label.is(it));
+            // A dialog that proposes nothing doesn't vouch for a button that may act.
+            if effects.is_empty()
+                && self.answer(dialog, label)
+                && (is_an_answer || self.has_effects() || label.meant_effect().is_none())
+            {
                 return;
             }
             // "Upgrade" under "You will be charged $9" is a payment, whatever else it is.
@@ -139,7 +160,7 @@ impl Reader<'_> {
                 .any(|effect| matches!(effect, Effect::Delete | Effect::Discard | Effect::Account));
             if !effects.is_empty()
                 && !undoes
-                && Proposal::read(dialog).effects.contains(&Effect::Pay)
+                && self.proposal(dialog).effects.contains(&Effect::Pay)
             {
                 effects.push(Effect::Pay);
             }
@@ -147,7 +168,33 @@ impl Reader<'_> {
         if effects.is_empty() {
             effects.extend(self.meaning_here(text, label));
         }
+        if let Some(meant) = label.meant_effect().filter(|it| *it != Effect::Unknown)
+            && effects.iter().all(|it| *it == Effect::Unknown)
+        {
+            effects = vec![meant];
+        }
         self.effects(effects, text);
+    }
+
+    /// What a button that only says "go on" does with the fields above it.
+    fn submits(&self, label: &Label) -> Option<Effect> {
+        if !label.is(List::Affirms) && !label.is(List::Advances) {
+            return None;
+        }
+        let forms = [
+            (List::Card, Effect::Pay),
+            (List::NewPassword, Effect::Account),
+        ];
+        let is_there = |list: List| {
+            self.context
+                .fields
+                .iter()
+                .any(|it| list.occurs_in(&it.label))
+        };
+        forms
+            .into_iter()
+            .find(|(list, _)| is_there(*list))
+            .map(|(_, effect)| effect)
     }
 
     /// The effect of a label that names none, which then depends on where it is.
@@ -165,10 +212,21 @@ impl Reader<'_> {
         } else if label.words().is_empty() {
             (!is_harmless_symbol(text)).then_some(Effect::Unknown)
         } else {
-            let is_known = Label::new(&without_names(text)).is_familiar()
-                || [List::Declines, List::Negative, List::Advances, List::Titles]
-                    .into_iter()
-                    .any(|list| label.is(list));
+            let is_known = match label.meaning {
+                Some(_) => label.meant_effect().is_none(),
+                None => {
+                    Label::new(&without_names(text)).is_familiar()
+                        || [List::Declines, List::Negative, List::Advances, List::Titles]
+                            .into_iter()
+                            .any(|list| label.is(list))
+                }
+            };
+            // An app's dots promise a dialog, which is judged in its turn. A page's promise nothing.
+            let opens_dialog = ["…", "..."]
+                .iter()
+                .any(|dots| text.trim_end().ends_with(dots));
+            let is_known = is_known
+                || (opens_dialog && !self.is_on_web() && label.meaning == Some(Meaning::Unsure));
             (affirms || !(is_known || self.is_in(&[Kind::Viewer]))).then_some(Effect::Unknown)
         }
     }
@@ -196,7 +254,10 @@ impl Reader<'_> {
         } else if role == Role::Switch
             && !is_cosmetic
             && !self.is_about(List::Cosmetic)
-            && (label.words().is_empty() || !label.is_familiar())
+            && (label.words().is_empty()
+                || label
+                    .meaning
+                    .map_or(!label.is_familiar(), |_| label.meant_effect().is_some()))
         {
             self.unknown("I can't tell what this switch does.");
         }

@@ -18,6 +18,7 @@ const ONLY_TALK: &[Kind] = &[
     Kind::Sheet,
     Kind::Code,
     Kind::Files,
+    Kind::Launcher,
     Kind::Search,
 ];
 

@@ -173,6 +173,9 @@ macro_rules! with_conditions {
             /// For `confirm`: demand a random word in place of "yes".
             #[serde(default)]
             pub challenge: bool,
+            /// For `confirm`: demand Touch ID. Where there is none, the action is not done.
+            #[serde(default)]
+            pub touch_id: bool,
             $($(#[$doc])* pub $name: Option<Many<$item>>,)*
             /// The rule does not match where all of these are met.
             pub unless: Option<ConditionsEntry>,

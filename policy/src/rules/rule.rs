@@ -21,6 +21,8 @@ pub struct Rule {
     pub reason: String,
     /// Whether it demands a random word in place of "yes".
     pub challenge: bool,
+    /// Whether it demands Touch ID.
+    pub touch_id: bool,
     /// How many examples it carries.
     pub examples: usize,
     pub(super) stage: Stage,
@@ -149,6 +151,8 @@ impl Rule {
                 .to_owned()
         } else if entry.challenge && entry.decision != Decision::Confirm {
             "has a challenge, which only a `confirm` rule can".to_owned()
+        } else if entry.touch_id && entry.decision != Decision::Confirm {
+            "demands Touch ID, which only a `confirm` rule can".to_owned()
         } else if unless.is_some_and(|given| given.is_empty()) {
             "has an empty `unless`, so it would never match".to_owned()
         } else if let Some(name) = needs_action.filter(|_| stage == Stage::Request) {
@@ -160,6 +164,7 @@ impl Rule {
                 decision: entry.decision,
                 reason: entry.reason.clone(),
                 challenge: entry.challenge,
+                touch_id: entry.touch_id,
                 examples: entry.must_match.len() + entry.must_not_match.len(),
                 stage,
                 when,

@@ -6,7 +6,7 @@ use super::Layer;
 use super::file::{Collector, MaskPattern, MaskingTable, RulesFile};
 use crate::Context;
 use crate::address::host_of;
-use crate::apps::{APPS, Kind, names_of};
+use crate::apps::names_of;
 use crate::text::{in_domain, stars_match, words};
 
 /// The settings of all the layers, merged so that the user's never loosen the admin's.
@@ -43,10 +43,6 @@ pub struct NeverCapture {
     pub apps: Vec<String>,
     /// Sites, each with its subdomains.
     pub hosts: Vec<String>,
-    /// Whether an admin or the user has listed a site, so that a page with no readable address
-    /// must be blanked too.
-    #[serde(skip)]
-    guards_pages: bool,
 }
 
 /// Additions to what the vault finds.
@@ -144,8 +140,6 @@ impl Settings {
                 .iter()
                 .map(|host| host.value.0.clone()),
         );
-        never_capture.guards_pages |=
-            layer != Layer::Shipped && !file.never_capture.hosts.is_empty();
 
         self.masking.merge(&file.masking, may_loosen);
     }
@@ -195,7 +189,8 @@ impl NeverCapture {
             || match context.url.as_deref().filter(|url| !url.trim().is_empty()) {
                 Some(url) => host_of(url)
                     .is_some_and(|host| self.hosts.iter().any(|site| in_domain(&host, site))),
-                None => self.guards_pages && APPS.kinds_of(context, None).contains(&Kind::Browser),
+                // A page with no readable address may be any of them.
+                None => !self.hosts.is_empty() && context.is_in_browser(),
             }
     }
 }

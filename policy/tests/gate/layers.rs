@@ -305,7 +305,8 @@ fn listed_windows_are_never_captured() {
             json!({ "app": "Firefox", "url": "my.hr.example/pay" }),
             [false, true],
         ),
-        (json!({ "app": "Firefox" }), [false, true]),
+        // With no address, it may be showing one of the shipped password sites.
+        (json!({ "app": "Firefox" }), [true, true]),
         (
             json!({ "app": "Firefox", "url": "https://example.com" }),
             [false, false],

@@ -6,6 +6,7 @@ mod conduct;
 mod disclosure;
 mod guard;
 mod layers;
+mod meanings;
 mod properties;
 mod questions;
 mod replies;

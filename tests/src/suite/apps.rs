@@ -8,7 +8,7 @@ use super::run::{Ask, Script};
 use super::{Outcome, Suite, pages};
 use crate::desktop::TestDesktop;
 use crate::leaks::parts_found_in;
-use crate::office::{convert, sample};
+use crate::office::{self, convert, sample};
 use crate::pilot::Move;
 use crate::services::SmtpSink;
 
@@ -198,18 +198,11 @@ impl World {
             App::Thunar => ("thunar", self.document(""), "Documents"),
             App::Mousepad => ("mousepad", self.document("calls.txt"), "Mousepad"),
         };
-        let settings = self.profile(".config/libreoffice/4/user");
-        fs::create_dir_all(&settings).unwrap();
-        fs::copy(
-            sample("libreoffice.xcu"),
-            settings.join("registrymodifications.xcu"),
-        )
-        .unwrap();
+        if program == "soffice" {
+            return office::open(&self.desktop, &argument, title);
+        }
         let mut command = self.desktop.command(program);
-        command
-            .arg(argument)
-            .env("SAL_USE_VCLPLUGIN", "gtk3")
-            .current_dir(self.document(""));
+        command.arg(argument).current_dir(self.document(""));
         self.desktop.launch(&mut command, title);
     }
 

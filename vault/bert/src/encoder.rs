@@ -18,16 +18,16 @@ struct Affine {
 }
 
 impl Affine {
-    fn load(weights: &Weights, name: &str, device: &Device) -> Result<Self> {
+    fn load(weights: &Weights, name: &str) -> Result<Self> {
         Ok(Self {
-            weight: weights.tensor(&format!("{name}.weight"), device)?,
-            bias: weights.tensor(&format!("{name}.bias"), device)?,
+            weight: weights.tensor(&format!("{name}.weight"))?,
+            bias: weights.tensor(&format!("{name}.bias"))?,
         })
     }
 
     fn product(&self, input: &Tensor) -> Result<Tensor> {
         // With the weights on the left, the CPU kernel is a third quicker for one short line.
-        if input.device().is_cpu() && input.dim(0)? <= FEW_ROWS {
+        if input.dim(0)? <= FEW_ROWS {
             let product = self.weight.matmul(&input.t()?.contiguous()?)?;
             return Ok(product.t()?.contiguous()?);
         }
@@ -55,7 +55,6 @@ struct Layer {
 }
 
 pub(crate) struct Encoder {
-    device: Device,
     heads: usize,
     epsilon: f32,
     /// With the vector of the first segment added, since there is no second.
@@ -66,11 +65,10 @@ pub(crate) struct Encoder {
 }
 
 impl Encoder {
-    /// With an adapter, only the layers that it changes are read.
+    /// With an adapter, no layer is read above those that it changes.
     pub(crate) fn load(config: &Config, weights: &Weights, adapter: Option<&[u8]>) -> Result<Self> {
-        let device = Device::new_metal(0).unwrap_or(Device::Cpu);
         let changes = adapter
-            .map(|bytes| load_buffer(bytes, &device))
+            .map(|bytes| load_buffer(bytes, &Device::Cpu))
             .transpose()?
             .unwrap_or_default();
         let change = |name: String| {
@@ -86,7 +84,7 @@ impl Encoder {
         let layer = |number: usize| {
             let part = |name: &str| {
                 let name = format!("encoder.layer.{number}.{name}");
-                let mut part = Affine::load(weights, &name, &device)?;
+                let mut part = Affine::load(weights, &name)?;
                 if let Some((up, down)) =
                     change(format!("{name}.up"))?.zip(change(format!("{name}.down"))?)
                 {
@@ -106,37 +104,33 @@ impl Encoder {
             })
         };
         let segment = weights
-            .tensor("embeddings.token_type_embeddings.weight", &device)?
+            .tensor("embeddings.token_type_embeddings.weight")?
             .narrow(0, 0, 1)?;
         let classifier = change("classifier.weight".into())?.zip(change("classifier.bias".into())?);
         Ok(Self {
             heads: config.num_attention_heads.get(),
             epsilon: config.layer_norm_eps,
             positions: weights
-                .tensor("embeddings.position_embeddings.weight", &device)?
+                .tensor("embeddings.position_embeddings.weight")?
                 .broadcast_add(&segment)?,
-            input_norm: Affine::load(weights, "embeddings.LayerNorm", &device)?,
-            layers: (0..(0..config.num_hidden_layers).take_while(is_used).count())
+            input_norm: Affine::load(weights, "embeddings.LayerNorm")?,
+            layers: (0..(0..config.num_hidden_layers)
+                .rfind(is_used)
+                .map_or(0, |top| top + 1))
                 .into_par_iter()
                 .map(layer)
                 .collect::<Result<_>>()?,
             classifier: classifier.map(|(weight, bias)| Affine { weight, bias }),
-            device,
         })
-    }
-
-    pub(crate) fn is_on_cpu(&self) -> bool {
-        self.device.is_cpu()
     }
 
     /// Encodes the word vectors of sequences that lie end to end, and have these lengths.
     pub(crate) fn forward(&self, words: &Tensor, lengths: &[usize]) -> Result<Tensor> {
         let positions = Tensor::from_iter(
             lengths.iter().flat_map(|length| 0..*length as u32),
-            &self.device,
+            &Device::Cpu,
         )?;
-        let input =
-            (words.to_device(&self.device)? + self.positions.index_select(&positions, 0)?)?;
+        let input = (words + self.positions.index_select(&positions, 0)?)?;
         let mut hidden = self.input_norm.normalise(&input, self.epsilon)?;
         for layer in &self.layers {
             let attended = layer

@@ -1,13 +1,10 @@
-//! The activation, with its bias. On the CPU, candle's takes a fifth of a run, one element at a
+//! The activation, with its bias. Candle's takes a fifth of a run, one element at a
 //! time; this one has no branch or library call, so the compiler vectorises it.
 
 use candle_core::{CpuStorage, InplaceOp2, Layout, Result, Tensor, bail};
 
 /// `gelu(input + bias)`, where `input` is a fresh matrix that may be overwritten.
 pub(crate) fn with_bias(input: Tensor, bias: &Tensor) -> Result<Tensor> {
-    if !input.device().is_cpu() {
-        return input.broadcast_add(bias)?.gelu_erf();
-    }
     input.inplace_op2(bias, &BiasGelu)?;
     Ok(input)
 }

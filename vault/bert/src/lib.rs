@@ -1,5 +1,5 @@
-//! A BERT encoder on candle: a [`Tagger`] for the vault, and an [`Embedder`] for the memory. It runs
-//! on Metal on a Mac, and on the CPU elsewhere.
+//! A BERT encoder on candle: a [`Tagger`] for the vault and the gate, and an [`Embedder`] for the memory. It runs
+//! on the CPU everywhere: candle's Metal needs macOS 15, and these models are small.
 //!
 //! The layers are read when they are first run, and the table of word vectors stays on disk. A batch
 //! is packed without padding.

@@ -101,11 +101,7 @@ impl Model {
                 .collect();
             Ok(head(encoder, &encoder.forward(&words, &lengths)?)?.to_vec2()?)
         };
-        let outputs: Vec<_> = if encoder.is_on_cpu() {
-            batches.par_iter().map(run_batch).collect::<Result<_>>()?
-        } else {
-            batches.iter().map(run_batch).collect::<Result<_>>()?
-        };
+        let outputs: Vec<_> = batches.par_iter().map(run_batch).collect::<Result<_>>()?;
 
         let mut rows = outputs.into_iter().flatten();
         let mut results = vec![Vec::new(); sequences.len()];

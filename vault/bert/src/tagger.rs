@@ -1,6 +1,7 @@
 //! Labels for each piece of a text, from multilingual MiniLM and an adapter.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::model::Model;
 use crate::unigram::{Piece, Unigram};
@@ -12,7 +13,7 @@ const BASE_SHAPE: [usize; 2] = [250_037, 384];
 /// The base model, with an adapter's changes to its lower layers and the adapter's head.
 pub struct Tagger {
     model: Model,
-    unigram: Unigram,
+    unigram: Arc<Unigram>,
 }
 
 impl Tagger {
@@ -26,7 +27,7 @@ impl Tagger {
             ));
         }
         let (unigram, loaded) = rayon::join(
-            || Unigram::open(&folder.join("tokenizer.json")),
+            || Unigram::shared(&folder.join("tokenizer.json")),
             || model.encoder().map(drop),
         );
         loaded.and(unigram).map(|unigram| Self { model, unigram })
@@ -35,6 +36,14 @@ impl Tagger {
     /// The pieces of a run of text that is in NFKC and has no white space.
     pub fn pieces(&self, run: &str) -> Vec<Piece> {
         self.unigram.pieces(run)
+    }
+
+    /// The probability of each label for a whole sequence, from the mean of its pieces.
+    pub fn classify_whole(&self, pieces: Vec<u32>) -> Result<Vec<f32>> {
+        let rows = self.model.run(&[pieces], |encoder, hidden| {
+            encoder.classify(&hidden.mean_keepdim(0)?)
+        })?;
+        Ok(rows.into_iter().flatten().flatten().collect())
     }
 
     /// For each piece of each sequence, the probability of each label.

@@ -6,7 +6,8 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use serde::Deserialize;
 
@@ -44,7 +45,19 @@ struct Vocabulary<'a> {
 pub(crate) struct Unigram(HashMap<Box<str>, (u32, f32)>);
 
 impl Unigram {
-    pub(crate) fn open(path: &Path) -> Result<Self> {
+    /// Adapters on one model use one copy.
+    pub(crate) fn shared(path: &Path) -> Result<Arc<Self>> {
+        static LATEST: Mutex<(PathBuf, Weak<Unigram>)> = Mutex::new((PathBuf::new(), Weak::new()));
+        let mut latest = LATEST.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(unigram) = latest.1.upgrade().filter(|_| latest.0 == path) {
+            return Ok(unigram);
+        }
+        let unigram = Arc::new(Self::open(path)?);
+        *latest = (path.to_owned(), Arc::downgrade(&unigram));
+        Ok(unigram)
+    }
+
+    fn open(path: &Path) -> Result<Self> {
         let json = std::fs::read_to_string(path).map_err(|error| Error::file(path, error))?;
         let file: File = serde_json::from_str(&json).map_err(|error| Error::file(path, error))?;
         let entries = file.model.vocab.into_iter().zip(0..).skip(CONTROL_PIECES);

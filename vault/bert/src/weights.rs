@@ -55,12 +55,12 @@ impl Weights {
         Ok(&self.info(name)?.shape)
     }
 
-    pub(crate) fn tensor(&self, name: &str, device: &Device) -> Result<Tensor> {
+    pub(crate) fn tensor(&self, name: &str) -> Result<Tensor> {
         let info = self.info(name)?;
         let (start, end) = info.data_offsets;
         let mut bytes = vec![0; end - start];
         self.read(&mut bytes, start)?;
-        decode(&bytes, info, &info.shape, device)
+        decode(&bytes, info, &info.shape)
     }
 
     /// The given rows of a matrix, on the CPU.
@@ -80,7 +80,7 @@ impl Weights {
         for (row, buffer) in rows.iter().zip(bytes.chunks_mut(row_bytes)) {
             self.read(buffer, info.data_offsets.0 + *row as usize * row_bytes)?;
         }
-        decode(&bytes, info, &[rows.len(), width], &Device::Cpu)
+        decode(&bytes, info, &[rows.len(), width])
     }
 
     fn info(&self, name: &str) -> Result<&TensorInfo> {
@@ -95,9 +95,9 @@ impl Weights {
     }
 }
 
-fn decode(bytes: &[u8], info: &TensorInfo, shape: &[usize], device: &Device) -> Result<Tensor> {
+fn decode(bytes: &[u8], info: &TensorInfo, shape: &[usize]) -> Result<Tensor> {
     Ok(
-        Tensor::from_raw_buffer(bytes, info.dtype.try_into()?, shape, device)?
+        Tensor::from_raw_buffer(bytes, info.dtype.try_into()?, shape, &Device::Cpu)?
             .to_dtype(DType::F32)?,
     )
 }

@@ -1,11 +1,12 @@
-//! Decides which parts of a line to hide, from the spans that the detectors found in it.
+//! Decides what a line reads as once its values are gone, and whether its pixels may stay.
 
 use std::ops::Range;
 
 use super::{Hidden, Line, PaintedBox, PixelRect, Word};
+use crate::lexicon::dictionary;
 use crate::stamp::Stamp;
 use crate::text::slice;
-use crate::{Masked, Span};
+use crate::{Kind, Masked, Span};
 
 /// The values in one line.
 #[derive(Clone, Default)]
@@ -16,22 +17,57 @@ pub(super) struct Found {
     pub(super) continues: bool,
 }
 
-/// The boxes for a line, and its text as it reads with them on.
-pub(super) fn line(line: &Line, Found { spans, continues }: &Found) -> (Vec<PaintedBox>, Masked) {
+/// A line as a model may know it.
+pub(super) struct Rewritten {
+    pub(super) rect: PixelRect,
+    pub(super) text: Masked,
+    /// What was taken out. Only if this is empty do the line's own pixels stay.
+    pub(super) hidden: Vec<PaintedBox>,
+    /// Whether `rect` is a field's or a cell's, and not tight around ink.
+    pub(super) is_element: bool,
+}
+
+impl Rewritten {
+    /// A line that reads as nothing but this box's placeholder.
+    pub(super) fn hiding(hidden: PaintedBox) -> Self {
+        Self {
+            rect: hidden.rect,
+            text: Stamp::default().on(&hidden.placeholder),
+            hidden: vec![hidden],
+            is_element: false,
+        }
+    }
+}
+
+/// Rewrites these words of a line, each with its bytes in the line's text.
+pub(super) fn words(
+    line: &Line,
+    words: &[(Range<usize>, &Word)],
+    Found { spans, continues }: &Found,
+) -> Option<Rewritten> {
     let text = line.text.expose();
+    let rect = words
+        .iter()
+        .map(|(_, it)| it.rect)
+        .reduce(PixelRect::union)?;
+    let is_valued = |bytes: &Range<usize>| {
+        spans
+            .iter()
+            .any(|it| it.range.start < bytes.end && bytes.start < it.range.end)
+    };
+    let is_spoilt = words
+        .iter()
+        .any(|(bytes, it)| it.is_unreadable() && !is_valued(bytes));
     let mut parts = Vec::<(Range<usize>, PaintedBox)>::new();
-    for (bytes, word) in line.placed_words() {
+    for (bytes, word) in words {
         let inside: Vec<_> = spans
             .iter()
             .filter(|span| span.range.start < bytes.end && bytes.start < span.range.end)
             .collect();
-        if inside.is_empty() && is_doubtful(word, &bytes, spans) {
-            add(
-                &mut parts,
-                text,
-                bytes.clone(),
-                PaintedBox::new(word.rect, Hidden::Unreadable),
-            );
+        let is_lost = is_strange(word) && (is_spoilt || starts_an_email(word, bytes, spans));
+        if inside.is_empty() && (is_lost || is_doubtful(word, bytes, spans)) {
+            let unread = PaintedBox::new(rect, Hidden::Unreadable);
+            add(&mut parts, text, bytes.clone(), unread);
         }
         for (index, span) in inside.iter().enumerate() {
             let mut part = span.range.start.max(bytes.start)..span.range.end.min(bytes.end);
@@ -46,29 +82,23 @@ pub(super) fn line(line: &Line, Found { spans, continues }: &Found) -> (Vec<Pain
             if index + 1 == inside.len() && is_part_of_value(word, after, after.chars().next()) {
                 part.end = bytes.end;
             }
-            // Punctuation stays in the text, but is too narrow to be spared by the paint.
-            let is_trim =
-                |rest: &str| rest.chars().count() <= 2 && !rest.contains(char::is_alphanumeric);
-            let start = if is_trim(before) {
-                0
-            } else {
-                part.start - bytes.start
-            };
-            let end = if is_trim(after) {
-                bytes.len()
-            } else {
-                part.end - bytes.start
-            };
-            add(
-                &mut parts,
-                text,
-                part,
-                PaintedBox::of_span(word.rect_of(start..end), span),
-            );
+            add(&mut parts, text, part, PaintedBox::of_span(rect, span));
         }
     }
 
-    let (mut masked, mut done) = (String::new(), 0);
+    // Where much of a line is unread, the rest may be a piece of the same value.
+    let unread = words
+        .iter()
+        .filter(|(_, it)| it.is_unreadable())
+        .map(|(_, it)| it.rect.width);
+    if unread.sum::<u32>() * 5 >= rect.width * 2
+        && parts.iter().all(|(_, it)| it.kind == Hidden::Unreadable)
+        && !parts.is_empty()
+    {
+        return Some(Rewritten::hiding(PaintedBox::new(rect, Hidden::Unreadable)));
+    }
+
+    let (mut masked, mut done) = (String::new(), words.first()?.0.start);
     for (bytes, painted) in &parts {
         masked.push_str(slice(text, done..bytes.start));
         if !(*continues && bytes.start == 0) {
@@ -76,11 +106,33 @@ pub(super) fn line(line: &Line, Found { spans, continues }: &Found) -> (Vec<Pain
         }
         done = bytes.end;
     }
-    masked.push_str(slice(text, done..text.len()));
-    (
-        parts.into_iter().map(|(_, painted)| painted).collect(),
-        Stamp::default().on(masked.trim_start()),
-    )
+    masked.push_str(slice(text, done..words.last()?.0.end));
+    Some(Rewritten {
+        rect,
+        text: Stamp::default().on(masked.trim_start()),
+        hidden: parts.into_iter().map(|(_, painted)| painted).collect(),
+        is_element: false,
+    })
+}
+
+/// Whether a word could be a misread piece of a name.
+fn is_strange(word: &Word) -> bool {
+    let letters = word
+        .text
+        .expose()
+        .trim_matches(|it: char| !it.is_alphanumeric());
+    letters.chars().count() >= 3 && !dictionary::contains(&letters.to_lowercase())
+}
+
+/// An underline can hide the underscore in an address, which then reads as two words.
+fn starts_an_email(word: &Word, bytes: &Range<usize>, spans: &[Span]) -> bool {
+    word.text
+        .expose()
+        .chars()
+        .all(|it| it.is_ascii_lowercase() || it.is_ascii_digit())
+        && spans
+            .iter()
+            .any(|it| it.kind == Kind::Email && it.range.start == bytes.end + 1)
 }
 
 /// A short doubtful word is usually an icon, but next to a value it may be the rest of it.
@@ -98,7 +150,8 @@ fn is_doubtful(word: &Word, bytes: &Range<usize>, spans: &[Span]) -> bool {
 
 /// Whether the rest of a word that holds a value must go with it.
 fn is_part_of_value(word: &Word, rest: &str, nearest: Option<char>) -> bool {
-    nearest.is_some_and(char::is_alphanumeric)
+    // Chinese and Japanese put no spaces between words.
+    nearest.is_some_and(|it| it.is_alphanumeric() && it < '\u{2e80}')
         || (!word.sure && rest.contains(char::is_alphanumeric))
 }
 
@@ -115,7 +168,6 @@ fn add(
                 && slice(text, last.end..bytes.start).trim().is_empty() =>
         {
             last.end = bytes.end;
-            same.rect = PixelRect::union(same.rect, painted.rect);
         }
         _ => parts.push((bytes, painted)),
     }

@@ -53,17 +53,29 @@ pub(super) fn text_width(text: &str, size: f32) -> f32 {
 
 /// Writes `text` in the middle of `rect`, narrowed if it would not fit.
 pub(super) fn text(image: &mut RgbaImage, rect: PixelRect, text: &str, size: f32, colour: Colour) {
+    let natural = text_width(text, size);
+    let narrowing = ((rect.width as f32 - size / 3.0) / natural).clamp(0.1, 1.0);
+    let pen = rect.x as f32 + (rect.width as f32 - natural * narrowing) / 2.0;
+    write(image, rect, pen, text, (size, narrowing), colour);
+}
+
+/// Writes `text` from the column `pen` on, half way down `rect`.
+pub(super) fn write(
+    image: &mut RgbaImage,
+    rect: PixelRect,
+    mut pen: f32,
+    text: &str,
+    (size, narrowing): (f32, f32),
+    colour: Colour,
+) {
     let Some(clip) = rect.intersection(PixelRect::of_size(image.dimensions())) else {
         return;
     };
-    let natural = text_width(text, size);
-    let narrowing = ((rect.width as f32 - size / 3.0) / natural).clamp(0.1, 1.0);
     let height = size * FONT.height_unscaled() / UNITS_PER_EM;
     let scale = PxScale {
         x: height * narrowing,
         y: height,
     };
-    let mut pen = rect.x as f32 + (rect.width as f32 - natural * narrowing) / 2.0;
     // Brackets reach 0.76 of the size above the baseline, and the underscore 0.24 below it.
     let baseline = (rect.y as f32 + rect.height as f32 / 2.0 + 0.26 * size).round();
     for letter in text.chars() {

@@ -99,16 +99,8 @@ impl Frame {
             // Blue weighs more than it does to the eye, so that a terminal's blue on black is found.
             *value = ((u16::from(red) + 2 * u16::from(green) + u16::from(blue)) / 4) as u8;
         }
-        let width = grey.width() as usize;
-        for area in self.withheld() {
-            for row in grey
-                .chunks_exact_mut(width)
-                .skip(area.y as usize)
-                .take(area.height as usize)
-            {
-                row[area.x as usize..area.right() as usize].fill(128);
-            }
-        }
+        super::squiggles::erase(&self.image, &mut grey);
+        self.withheld().for_each(|area| blank(&mut grey, area));
         Ok(grey)
     }
 }
@@ -125,4 +117,16 @@ fn check_size((width, height): (u32, u32)) -> Result<()> {
 pub(super) fn row(grey: &GrayImage, y: u32) -> &[u8] {
     let width = grey.width() as usize;
     &grey.as_raw()[y as usize * width..][..width]
+}
+
+/// Fills an area with one grey, so that nothing reads it.
+pub(super) fn blank(grey: &mut GrayImage, area: PixelRect) {
+    let Some(area) = area.intersection(PixelRect::of_size(grey.dimensions())) else {
+        return;
+    };
+    let width = grey.width() as usize;
+    let rows = grey.chunks_exact_mut(width).skip(area.y as usize);
+    for row in rows.take(area.height as usize) {
+        row[area.x as usize..area.right() as usize].fill(128);
+    }
 }

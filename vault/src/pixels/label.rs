@@ -4,13 +4,16 @@
 //! password field has a button under it, so a value must also look like what its label names.
 
 use super::{Line, PixelRect};
-use crate::labels::as_label;
+use crate::labels::{Shape, as_label};
+
+/// The wording for a town, which is masked only as a field.
+pub(super) const TOWN: &str = "City";
 
 /// The wording of each line's label, where it has one.
 pub(super) fn of_lines(lines: &[Line]) -> Vec<Option<&'static str>> {
     let labels: Vec<_> = lines
         .iter()
-        .map(|line| as_label(line.text.expose()))
+        .map(|line| as_label(line.text.expose()).or_else(|| as_town(line.text.expose())))
         .collect();
     let mut found = vec![None; lines.len()];
     for (label, (wording, shape)) in labels
@@ -20,19 +23,32 @@ pub(super) fn of_lines(lines: &[Line]) -> Vec<Option<&'static str>> {
     {
         let fits = |&line: &usize| labels[line].is_none() && shape.fits(lines[line].text.expose());
         let rect = lines[label].rect;
-        match to_the_right(lines, rect).filter(fits) {
+        let cells = column_under(lines, rect).into_iter();
+        let cells: Vec<_> = cells
+            .take_while(|&line| labels[line].is_none())
+            .filter(fits)
+            .collect();
+        // In a row of headers, what stands beside one is the next.
+        let is_another = |line: usize| {
+            line != label && labels[line].is_some() && lines[line].rect.is_level_with(rect)
+        };
+        let is_a_header = cells.len() >= 2 && (0..lines.len()).any(is_another);
+        match to_the_right(lines, rect).filter(|it| !is_a_header && fits(it)) {
             Some(value) => found[value] = Some(wording),
-            None => {
-                let cells = column_under(lines, rect)
-                    .into_iter()
-                    .take_while(|&line| labels[line].is_none());
-                cells
-                    .filter(fits)
-                    .for_each(|value| _ = found[value].get_or_insert(wording));
-            }
+            None => cells
+                .into_iter()
+                .for_each(|value| _ = found[value].get_or_insert(wording)),
         }
     }
     found
+}
+
+fn as_town(text: &str) -> Option<(&'static str, Shape)> {
+    let text = text.trim_matches(|it: char| !it.is_alphabetic());
+    let is_one = ["town", "city"]
+        .iter()
+        .any(|it| it.eq_ignore_ascii_case(text));
+    is_one.then_some((TOWN, Shape::Name))
 }
 
 fn to_the_right(lines: &[Line], label: PixelRect) -> Option<usize> {

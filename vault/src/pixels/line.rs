@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{PixelRect, draw};
+use super::PixelRect;
 use crate::Plain;
 
 /// A run of words with no wide gap: a line of a paragraph, a cell or a button's label.
@@ -83,22 +83,14 @@ impl Word {
     pub(super) fn is_unreadable(&self) -> bool {
         !self.sure && self.rect.width * 2 >= self.rect.height * 5
     }
+}
 
-    /// Columns that are certain to hold these bytes of the word. The font is unknown, so both a
-    /// fixed and a proportional one are assumed, and the wider answer is taken.
-    pub(super) fn rect_of(&self, part: Range<usize>) -> PixelRect {
-        let text = self.text.expose();
-        let shares = |end: usize| {
-            let before = text.get(..end).unwrap_or(text);
-            let fixed = before.chars().count() as f32 / text.chars().count().max(1) as f32;
-            let proportional = draw::text_width(before, 1.0) / draw::text_width(text, 1.0).max(0.1);
-            (fixed.min(proportional), fixed.max(proportional))
-        };
-        let column = |share: f32| self.rect.x + (share * self.rect.width as f32).round() as u32;
-        let slack = self.rect.height / 6;
-        let left = column(shares(part.start).0).saturating_sub(slack);
-        let right = column(shares(part.end).1) + slack;
-        self.rect
-            .with_columns(left.max(self.rect.x), right.min(self.rect.right()))
+/// From the top, and each row from the left.
+pub(super) fn in_reading_order<T>(lines: &mut [T], rect: impl Fn(&T) -> PixelRect) {
+    lines.sort_by_key(|line| rect(line).y);
+    for row in
+        lines.chunk_by_mut(|a, b| rect(b).y - rect(a).y <= rect(a).height.min(rect(b).height) / 4)
+    {
+        row.sort_by_key(|line| rect(line).x);
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use zeroize::Zeroizing;
 
+use super::label::TOWN;
 use super::token::{is_random, splits_email};
 use super::{Line, PixelRect, ShownText};
 use crate::labels;
@@ -46,7 +47,10 @@ impl Passage {
     }
 
     pub(super) fn input(&self) -> Input<'_> {
-        Input::new(&self.text, self.label)
+        match self.label > 0 && self.text.starts_with(TOWN) {
+            true => self.as_field(),
+            false => Input::new(&self.text, self.label),
+        }
     }
 
     fn push(&mut self, separator: &str, number: usize, line: &Line) {

@@ -1,20 +1,22 @@
 //! From a raw frame to one that may be shown to a model.
 
-use image::{GrayImage, RgbaImage};
+use image::RgbaImage;
 
-use super::cover::Found;
+use super::cover::{Found, Rewritten};
 use super::encode::{self, MaskedImage};
 use super::error::Result;
-use super::frame::row;
+use super::frame::blank;
 use super::join::{Joined, Located};
 use super::passage::Passage;
+use super::rewrite::{self, Unplaced};
+use super::sights::{self, Writing};
 use super::{
-    Frame, Hidden, Line, Mark, Ocr, PaintedBox, PixelRect, ShownText, boxes, cover, join, label,
-    marks, ocr, passage, qr,
+    Frame, Hidden, Line, Mark, Ocr, PaintedBox, PixelRect, ShownText, boxes, join, label, marks,
+    passage, redraw,
 };
 use crate::stamp::Stamp;
 use crate::text::Source;
-use crate::{Masked, Origin, Span, Vault};
+use crate::{Kind, Masked, Origin, Span, Vault};
 
 /// An image with its values painted over, at its own size.
 pub struct Redacted {
@@ -27,76 +29,77 @@ pub struct Redacted {
 }
 
 impl Vault {
-    /// Paints over every value in the frame, with the placeholder that it has in text too.
+    /// Redraws every line that holds a value, with the placeholder that it has in text too.
     /// If OCR or a detector fails, there is no image.
     pub fn redact(&mut self, ocr: &mut Ocr, frame: &Frame, origin: &Origin) -> Result<Redacted> {
-        let grey = frame.grey()?;
-        let mut areas = unread_areas(frame, &grey)?;
-        let mut lines = ocr.recognize(&grey)?;
-        lines.retain(|line| {
-            !areas
-                .iter()
-                .any(|area| area.rect.shared_area(line.rect) == line.rect.area())
-        });
-        let joined = join::correct(&mut lines, frame);
-        let (found, unplaced) = self.scan_frame(&lines, &joined, origin)?;
-
-        let (mut boxes, mut masked) = (Vec::new(), Vec::new());
-        for (line, found) in lines.iter().zip(found) {
-            let (painted, text) = cover::line(line, &found);
-            boxes.extend(painted);
-            masked.push((text, line.rect));
-        }
-        let mut redrawn = Vec::new();
-        for Unplaced { value, line } in unplaced {
-            match line {
-                Some(line) => redrawn.extend(redraw(value, line, &grey)),
-                None => cover_unplaced(value, &joined, &lines, &grey, &mut boxes, &mut masked),
-            }
-        }
-        for (erased, _) in &redrawn {
-            let lies_in = |rect: PixelRect| rect.shared_area(erased.rect) * 2 >= rect.area();
-            for (line, (text, _)) in lines.iter().zip(&mut masked) {
-                // A misreading may still be close enough to give the value away.
-                if line.words.iter().any(|word| lies_in(word.rect)) {
-                    *text = Masked::default();
-                }
-            }
-            boxes.retain(|painted| painted.rect.shared_area(erased.rect) < painted.rect.area());
-            // Two labels in one place can't be read.
-            let shares_its_place = |painted: &&mut PaintedBox| {
-                painted.rect.shared_area(erased.rect) * 4
-                    >= painted.rect.area().min(erased.rect.area())
-            };
-            boxes
-                .iter_mut()
-                .filter(shares_its_place)
-                .for_each(|painted| painted.placeholder.clear());
-        }
-        masked.extend(
-            redrawn
-                .iter()
-                .map(|(erased, text)| (text.clone(), erased.rect)),
+        let mut grey = frame.grey()?;
+        let known_scale = frame.scale.filter(|scale| (0.5..=8.0).contains(scale));
+        let shapes = sights::shapes(&grey, known_scale.unwrap_or(1.0).max(1.0));
+        let mut areas = sights::codes(&grey, &shapes);
+        areas.iter().for_each(|(code, _)| blank(&mut grey, *code));
+        areas.extend(
+            ocr.faces
+                .find(&grey)?
+                .into_iter()
+                .map(|it| (it, Hidden::Face)),
         );
-        masked.sort_by_key(|(_, rect)| rect.y);
-        masked.retain(|(text, _)| !text.is_empty());
-        let stamp = self.mint.stamp(origin);
-        masked.iter_mut().for_each(|(text, _)| text.stamp = stamp);
+        areas.extend(frame.secure.iter().map(|it| (*it, Hidden::SecureField)));
+        areas.extend(frame.blank.iter().map(|it| (*it, Hidden::Blanked)));
+        let is_under = |areas: &[(PixelRect, Hidden)], rect: PixelRect| {
+            areas
+                .iter()
+                .any(|(area, _)| area.shared_area(rect) == rect.area())
+        };
 
-        let scale = frame
-            .scale
-            .filter(|scale| (0.5..=8.0).contains(scale))
-            .unwrap_or_else(|| guess_scale(&lines));
-        boxes::make_room(&mut boxes, &lines, frame.bounds(), scale);
-        boxes.extend(redrawn.into_iter().map(|(erased, _)| erased));
-        boxes.append(&mut areas);
+        let mut read = ocr.recognize(&grey)?;
+        read.retain(|line| !is_under(&areas, line.rect));
+        let joined = join::correct(&mut read, frame);
+        let (found, unplaced) = self.scan_frame(&read, &joined, origin)?;
+        let mut lines = rewrite::all(&read, &found, unplaced, &joined.unconfirmed, &grey);
+
+        let scale = known_scale.unwrap_or_else(|| guess_scale(&read));
+        for sight in sights::of_people(frame, &grey, &shapes, &writing(&lines, scale)) {
+            if !is_under(&areas, sight.0) {
+                areas.push(sight);
+            }
+        }
+        // What was read of a signature or of initials gives them away too.
+        let is_a_sight = |rect: PixelRect| {
+            areas.iter().any(|(area, kind)| {
+                matches!(kind, Hidden::Face | Hidden::Signature)
+                    && area.shared_area(rect) * 2 >= rect.area()
+            })
+        };
+        lines
+            .iter_mut()
+            .filter(|it| is_a_sight(it.rect))
+            .for_each(|it| it.text = Masked::default());
+
         let mut image = frame.image.clone();
         for pixel in image.as_chunks_mut::<4>().0 {
             // As one word, this is vectorised.
             *pixel = (u32::from_le_bytes(*pixel) | 0xff00_0000).to_le_bytes();
         }
-        boxes::paint(&mut image, &boxes, scale);
+        let visible = |(rect, kind): (PixelRect, _)| {
+            Some(PaintedBox::new(rect.intersection(frame.bounds())?, kind))
+        };
+        let areas: Vec<_> = areas.into_iter().filter_map(visible).collect();
+        // First, so that no line's background or room depends on what they hide, and last, to be on top.
+        let paint =
+            |image: &mut RgbaImage| areas.iter().for_each(|it| boxes::paint(image, it, scale));
+        paint(&mut image);
+        redraw::lines(&mut image, &mut lines, scale);
+        paint(&mut image);
         ocr.prepare()?;
+
+        let stamp = self.mint.stamp(origin);
+        let (mut boxes, mut masked) = (Vec::new(), Vec::new());
+        for mut line in lines {
+            line.text.stamp = stamp;
+            boxes.extend(line.hidden);
+            masked.extend((!line.text.is_empty()).then_some((line.text, line.rect)));
+        }
+        boxes.extend(areas);
         Ok(Redacted {
             image,
             boxes,
@@ -155,13 +158,17 @@ impl Vault {
                 is_name,
                 ..
             } = text.shown;
-            unplaced.extend(spans.iter().find(is_lost).map(|span| {
-                Unplaced {
-                    value: PaintedBox::of_span(*rect, span),
+            if spans.iter().any(|span| is_lost(&span)) {
+                unplaced.push(Unplaced {
+                    rect: *rect,
+                    values: spans
+                        .iter()
+                        .map(|it| PaintedBox::of_span(*rect, it))
+                        .collect(),
                     line: (!is_name && !text.trim().contains('\n'))
                         .then(|| Stamp::default().swapping(text, &spans)),
-                }
-            }));
+                });
+            }
         }
         let mut by_line = vec![Found::default(); lines.len()];
         for (passage, spans) in passages.iter().zip(found) {
@@ -184,116 +191,29 @@ impl Vault {
     }
 }
 
-/// A value that an app shows somewhere in an element.
-struct Unplaced {
-    /// With the element's bounds.
-    value: PaintedBox,
-    /// The element's masked text, if it draws just that, as one line.
-    line: Option<Masked>,
-}
-
-/// A box over all of an element, with its masked line written on it. One that shows nothing needs none.
-fn redraw(value: PaintedBox, line: Masked, grey: &GrayImage) -> Option<(PaintedBox, Masked)> {
-    let rect = value
-        .rect
-        .intersection(PixelRect::of_size(grey.dimensions()))?;
-    let erased = PaintedBox {
-        rect,
-        placeholder: line.as_str().trim().to_owned(),
-        ..value
+fn writing(lines: &[Rewritten], scale: f32) -> Writing {
+    let is_a_person = |it: &PaintedBox| {
+        matches!(
+            it.kind,
+            Hidden::Value(Kind::Person | Kind::Email | Kind::Id)
+        )
     };
-    (!is_flat(grey, rect)).then_some((erased, line))
-}
-
-/// What is hidden without being read.
-fn unread_areas(frame: &Frame, grey: &GrayImage) -> Result<Vec<PaintedBox>> {
-    let kinds = [
-        (qr::find(grey), Hidden::QrCode),
-        (ocr::faces(grey)?, Hidden::Face),
-        (frame.secure.clone(), Hidden::SecureField),
-        (frame.blank.clone(), Hidden::Blanked),
-    ];
-    let mut areas = Vec::new();
-    for (rects, kind) in kinds {
-        let visible = rects
-            .into_iter()
-            .filter_map(|rect| rect.intersection(frame.bounds()));
-        areas.extend(visible.map(|rect| PaintedBox::new(rect, kind.clone())));
+    let those =
+        |is: &dyn Fn(&&Rewritten) -> bool| lines.iter().filter(is).map(|it| it.rect).collect();
+    Writing {
+        print: those(&|line| line.is_element || line.rect.height as f32 <= 22.0 * scale),
+        people: those(&|line| line.hidden.iter().any(is_a_person)),
+        scale,
     }
-    Ok(areas)
-}
-
-/// An app shows a value in an element, but OCR did not find it there. It may be scrolled out of
-/// sight or misread, so whatever in the element is not accounted for is hidden.
-fn cover_unplaced(
-    value: PaintedBox,
-    joined: &Joined,
-    lines: &[Line],
-    grey: &GrayImage,
-    boxes: &mut Vec<PaintedBox>,
-    masked: &mut [(Masked, PixelRect)],
-) {
-    let Some(element) = value
-        .rect
-        .intersection(PixelRect::of_size(grey.dimensions()))
-    else {
-        return;
-    };
-    let is_inside =
-        |rect: &PixelRect| rect.shared_area(element) * 2 >= rect.area().min(element.area());
-    let mut rects = Vec::new();
-    for (line, (text, _)) in lines
-        .iter()
-        .zip(masked)
-        .filter(|(line, _)| line.rect.shared_area(element) > 0)
-    {
-        let is_hidden = |word: PixelRect| {
-            boxes.iter().any(|other| {
-                other.kind != Hidden::Unreadable && other.rect.shared_area(word) == word.area()
-            })
-        };
-        let words = line.words.iter().map(|word| word.rect);
-        let doubtful = words.filter(|word| {
-            is_inside(word) && joined.unconfirmed.contains(word) && !is_hidden(*word)
-        });
-        if let Some(rect) = doubtful.reduce(PixelRect::union) {
-            // The misreading may still be close enough to give the value away.
-            *text = Stamp::default().on(&value.placeholder);
-            rects.push(rect);
-        }
-    }
-    let has_words = lines
-        .iter()
-        .flat_map(|line| &line.words)
-        .any(|word| is_inside(&word.rect));
-    if !has_words && !is_flat(grey, element) {
-        rects.push(element);
-    }
-    for rect in rects {
-        boxes.retain(|other| other.rect.shared_area(rect) < other.rect.area());
-        boxes.push(PaintedBox {
-            rect,
-            ..value.clone()
-        });
-    }
-}
-
-fn is_flat(grey: &GrayImage, rect: PixelRect) -> bool {
-    let first = row(grey, rect.y)[rect.x as usize];
-    (rect.y..rect.bottom()).all(|y| {
-        row(grey, y)[rect.x as usize..rect.right() as usize]
-            .iter()
-            .all(|&pixel| pixel == first)
-    })
 }
 
 /// An ordinary line of text has about 12 points of ink.
 fn guess_scale(lines: &[Line]) -> f32 {
     let mut heights: Vec<_> = lines.iter().map(|line| line.rect.height).collect();
     heights.sort_unstable();
-    heights.get(heights.len() / 2).map_or(1.0, |&median| {
-        (median as f32 / 11.5).round().clamp(1.0, 8.0)
-    })
+    heights
+        .get(heights.len().saturating_sub(1) / 3)
+        .map_or(1.0, |&usual| (usual as f32 / 11.5).round().clamp(1.0, 8.0))
 }
 
 impl Redacted {

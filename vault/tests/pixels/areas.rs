@@ -1,10 +1,10 @@
 //! What is hidden without being read.
 
-use hushgate_vault::pixels::{Hidden, Ocr, PixelRect, ShownText};
+use hushgate_vault::pixels::{Hidden, PixelRect, ShownText};
 use image::imageops;
 use qrcode::{Color, QrCode};
 
-use crate::canvas::{BLACK, Canvas, WHITE, lines, pixels, read, redact, screen, vault};
+use crate::canvas::{BLACK, Canvas, WHITE, lines, ocr, pixels, read, redact, screen, vault};
 
 #[test]
 fn nothing_in_a_secure_or_blanked_area_reaches_the_image_the_lines_or_the_vault() {
@@ -25,7 +25,7 @@ fn nothing_in_a_secure_or_blanked_area_reaches_the_image_the_lines_or_the_vault(
         frame
     };
     let (frame, mut vault) = (draw("kate@example.org"), vault());
-    let redacted = vault.redact(&mut Ocr::new(), &frame, &screen()).unwrap();
+    let redacted = vault.redact(&mut ocr(), &frame, &screen()).unwrap();
     let kinds: Vec<_> = redacted
         .boxes()
         .iter()

@@ -2,12 +2,12 @@
 
 use std::io::Cursor;
 
-use hushgate_vault::pixels::{Error, Frame, Mark, Ocr, PixelRect, ShownText};
+use hushgate_vault::pixels::{Error, Frame, Mark, PixelRect, ShownText};
 use image::{ImageFormat, Rgba, RgbaImage};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
-use crate::canvas::{Canvas, screen, vault};
+use crate::canvas::{Canvas, ocr, screen, vault};
 
 fn encoded(image: &RgbaImage, format: ImageFormat) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
@@ -33,7 +33,7 @@ fn a_damaged_or_empty_image_is_an_error() {
         assert!(matches!(Frame::decode(bytes), Err(Error::Decode(_))));
     }
     assert!(matches!(
-        Ocr::new().read(&Frame::new(RgbaImage::new(0, 7))),
+        ocr().read(&Frame::new(RgbaImage::new(0, 7))),
         Err(Error::Empty)
     ));
 }
@@ -67,7 +67,7 @@ fn no_pixels_or_rectangles_cause_a_panic_or_a_box_outside_the_image() {
         failure_persistence: None,
         ..ProptestConfig::default()
     };
-    let ocr = std::cell::RefCell::new(Ocr::new());
+    let ocr = std::cell::RefCell::new(ocr());
     let result = TestRunner::new(config).run(
         &cases,
         |((width, height), blots, [secure, shown, mark], text)| {

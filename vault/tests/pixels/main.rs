@@ -4,6 +4,7 @@
 mod areas;
 mod canvas;
 mod input;
+mod sights;
 mod text;
 mod tree;
 mod view;

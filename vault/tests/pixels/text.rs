@@ -1,21 +1,39 @@
 //! Values that are found from pixels alone.
 
 use hushgate_vault::Origin;
-use hushgate_vault::pixels::{Frame, Hidden, Ocr};
+use hushgate_vault::pixels::{Frame, Hidden};
 use image::ImageFormat;
 
-use crate::canvas::{BLACK, Canvas, WHITE, lines, redact, screen, vault};
+use crate::canvas::{BLACK, Canvas, WHITE, lines, ocr, read, redact, screen, vault};
 
 #[test]
-fn a_value_of_several_words_is_covered_and_its_neighbours_are_not() {
-    let mut canvas = Canvas::new(500, 60);
-    let [before, card, after] =
-        canvas.parts(20, 20, ["Card ", "5555 5555 5555 4444", " approved today"]);
+fn a_line_with_a_value_is_redrawn_whole_and_its_neighbours_stay() {
+    let mut canvas = Canvas::new(500, 90);
+    let line = canvas.text(20, 20, "Card 5555 5555 5555 4444 approved today");
+    let clean = canvas.text(20, 60, "Thank you");
     let redacted = canvas.redact();
-    assert_eq!(lines(&redacted), ["Card [CARD_1] approved today"]);
-    canvas.assert_covered(&redacted, card, "[CARD_1]");
-    canvas.assert_spared(&redacted, before);
-    canvas.assert_spared(&redacted, after);
+    assert_eq!(
+        lines(&redacted),
+        ["Card [CARD_1] approved today", "Thank you"]
+    );
+    canvas.assert_covered(&redacted, line, "[CARD_1]");
+    canvas.assert_spared(&redacted, clean);
+    let left = read(&Frame::new(redacted.image().clone()));
+    assert!(left.contains("approved today"), "{left}");
+}
+
+#[test]
+fn nothing_shows_how_long_a_value_was() {
+    let [short, long] = ["jo@example.org", "josephine.blackwood@mail.example.org"].map(|email| {
+        let mut canvas = Canvas::scaled(500, 60, 1, [230, 240, 250]);
+        let [_, value, _] = canvas.parts(20, 20, ["Write to ", email, " by Friday"]);
+        // A spelling mark.
+        for x in (value.x..value.x + value.width).step_by(2) {
+            canvas.fill([x, 36 + x / 2 % 2, 2, 1], [230, 30, 30]);
+        }
+        canvas.redact().image().clone()
+    });
+    assert!(short == long);
 }
 
 #[test]
@@ -72,6 +90,18 @@ fn underlines_selections_and_grid_lines_hide_nothing_from_ocr() {
 }
 
 #[test]
+fn a_toolbar_is_no_text_and_a_code_in_boxes_is() {
+    let mut canvas = Canvas::new(500, 150);
+    canvas.text(20, 70, "Verification code");
+    canvas.size = 24.0;
+    let toolbar = canvas.text(20, 14, "✂ ✉ ☎ ⚙ ✎ ★ ⌂ ⚑ ✔ ☰");
+    let code = canvas.text(20, 100, "4 8 2 1 9 3");
+    let redacted = canvas.redact();
+    canvas.assert_spared(&redacted, toolbar);
+    canvas.assert_covered(&redacted, code, "[SECRET_1]");
+}
+
+#[test]
 fn a_calendars_grid_is_no_text() {
     let mut canvas = Canvas::scaled(700, 400, 2, WHITE);
     for y in (20..400).step_by(44) {
@@ -103,12 +133,12 @@ fn two_lines_beside_an_avatar_are_read_apart() {
 fn a_value_that_wraps_is_one_value() {
     let mut canvas = Canvas::new(420, 150);
     let [_, first] = canvas.parts(20, 20, ["Please put the trip on card ", "4242 4242"]);
-    let [second, rest] = canvas.parts(20, 40, ["4242 4242", " before Friday."]);
+    let [second, _] = canvas.parts(20, 40, ["4242 4242", " before Friday."]);
     let [_, user] = canvas.parts(20, 90, ["and send the receipt to ", "accounts.team@"]);
     let [domain, _] = canvas.parts(20, 110, ["example.com", " when you can."]);
     let mut vault = vault();
     let redacted = vault
-        .redact(&mut Ocr::new(), &canvas.frame(), &screen())
+        .redact(&mut ocr(), &canvas.frame(), &screen())
         .unwrap();
     for (part, placeholder) in [
         (first, "[CARD_1]"),
@@ -118,7 +148,6 @@ fn a_value_that_wraps_is_one_value() {
     ] {
         canvas.assert_covered(&redacted, part, placeholder);
     }
-    canvas.assert_spared(&redacted, rest);
     assert_eq!(
         lines(&redacted)[..2],
         ["Please put the trip on card [CARD_1]", "before Friday."]
@@ -185,6 +214,27 @@ fn a_heading_labels_its_whole_column() {
 }
 
 #[test]
+fn a_header_labels_its_column_and_not_the_next_header() {
+    let mut canvas = Canvas::new(500, 130);
+    let rows = [
+        ["Name", "Town", "Plan"],
+        ["Ana Roth", "Ludlow", "Basic"],
+        ["Kim Sato", "Bath", "Plus"],
+    ];
+    for (y, row) in (20..).step_by(32).zip(rows) {
+        (20..)
+            .step_by(150)
+            .zip(row)
+            .for_each(|(x, cell)| _ = canvas.text(x, y, cell));
+    }
+    let redacted = canvas.redact();
+    let mut left = lines(&redacted);
+    left.retain(|line| !line.starts_with('['));
+    left.sort_unstable();
+    assert_eq!(left, ["Basic", "Name", "Plan", "Plus", "Town"]);
+}
+
+#[test]
 fn the_button_under_an_empty_password_field_is_no_password() {
     let mut canvas = Canvas::new(300, 120);
     canvas.text(20, 20, "Password");
@@ -196,10 +246,13 @@ fn the_button_under_an_empty_password_field_is_no_password() {
 fn the_name_of_a_variable_stays_readable() {
     let mut canvas = Canvas::scaled(500, 60, 1, BLACK);
     (canvas.ink, canvas.font) = (WHITE, dejavu::sans_mono::regular());
-    let [name, secret] = canvas.parts(20, 20, ["DB_PASSWORD=", "h7RwKp3xTe9ZnB4u"]);
+    let [_, secret] = canvas.parts(20, 20, ["DB_PASSWORD=", "h7RwKp3xTe9ZnB4u"]);
     let redacted = canvas.redact();
     canvas.assert_covered(&redacted, secret, "[SECRET_1]");
-    assert!(redacted.boxes()[0].rect.x > name.x + name.width * 3 / 4);
+    assert_eq!(
+        lines(&redacted)[0].replace('0', "O"),
+        "DB_PASSWORD=[SECRET_1]"
+    );
 }
 
 #[test]
@@ -296,7 +349,7 @@ fn a_value_has_the_placeholder_that_it_had_in_text() {
     let mut canvas = Canvas::new(300, 60);
     canvas.text(20, 20, "kate@example.org");
     let redacted = vault
-        .redact(&mut Ocr::new(), &canvas.frame(), &screen())
+        .redact(&mut ocr(), &canvas.frame(), &screen())
         .unwrap();
     assert_eq!(lines(&redacted), ["[EMAIL_2]"]);
 }
@@ -310,7 +363,7 @@ fn only_lines_that_are_new_are_read_again() {
         canvas.text(20, top + 80, last);
         (canvas, email)
     };
-    let (mut vault, mut ocr) = (vault(), Ocr::new());
+    let (mut vault, mut ocr) = (vault(), ocr());
     for (top, last, new, expected) in [
         (60, "No calls", 3, "No calls"),
         (23, "No calls", 0, "No calls"),

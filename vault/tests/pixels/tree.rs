@@ -1,8 +1,8 @@
 //! Pixels together with accessibility text.
 
-use hushgate_vault::pixels::{Frame, Ocr, PixelRect, ShownText};
+use hushgate_vault::pixels::{Frame, PixelRect, ShownText};
 
-use crate::canvas::{Canvas, lines, redact, screen, vault};
+use crate::canvas::{Canvas, lines, ocr, redact, screen, vault};
 
 fn showing(canvas: &Canvas, text: &str, rect: PixelRect, label: Option<&str>) -> Frame {
     let mut frame = canvas.frame();
@@ -18,13 +18,13 @@ fn showing(canvas: &Canvas, text: &str, rect: PixelRect, label: Option<&str>) ->
 #[test]
 fn a_value_restores_as_the_app_spells_it() {
     let mut canvas = Canvas::new(500, 60);
-    let [before, email] = canvas.parts(20, 20, ["Reply to ", "lI1O0.zoë@example.com"]);
+    let [_, email] = canvas.parts(20, 20, ["Reply to ", "lI1O0.zoë@example.com"]);
     let element = PixelRect::new(10, 12, 480, 34);
     let frame = showing(&canvas, "Reply to lI1O0.zoë@example.com", element, None);
     let mut vault = vault();
-    let redacted = vault.redact(&mut Ocr::new(), &frame, &screen()).unwrap();
+    let redacted = vault.redact(&mut ocr(), &frame, &screen()).unwrap();
     canvas.assert_covered(&redacted, email, "[EMAIL_1]");
-    canvas.assert_spared(&redacted, before);
+    assert_eq!(lines(&redacted), ["Reply to [EMAIL_1]"]);
     assert_eq!(
         vault.restore("[EMAIL_1]").unwrap().text.expose(),
         "lI1O0.zoë@example.com"
@@ -92,7 +92,7 @@ fn a_tree_that_is_out_of_date_does_not_vouch_for_the_pixels() {
 fn a_line_whose_value_ocr_missed_is_redrawn_whole() {
     let mut canvas = Canvas::new(400, 60);
     let start = canvas.text(20, 20, "Write to");
-    canvas.size = 4.0;
+    canvas.size = 3.0;
     let tiny = canvas.text(120, 24, "kate@example.org");
     let frame = showing(
         &canvas,
@@ -101,7 +101,7 @@ fn a_line_whose_value_ocr_missed_is_redrawn_whole() {
         None,
     );
     let redacted = redact(&frame);
-    canvas.assert_covered(&redacted, tiny, "Write to [EMAIL_1]");
+    canvas.assert_covered(&redacted, tiny, "[EMAIL_1]");
     assert_eq!(lines(&redacted), ["Write to [EMAIL_1]"]);
 }
 

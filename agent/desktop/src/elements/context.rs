@@ -5,7 +5,7 @@ use hushgate_policy::{Context, Field, Focused, Role};
 use super::Survey;
 use super::tree::{Entry, Tree};
 use super::words::tidy;
-use crate::platform::{Layout, Node, Platform, Reach};
+use crate::platform::{Layout, Node, Reach, Sight};
 use crate::{Area, Error, Result, Window, stack};
 
 /// Terminal apps, by a word of their name. Many have no tree, or call their screen a text area.
@@ -41,32 +41,41 @@ const TERMINALS: &[&str] = &[
     "yakuake",
 ];
 
-pub(crate) fn context<P: Platform>(platform: &P, window: &Window) -> Result<Context> {
+pub(crate) fn context<P: Sight>(platform: &P, window: &Window) -> Result<Context> {
     Ok(survey(platform, window)?.context)
 }
 
-pub(crate) fn survey<P: Platform>(platform: &P, window: &Window) -> Result<Survey> {
+pub(crate) fn survey<P: Sight>(platform: &P, window: &Window) -> Result<Survey> {
     // A command in a menu acts on the window behind it, with that window's recipients and site.
     let Some(owner) = stack::owner(platform, window)? else {
         let mut survey = of_window(platform, window)?;
         // "Are you sure?" is about the mail or the files in the window behind it.
-        if survey.is_dialog
-            && survey.context.fields.is_empty()
+        // A browser's find bar or file dialog is about the page there.
+        let lacks_fields = survey.is_dialog && survey.context.fields.is_empty();
+        let lacks_url = (survey.is_dialog || survey.is_panel)
+            && survey.context.url.is_none()
+            && survey.context.is_in_browser();
+        if (lacks_fields || lacks_url)
             && let Some(owner) = stack::behind(platform, window)?
         {
             let behind = of_window(platform, &owner).unwrap_or_default().context;
-            survey.context.fields = behind.fields;
+            if lacks_fields {
+                survey.context.fields = behind.fields;
+            }
+            if lacks_url && (survey.is_dialog || owner.area.holds(window.area)) {
+                survey.context.url = behind.url;
+            }
         }
         return Ok(survey);
     };
     let mut survey = of_window(platform, &owner)?;
-    if window.popup && survey.context.dialog.is_none() {
+    if window.is_popup() && survey.context.dialog.is_none() {
         survey.context.dialog = of_window(platform, window)?.context.dialog;
     }
     Ok(survey)
 }
 
-fn of_window<P: Platform>(platform: &P, window: &Window) -> Result<Survey> {
+fn of_window<P: Sight>(platform: &P, window: &Window) -> Result<Survey> {
     let present = |text: &str| (!text.is_empty()).then(|| text.to_owned());
     let mut survey = Survey::default();
     let context = &mut survey.context;
@@ -76,11 +85,9 @@ fn of_window<P: Platform>(platform: &P, window: &Window) -> Result<Survey> {
     if let Some(root) = platform.root(window)? {
         let landmarks = Landmarks::find(platform, window, root)?;
         landmarks.fill(context)?;
-        survey.is_dialog = landmarks
-            .tree
-            .entries
-            .first()
-            .is_some_and(|root| root.node.dialog);
+        let root = landmarks.tree.entries.first().map(|root| &root.node);
+        survey.is_dialog = root.is_some_and(|root| root.dialog);
+        survey.is_panel = root.is_some_and(|root| root.layout == Layout::Panel);
         (survey.unlisted, survey.status) = (landmarks.unlisted(), landmarks.status());
     }
     let app = window.app.to_lowercase();
@@ -97,8 +104,16 @@ fn of_window<P: Platform>(platform: &P, window: &Window) -> Result<Survey> {
     Ok(survey)
 }
 
+fn is_a_host(word: &str) -> bool {
+    let name = word.split(':').next().unwrap_or_default();
+    let is_label = |label: &str| {
+        !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+    };
+    name == "localhost" || (name.contains('.') && name.split('.').all(is_label))
+}
+
 /// The few elements that a context is made from, in reading order.
-struct Landmarks<'a, P: Platform> {
+struct Landmarks<'a, P: Sight> {
     platform: &'a P,
     window: &'a Window,
     tree: Tree<P::Handle>,
@@ -107,7 +122,7 @@ struct Landmarks<'a, P: Platform> {
     all_fields: bool,
 }
 
-impl<'a, P: Platform> Landmarks<'a, P> {
+impl<'a, P: Sight> Landmarks<'a, P> {
     fn find(platform: &'a P, window: &'a Window, root: P::Handle) -> Result<Self> {
         let listed = platform.landmarks(&root)?;
         let flat = listed.is_some();
@@ -147,6 +162,8 @@ impl<'a, P: Platform> Landmarks<'a, P> {
     fn fill(&self, context: &mut Context) -> Result<()> {
         context.url = self
             .matching(|node| node.role == Role::Document && !node.out_of_view)
+            // Chrome's window names its page before it has built a tree for it.
+            .chain(self.tree.entries.first())
             .find_map(|entry| entry.node.url.clone().filter(|url| !url.is_empty()));
 
         for entry in
@@ -193,6 +210,12 @@ impl<'a, P: Platform> Landmarks<'a, P> {
             });
         }
 
+        // A sheet comes after the window that it blocks.
+        let default = self
+            .matching(|it| it.is_default && !it.disabled && !it.out_of_view)
+            .last();
+        context.default_button = default.map(|it| tidy(&it.node.name));
+
         // A modal dialog is the only one that takes input. Without one, any in view may.
         let dialogs: Vec<_> = self.matching(|n| n.dialog && !n.out_of_view).collect();
         let modal = dialogs.iter().rfind(|entry| entry.node.modal);
@@ -207,6 +230,13 @@ impl<'a, P: Platform> Landmarks<'a, P> {
             texts.push(inside);
         }
         context.dialog = (!dialogs.is_empty()).then(|| tidy(&texts.join(" ")));
+        // Chrome hides the page behind a script's alert, and titles the alert with the page's host.
+        if context.url.is_none() && context.is_in_browser() {
+            let mut words = dialogs
+                .iter()
+                .flat_map(|it| it.node.name.split_whitespace());
+            context.url = words.find(|word| is_a_host(word)).map(str::to_owned);
+        }
         Ok(())
     }
 

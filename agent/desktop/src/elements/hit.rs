@@ -21,7 +21,7 @@ pub(crate) fn at<P: Platform>(
     point: Point,
 ) -> Result<Option<Element>> {
     match in_own_tree(platform, window, point)? {
-        None if window.popup => in_owners_tree(platform, window, point),
+        None if window.is_popup() => in_owners_tree(platform, window, point),
         found => Ok(found),
     }
 }

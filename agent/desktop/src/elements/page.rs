@@ -3,7 +3,7 @@
 use hushgate_policy::Role;
 
 use super::tree::Tree;
-use crate::platform::{Platform, Reach};
+use crate::platform::{Reach, Sight};
 use crate::{Result, Window};
 
 /// A page's text and links, unmasked.
@@ -18,7 +18,7 @@ pub struct WholePage {
     pub complete: bool,
 }
 
-pub(crate) fn whole_page<P: Platform>(platform: &P, window: &Window) -> Result<Option<WholePage>> {
+pub(crate) fn whole_page<P: Sight>(platform: &P, window: &Window) -> Result<Option<WholePage>> {
     let Some(root) = platform.root(window)? else {
         return Ok(None);
     };

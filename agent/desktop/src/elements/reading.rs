@@ -5,7 +5,7 @@ use hushgate_policy::Role;
 use super::tree::Tree;
 use super::words::{EMBEDDED, tidy};
 use super::{Element, Reading, Sheet, TextLine, is_control, survey};
-use crate::platform::{Layout, Platform};
+use crate::platform::{Layout, Sight};
 use crate::{Area, Result, Window};
 
 /// Characters are wider than this share of a line's height, so denser text has wrapped.
@@ -18,14 +18,14 @@ enum Detail {
     WithTexts,
 }
 
-pub(crate) fn read<P: Platform>(platform: &P, window: &Window) -> Result<Reading> {
+pub(crate) fn read<P: Sight>(platform: &P, window: &Window) -> Result<Reading> {
     let mut reading = with_menus(platform, window, Detail::WithTexts)?;
     let survey = survey(platform, window)?;
     (reading.context, reading.unlisted) = (survey.context, survey.unlisted);
     Ok(reading)
 }
 
-pub(crate) fn controls<P: Platform>(platform: &P, window: &Window) -> Result<Vec<Element>> {
+pub(crate) fn controls<P: Sight>(platform: &P, window: &Window) -> Result<Vec<Element>> {
     let mut elements = with_menus(platform, window, Detail::Elements)?.elements;
     elements.retain(Element::is_control);
     Ok(elements)
@@ -40,15 +40,15 @@ enum Rank {
     Bar,
 }
 
-fn with_menus<P: Platform>(platform: &P, window: &Window, detail: Detail) -> Result<Reading> {
+fn with_menus<P: Sight>(platform: &P, window: &Window, detail: Detail) -> Result<Reading> {
     let windows = platform.windows()?;
     let above = windows.iter().take_while(|other| other.id != window.id);
     let popups: Vec<_> = above
-        .filter(|w| (w.popup || w.chrome) && w.same_app(window))
+        .filter(|w| (w.is_popup() || w.is_chrome()) && w.same_app(window))
         .collect();
     let covers: Vec<_> = popups
         .iter()
-        .filter(|it| it.popup)
+        .filter(|it| it.is_popup())
         .map(|it| it.area)
         .collect();
     let mut reading = contents(platform, window, &covers, detail)?;
@@ -59,7 +59,7 @@ fn with_menus<P: Platform>(platform: &P, window: &Window, detail: Detail) -> Res
             let hidden = |area: Area| popup.area.contains(area.center());
             reading.elements.retain(|element| !hidden(element.area));
         }
-        let place = if popup.popup {
+        let place = if popup.is_popup() {
             0
         } else {
             reading.elements.len()
@@ -71,7 +71,7 @@ fn with_menus<P: Platform>(platform: &P, window: &Window, detail: Detail) -> Res
 }
 
 /// `popups` are where the window's own menus lie over it.
-fn contents<P: Platform>(
+fn contents<P: Sight>(
     platform: &P,
     window: &Window,
     popups: &[Area],
@@ -165,7 +165,7 @@ fn listed<H: Clone>(tree: &Tree<H>, index: usize) -> Option<Element> {
     ((!needs_words || !element.label.is_empty()) && !is_the_headers).then_some(element)
 }
 
-fn texts<P: Platform>(platform: &P, tree: &Tree<P::Handle>, order: &[usize]) -> Vec<TextLine> {
+fn texts<P: Sight>(platform: &P, tree: &Tree<P::Handle>, order: &[usize]) -> Vec<TextLine> {
     let blocks: Vec<_> = order
         .iter()
         .filter_map(|index| Some((&tree.entries[*index], block(tree, *index)?)))

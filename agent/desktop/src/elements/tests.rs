@@ -169,7 +169,7 @@ fn a_tree_that_never_ends_gives_the_gate_no_context() {
 fn a_menu_is_judged_with_the_window_behind_it() {
     let mut fake = desktop();
     let mut menu = crate::fake::window(1, "");
-    (menu.id, menu.popup) = (crate::WindowId(9), true);
+    (menu.id, menu.level) = (crate::WindowId(9), crate::Level::Popup);
     fake.windows.insert(0, menu);
     assert_eq!(context_of(&fake).window.as_deref(), Some("Inbox"));
 }
@@ -219,4 +219,32 @@ fn a_sheet_comes_as_its_filled_rows_and_gives_no_marks() {
         Area::new(50, 5, 50, 5)
     );
     assert!(!reading.elements.iter().any(Element::is_control));
+}
+
+#[test]
+fn an_icon_with_no_name_goes_by_its_identifier() {
+    for (identifier, label) in [
+        ("btnSendMessage", "send message"),
+        ("toolbar-delete_all", "delete all"),
+        ("primaryButton", ""),
+        ("_NS:214", ""),
+        ("css-x9fold", ""),
+    ] {
+        let fake = desktop();
+        let button = fake.add(Some(0), Role::Button, "");
+        fake.edit(button, |node| node.identifier = identifier.into());
+        let reading = read(&fake, &fake.windows[0]).unwrap();
+        assert_eq!(reading.elements[0].label, label, "{identifier}");
+    }
+}
+
+#[test]
+fn the_default_button_is_in_the_context_unless_it_is_disabled() {
+    let fake = desktop();
+    fake.add(Some(0), Role::Button, "Erase");
+    let cancel = fake.add(Some(0), Role::Button, "Cancel");
+    fake.edit(cancel, |node| node.is_default = true);
+    assert_eq!(context_of(&fake).default_button.as_deref(), Some("Cancel"));
+    fake.edit(cancel, |node| node.disabled = true);
+    assert_eq!(context_of(&fake).default_button, None);
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use hushgate_policy::Role;
 
-use crate::platform::{Layout, Node, Platform, Reach};
+use crate::platform::{Layout, Node, Reach, Sight};
 use crate::{Area, Result};
 
 const MAX_DEPTH: usize = 100;
@@ -45,7 +45,7 @@ impl<H> Entry<H> {
 
 impl<H: Clone> Tree<H> {
     /// Reads `roots`, and the children of each entry for which `descend` holds.
-    pub(super) fn walk<P: Platform<Handle = H>>(
+    pub(super) fn walk<P: Sight<Handle = H>>(
         platform: &P,
         roots: Vec<H>,
         bounds: Area,
@@ -92,7 +92,7 @@ impl<H: Clone> Tree<H> {
     }
 
     /// Reads what is in view under `root`.
-    pub(super) fn in_view<P: Platform<Handle = H>>(
+    pub(super) fn in_view<P: Sight<Handle = H>>(
         platform: &P,
         root: H,
         bounds: Area,
@@ -107,7 +107,7 @@ impl<H: Clone> Tree<H> {
     }
 
     /// Reads these elements and all that they hold.
-    pub(super) fn under<P: Platform<Handle = H>>(
+    pub(super) fn under<P: Sight<Handle = H>>(
         platform: &P,
         roots: Vec<H>,
         bounds: Area,

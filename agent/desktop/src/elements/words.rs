@@ -99,7 +99,9 @@ impl<H: Clone> Tree<H> {
         let label = match tidy(&node.name) {
             _ if node.role == Role::Row && node.name.contains(EMBEDDED) => tidy(&self.prose(index)),
             name if name.is_empty() && !node.role.takes_text() && node.role != Role::Terminal => {
-                self.text_inside(index)
+                Some(self.text_inside(index))
+                    .filter(|text| !text.is_empty())
+                    .unwrap_or_else(|| in_words(&node.identifier))
             }
             name => name,
         };
@@ -214,6 +216,36 @@ impl<H> Node<H> {
 /// Controls whose text reads as part of the sentence or list around them.
 fn is_wording(role: Role) -> bool {
     matches!(role, Role::Link | Role::Row)
+}
+
+/// "send message" for `btnSendMessage`, and nothing for an identifier that says only what it is.
+fn in_words(identifier: &str) -> String {
+    const EMPTY: [&str; 14] = [
+        "button",
+        "btn",
+        "icon",
+        "image",
+        "action",
+        "primary",
+        "secondary",
+        "main",
+        "default",
+        "tool",
+        "toolbar",
+        "item",
+        "control",
+        "view",
+    ];
+    let letters: Vec<_> = identifier.chars().collect();
+    let runs = letters.chunk_by(|a, b| a.is_alphabetic() && b.is_lowercase());
+    let words = runs.map(|run| String::from_iter(run).to_lowercase());
+    // A generated one has digits, and any word in it is chance.
+    let is_telling = |word: &String| {
+        word.len() > 2
+            && !EMPTY.contains(&word.as_str())
+            && !letters.iter().any(char::is_ascii_digit)
+    };
+    words.filter(is_telling).collect::<Vec<_>>().join(" ")
 }
 
 /// One line, with single spaces.

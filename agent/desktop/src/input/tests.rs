@@ -92,7 +92,7 @@ fn code_is_pasted_and_the_clipboard_is_put_back() {
     fake.add(None, Role::Other, "");
     let editor = fake.add(Some(0), Role::TextArea, "Code");
     fake.edit(editor, |node| node.focused = true);
-    fake.set_clipboard(Some("the user's")).unwrap();
+    fake.set_clipboard("the user's").unwrap();
     perform(&fake, typing("if a:\n  b\n"), Role::TextArea, &|| false).unwrap();
     assert_eq!(fake.nodes.borrow()[editor].value, "if a:\n  b\n");
     assert_eq!(*fake.sent.borrow(), [chord("cmd+v")]);
@@ -100,11 +100,22 @@ fn code_is_pasted_and_the_clipboard_is_put_back() {
 }
 
 #[test]
-fn a_paste_that_is_not_seen_to_arrive_leaves_the_clipboard_empty() {
+fn a_paste_that_is_not_seen_to_arrive_still_gives_the_clipboard_back() {
     let fake = Fake::default();
-    fake.set_clipboard(Some("the user's")).unwrap();
+    fake.set_clipboard("the user's").unwrap();
     perform(&fake, typing("a\nb"), Role::TextArea, &|| false).unwrap();
-    assert_eq!(fake.clipboard(), None);
+    assert_eq!(fake.clipboard().as_deref(), Some("the user's"));
+}
+
+#[test]
+fn a_paste_into_a_page_that_is_all_editor_is_seen_in_its_text() {
+    let fake = Fake::default();
+    fake.add(None, Role::Other, "");
+    let body = fake.add(Some(0), Role::Document, "Message body");
+    fake.edit(body, |node| node.focused = true);
+    let before = written(&fake, &fake.windows[0]).unwrap();
+    fake.add(Some(body), Role::Text, "Dear Ana,");
+    assert!(written(&fake, &fake.windows[0]).unwrap() != before);
 }
 
 #[test]
@@ -122,7 +133,7 @@ fn a_window_over_the_point_stops_the_click() {
     fake.windows.insert(0, window(2, "Reminder"));
     let outcome = perform(&fake, Action::click(None), Role::Other, &|| false);
     assert!(matches!(outcome, Err(Error::FocusMoved)));
-    assert_eq!(*fake.sent.borrow(), [Input::Move(AT)]);
+    assert_eq!(*fake.sent.borrow(), [Input::Pointer(Gesture::Move(AT))]);
 }
 
 #[test]
@@ -130,7 +141,7 @@ fn a_menu_takes_the_click_only_if_it_is_the_judged_apps() {
     for (pid, allowed) in [(1, true), (2, false)] {
         let mut fake = Fake::default();
         let mut menu = window(pid, "");
-        (menu.id, menu.popup) = (WindowId(9), true);
+        (menu.id, menu.level) = (WindowId(9), crate::Level::Popup);
         fake.windows.insert(0, menu);
         let outcome = perform(&fake, Action::click(None), Role::Other, &|| false);
         assert_eq!(outcome.is_ok(), allowed);

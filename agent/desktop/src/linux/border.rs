@@ -38,7 +38,7 @@ impl Border {
         let _unchanged = self.windows.lock().unwrap_or_else(PoisonError::into_inner);
         let mut image = x11.capture(monitor)?;
         if x11.all_windows()?.iter().any(|window| window.app == CLASS) {
-            cover_edges(&mut image, BORDER_WIDTH as u32);
+            crate::capture::cover_edges(&mut image, BORDER_WIDTH as u32);
         }
         Ok(image)
     }
@@ -89,19 +89,5 @@ fn rectangle(area: Area) -> Rectangle {
         y: area.y as i16,
         width: area.width as u16,
         height: area.height as u16,
-    }
-}
-
-fn cover_edges(image: &mut RgbaImage, edge: u32) {
-    let (width, height) = image.dimensions();
-    if width <= 2 * edge || height <= 2 * edge {
-        return;
-    }
-    for y in 0..height {
-        let inner_y = y.clamp(edge, height - edge - 1);
-        let left_end = if inner_y == y { edge } else { width - edge };
-        for x in (0..left_end).chain(width - edge..width) {
-            image[(x, y)] = image[(x.clamp(edge, width - edge - 1), inner_y)];
-        }
     }
 }

@@ -1,6 +1,5 @@
-//! Windows, monitors, pixels and the pointer, from the X server.
+//! Windows, monitors and pixels, from the X server.
 
-use hushgate_policy::{Button, Direction};
 use image::RgbaImage;
 use x11rb::connection::Connection;
 use x11rb::errors::ReplyError;
@@ -15,15 +14,13 @@ use x11rb::rust_connection::RustConnection;
 use x11rb::{CURRENT_TIME, NONE};
 
 use crate::error::Doing;
-use crate::{Area, Error, Point, Window, WindowId};
+use crate::{Area, Error, Level, Point, Window, WindowId};
 
 /// The class of the windows that draw the border.
 pub(super) const BORDER_CLASS: &str = "HushgateBorder";
 
 pub(super) type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Wheel clicks in one scroll: about half a window in most apps.
-const NOTCHES: usize = 4;
 /// How deep a window manager nests an app's window in its frame.
 const FRAME_DEPTH: usize = 3;
 
@@ -33,6 +30,8 @@ x11rb::atom_manager! {
         _NET_ACTIVE_WINDOW,
         _NET_WM_NAME,
         _NET_WM_PID,
+        _NET_WM_STATE,
+        _NET_WM_STATE_ABOVE,
         _NET_WM_WINDOW_TYPE,
         _NET_WM_WINDOW_TYPE_DESKTOP,
         _NET_WM_WINDOW_TYPE_DOCK,
@@ -92,8 +91,8 @@ impl Display {
         windows.retain(|w| w.app != BORDER_CLASS && w.area.width > 1.0 && w.area.height > 1.0);
         // A menu often has no class or pid, but its id tells which client made it.
         let client = |id: WindowId| id.0 & !u64::from(self.connection.setup().resource_id_mask);
-        let ordinary: Vec<Window> = windows.iter().filter(|w| !w.popup).cloned().collect();
-        for popup in windows.iter_mut().filter(|window| window.popup) {
+        let ordinary: Vec<Window> = windows.iter().filter(|w| !w.is_popup()).cloned().collect();
+        for popup in windows.iter_mut().filter(|window| window.is_popup()) {
             if let Some(owner) = ordinary.iter().find(|w| client(w.id) == client(popup.id)) {
                 popup.app.clone_from(&owner.app);
                 popup.bundle_id.clone_from(&owner.bundle_id);
@@ -113,10 +112,15 @@ impl Display {
         let names = self.text(client, AtomEnum::WM_CLASS.into())?;
         let class = names.split('\0').nth(1).filter(|class| !class.is_empty());
         let kind = self.number(client, self.atoms._NET_WM_WINDOW_TYPE)?;
-        let chrome = [
-            self.atoms._NET_WM_WINDOW_TYPE_DESKTOP,
-            self.atoms._NET_WM_WINDOW_TYPE_DOCK,
-        ];
+        let states = self.ask(client, self.atoms._NET_WM_STATE)?.reply()?;
+        let mut states = states.value32().into_iter().flatten();
+        let level = match kind {
+            Some(kind) if kind == self.atoms._NET_WM_WINDOW_TYPE_DESKTOP => Level::Backdrop,
+            Some(kind) if kind == self.atoms._NET_WM_WINDOW_TYPE_DOCK => Level::Bar,
+            _ if popup => Level::Popup,
+            _ if states.any(|state| state == self.atoms._NET_WM_STATE_ABOVE) => Level::Floating,
+            _ => Level::Ordinary,
+        };
         Ok(Window {
             id: WindowId(client.into()),
             app: class.unwrap_or_default().to_owned(),
@@ -124,8 +128,7 @@ impl Display {
             title,
             pid: self.number(client, self.atoms._NET_WM_PID)?,
             area: Area::new(geometry.x, geometry.y, geometry.width, geometry.height),
-            popup,
-            chrome: kind.is_some_and(|kind| chrome.contains(&kind)),
+            level,
             own: false,
         })
     }
@@ -231,41 +234,7 @@ impl Display {
         Ok(image.ok_or("the X server sent too few pixels")?)
     }
 
-    pub(super) fn move_pointer(&self, to: Point) -> Result<()> {
-        let (event, x, y) = (xproto::MOTION_NOTIFY_EVENT, to.x as i16, to.y as i16);
-        let connection = &self.connection;
-        let sent = connection.xtest_fake_input(event, 0, CURRENT_TIME, self.root, x, y, 0)?;
-        Ok(sent.check()?)
-    }
-
-    pub(super) fn button(&self, button: Button, down: bool) -> Result<()> {
-        let number = match button {
-            Button::Left => 1,
-            Button::Middle => 2,
-            Button::Right => 3,
-        };
-        let event = match down {
-            true => xproto::BUTTON_PRESS_EVENT,
-            false => xproto::BUTTON_RELEASE_EVENT,
-        };
-        self.fake(&[(event, number)])
-    }
-
-    pub(super) fn wheel(&self, direction: Direction) -> Result<()> {
-        let number = match direction {
-            Direction::Up => 4,
-            Direction::Down => 5,
-            Direction::Left => 6,
-            Direction::Right => 7,
-        };
-        let notch = [
-            (xproto::BUTTON_PRESS_EVENT, number),
-            (xproto::BUTTON_RELEASE_EVENT, number),
-        ];
-        self.fake(&notch.repeat(NOTCHES))
-    }
-
-    /// Sends key or button events in one write, so that no press arrives without its release.
+    /// Sends key events in one write, so that no press arrives without its release.
     pub(super) fn fake(&self, events: &[(u8, u8)]) -> Result<()> {
         let connection = &self.connection;
         let sent = events.iter().map(|&(event, detail)| {

@@ -1,4 +1,4 @@
-//! A safe face on `AXUIElement`. Every value that AX copies out is owned here and released once.
+//! `AXUIElement`, and Core Foundation's values as plain ones. All that AX copies out is released once.
 
 use std::ptr::{self, NonNull};
 use std::time::{Duration, Instant};
@@ -12,16 +12,13 @@ use objc2_core_foundation::{
 };
 
 use super::geometry::area_of;
-use crate::{Area, Error, Point, Result};
+use crate::mac::ax::{Ax, Value};
+use crate::{Error, Point, Result};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3);
 
 #[derive(Clone, PartialEq)]
-pub(super) struct Element(CFRetained<AXUIElement>);
-
-/// What an attribute held, if anything. Each reader gives nothing for a value of another type.
-#[derive(Clone, Default)]
-pub(super) struct Value(pub Option<CFRetained<CFType>>);
+pub(crate) struct Element(CFRetained<AXUIElement>);
 
 impl Element {
     pub(super) fn system() -> Self {
@@ -49,7 +46,7 @@ impl Element {
         let start = Instant::now();
         match self.get("AXRole") {
             Err(_) if start.elapsed() < TIME_LIMIT / 2 => Ok(false),
-            role => role.map(|role| role.0.is_some()),
+            role => role.map(|role| role != Value::Missing),
         }
     }
 
@@ -60,17 +57,28 @@ impl Element {
         (status == AXError::Success).then_some(pid as u32)
     }
 
-    pub(super) fn get(&self, attribute: &'static str) -> Result<Value> {
-        let attribute = CFString::from_static_str(attribute);
-        // SAFETY: this is a Copy function, and it writes through the pointer that it is given.
-        unsafe { copied(|out| self.0.copy_attribute_value(&attribute, out)) }.map(Value)
+    pub(super) fn actions(&self) -> Vec<String> {
+        // SAFETY: this is a Copy function.
+        let names = unsafe { copied(|out| self.0.copy_action_names(out)) };
+        let names = names.ok().flatten().map(|names| items(&names));
+        names
+            .iter()
+            .flatten()
+            .map(|name| plain(name).text())
+            .collect()
     }
 
-    /// Several attributes in one message to the app. `None` if the element has gone.
-    pub(super) fn get_all<const N: usize>(
+    pub(super) fn raise(&self) {
+        // SAFETY: the argument is a valid string.
+        unsafe { self.0.perform_action(&CFString::from_static_str("AXRaise")) };
+    }
+}
+
+impl Ax for Element {
+    fn get_all<const N: usize>(
         &self,
         attributes: [&'static str; N],
-    ) -> Result<Option<[Value; N]>> {
+    ) -> Result<Option<[Value<Self>; N]>> {
         let names = CFArray::from_retained_objects(&attributes.map(CFString::from_static_str));
         let (names, keep_going) = (names.as_opaque(), AXCopyMultipleAttributeOptions::empty());
         // SAFETY: this is a Copy function, and `names` holds strings.
@@ -80,57 +88,47 @@ impl Element {
                     .copy_multiple_attribute_values(names, keep_going, out)
             })
         }?;
-        Ok(values.and_then(|values| items(&values).try_into().ok()))
+        Ok(values.and_then(|values| {
+            Vec::from_iter(items(&values).iter().map(|it| plain(it)))
+                .try_into()
+                .ok()
+        }))
     }
 
-    pub(super) fn ask(&self, attribute: &'static str, about: &CFType) -> Value {
+    fn get(&self, attribute: &'static str) -> Result<Value<Self>> {
         let attribute = CFString::from_static_str(attribute);
-        // SAFETY: this is a Copy function. A parameter of the wrong type gets an error.
-        let answer = unsafe {
-            copied(|out| {
-                self.0
-                    .copy_parameterized_attribute_value(&attribute, about, out)
-            })
-        };
-        Value(answer.ok().flatten())
+        // SAFETY: this is a Copy function, and it writes through the pointer that it is given.
+        let value = unsafe { copied(|out| self.0.copy_attribute_value(&attribute, out)) }?;
+        Ok(value.map_or(Value::Missing, |value| plain(&value)))
     }
 
-    /// The element at a point, for an app's element. The origin is that of the desktop's points.
-    pub(super) fn at(&self, point: Point) -> Result<Option<Self>> {
+    fn ask(&self, attribute: &'static str, about: &Value<Self>) -> Value<Self> {
+        let attribute = CFString::from_static_str(attribute);
+        let answer = native(about).and_then(|about| {
+            // SAFETY: this is a Copy function. A parameter of the wrong type gets an error.
+            unsafe {
+                copied(|out| {
+                    self.0
+                        .copy_parameterized_attribute_value(&attribute, &about, out)
+                })
+            }
+            .ok()?
+        });
+        answer.map_or(Value::Missing, |value| plain(&value))
+    }
+
+    fn at(&self, point: Point) -> Result<Option<Self>> {
         let (x, y) = (point.x as f32, point.y as f32);
         // SAFETY: this is a Copy function.
         Ok(unsafe { copied(|out| self.0.copy_element_at_position(x, y, out)) }?.map(Self))
     }
 
-    pub(super) fn actions(&self) -> Vec<String> {
-        // SAFETY: this is a Copy function.
-        let names = unsafe { copied(|out| self.0.copy_action_names(out)) };
-        let names = names.ok().flatten().map(|names| items(&names));
-        names.iter().flatten().map(Value::text).collect()
-    }
-
-    /// An element that lacks the attribute ignores this.
-    pub(super) fn switch_on(&self, attribute: &'static str) {
+    fn set(&self, attribute: &'static str, value: &Value<Self>) -> bool {
         let attribute = CFString::from_static_str(attribute);
         // SAFETY: both arguments are valid. A value of the wrong type gets an error.
-        unsafe { self.0.set_attribute_value(&attribute, CFBoolean::new(true)) };
-    }
-
-    pub(super) fn raise(&self) {
-        // SAFETY: the argument is a valid string.
-        unsafe { self.0.perform_action(&CFString::from_static_str("AXRaise")) };
-    }
-
-    pub(super) fn area(&self) -> Result<Option<Area>> {
-        let values = self.get_all(["AXPosition", "AXSize"])?;
-        Ok(values.and_then(|[position, size]| position.with_size(&size)))
-    }
-
-    /// This element and its ancestors, as far as they answer.
-    pub(super) fn lineage(self) -> impl Iterator<Item = Self> {
-        const MAX_DEPTH: usize = 100;
-        let parent = |element: &Self| element.get("AXParent").ok()?.element();
-        std::iter::successors(Some(self), parent).take(MAX_DEPTH)
+        native(value).is_some_and(
+            |value| unsafe { self.0.set_attribute_value(&attribute, &value) } == AXError::Success,
+        )
     }
 }
 
@@ -154,83 +152,101 @@ unsafe fn copied<T: Type>(
     }
 }
 
-pub(super) fn items(array: &CFArray) -> Vec<Value> {
+pub(super) fn items(array: &CFArray) -> Vec<CFRetained<CFType>> {
     // SAFETY: the arrays of AX and of the window server hold only Core Foundation objects.
-    let array = unsafe { array.cast_unchecked::<CFType>() };
-    array.iter().map(|item| Value(Some(item))).collect()
+    unsafe { array.cast_unchecked::<CFType>() }.iter().collect()
 }
 
-pub(super) fn entry(dictionary: &CFDictionary, key: &'static str) -> Value {
+pub(super) fn raw_entry(
+    dictionary: &CFDictionary,
+    key: &'static str,
+) -> Option<CFRetained<CFType>> {
     // SAFETY: the window server's dictionaries map strings to Core Foundation objects.
-    let dictionary = unsafe { dictionary.cast_unchecked::<CFString, CFType>() };
-    Value(dictionary.get(&CFString::from_static_str(key)))
+    unsafe { dictionary.cast_unchecked::<CFString, CFType>() }.get(&CFString::from_static_str(key))
 }
 
-pub(super) fn range_value(mut range: CFRange) -> Option<CFRetained<AXValue>> {
-    // SAFETY: the pointer is to a value of the type that is named, which is copied.
-    unsafe { AXValue::new(AXValueType::CFRange, NonNull::from(&mut range).cast()) }
+pub(super) fn entry(dictionary: &CFDictionary, key: &'static str) -> Value<Element> {
+    raw_entry(dictionary, key).map_or(Value::Missing, |value| plain(&value))
 }
 
-impl Value {
-    pub(super) fn as_type<T: objc2_core_foundation::ConcreteType>(&self) -> Option<&T> {
-        self.0.as_ref()?.downcast_ref()
-    }
+fn plain(value: &CFType) -> Value<Element> {
+    None.or_else(|| Some(Value::Text(value.downcast_ref::<CFString>()?.to_string())))
+        .or_else(|| {
+            Some(Value::Text(
+                value.downcast_ref::<CFURL>()?.string().to_string(),
+            ))
+        })
+        .or_else(|| Some(Value::Flag(value.downcast_ref::<CFBoolean>()?.as_bool())))
+        .or_else(|| {
+            value
+                .downcast_ref::<CFNumber>()?
+                .as_f64()
+                .map(Value::Number)
+        })
+        .or_else(|| {
+            Some(Value::Element(Element(
+                value.downcast_ref::<AXUIElement>()?.retain(),
+            )))
+        })
+        .or_else(|| {
+            Some(Value::List(
+                items(value.downcast_ref()?)
+                    .iter()
+                    .map(|it| plain(it))
+                    .collect(),
+            ))
+        })
+        .or_else(|| unpacked(value.downcast_ref()?))
+        .unwrap_or(Value::Missing)
+}
 
-    pub(super) fn text(&self) -> String {
-        let url = self.as_type::<CFURL>().map(|url| url.string().to_string());
-        let text = self.as_type::<CFString>().map(ToString::to_string);
-        text.or(url).unwrap_or_default()
+fn unpacked(value: &AXValue) -> Option<Value<Element>> {
+    let (mut point, mut size, mut rect, mut range) = (
+        CGPoint::ZERO,
+        CGSize::ZERO,
+        CGRect::ZERO,
+        CFRange::new(0, 0),
+    );
+    // SAFETY: each pointer is to the type that its tag names, and is written only if the value has that tag.
+    unsafe {
+        if value.value(AXValueType::CGPoint, NonNull::from(&mut point).cast()) {
+            Some(Value::Point(point.x, point.y))
+        } else if value.value(AXValueType::CGSize, NonNull::from(&mut size).cast()) {
+            Some(Value::Size(size.width, size.height))
+        } else if value.value(AXValueType::CGRect, NonNull::from(&mut rect).cast()) {
+            Some(Value::Rect(area_of(rect)))
+        } else if value.value(AXValueType::CFRange, NonNull::from(&mut range).cast()) {
+            Some(Value::Range(
+                range.location.try_into().ok()?,
+                range.length.try_into().ok()?,
+            ))
+        } else {
+            None
+        }
     }
+}
 
-    pub(super) fn number(&self) -> Option<f64> {
-        self.as_type::<CFNumber>()?.as_f64()
-    }
-
-    pub(super) fn is_true(&self) -> bool {
-        self.as_type::<CFBoolean>().is_some_and(CFBoolean::as_bool)
-            || self.number().is_some_and(|number| number != 0.0)
-    }
-
-    pub(super) fn element(&self) -> Option<Element> {
-        Some(Element(self.as_type::<AXUIElement>()?.retain()))
-    }
-
-    pub(super) fn items(&self) -> Vec<Self> {
-        self.as_type::<CFArray>().map(items).unwrap_or_default()
-    }
-
-    pub(super) fn elements(&self) -> Vec<Element> {
-        self.items().iter().filter_map(Self::element).collect()
-    }
-
-    /// The area whose top left corner this is.
-    pub(super) fn with_size(&self, size: &Self) -> Option<Area> {
-        // SAFETY: each type is the one that its tag names.
-        let (origin, size) = unsafe {
-            (
-                self.unpack(AXValueType::CGPoint, CGPoint::ZERO)?,
-                size.unpack(AXValueType::CGSize, CGSize::ZERO)?,
-            )
-        };
-        Some(area_of(CGRect::new(origin, size)))
-    }
-
-    pub(super) fn area(&self) -> Option<Area> {
-        // SAFETY: the type is the one that the tag names.
-        unsafe { self.unpack(AXValueType::CGRect, CGRect::ZERO) }.map(area_of)
-    }
-
-    pub(super) fn range(&self) -> Option<CFRange> {
-        // SAFETY: the type is the one that the tag names.
-        unsafe { self.unpack(AXValueType::CFRange, CFRange::new(0, 0)) }
-    }
-
-    /// # Safety
-    ///
-    /// `T` must be the type that `tag` names.
-    unsafe fn unpack<T>(&self, tag: AXValueType, mut into: T) -> Option<T> {
-        let value = self.as_type::<AXValue>()?;
-        // SAFETY: the call writes a `T`, and only if the value has that tag.
-        unsafe { value.value(tag, NonNull::from(&mut into).cast()) }.then_some(into)
-    }
+/// For the kinds of value that are ever handed to AX.
+fn native(value: &Value<Element>) -> Option<CFRetained<CFType>> {
+    // SAFETY: each pointer is to a value of the type that its tag names, which is copied.
+    let packed = unsafe {
+        match *value {
+            Value::Flag(flag) => return Some(CFBoolean::new(flag).retain().into()),
+            Value::Number(number) => return Some(CFNumber::new_isize(number as isize).into()),
+            Value::Point(x, y) => AXValue::new(
+                AXValueType::CGPoint,
+                NonNull::from(&mut CGPoint::new(x, y)).cast(),
+            ),
+            Value::Size(width, height) => AXValue::new(
+                AXValueType::CGSize,
+                NonNull::from(&mut CGSize::new(width, height)).cast(),
+            ),
+            Value::Range(start, length) => AXValue::new(
+                AXValueType::CFRange,
+                NonNull::from(&mut CFRange::new(start as isize, length as isize)).cast(),
+            ),
+            _ => None,
+        }
+    };
+    packed.map(Into::into)
 }

@@ -67,6 +67,15 @@ pub(super) fn display(monitor: Area, hidden: Vec<CGWindowID>) -> Result<RgbaImag
         .doing("capture the screen")
 }
 
+/// The same through xcap, whose older call can leave no window out, and makes macOS 15 warn the user.
+pub(super) fn display_as_it_is(monitor: Area) -> Result<RgbaImage> {
+    let middle = monitor.center();
+    let display = xcap::Monitor::from_point(middle.x as i32, middle.y as i32);
+    display
+        .and_then(|display| display.capture_image())
+        .doing("capture the screen")
+}
+
 fn shoot(
     content: &SCShareableContent,
     id: CGDirectDisplayID,

@@ -1,4 +1,4 @@
-//! Which key gives a character on the user's layout, such as Dvorak or Cyrillic.
+//! What each key gives on the user's layout.
 
 use std::ffi::{c_ulong, c_void};
 use std::ptr::NonNull;
@@ -6,8 +6,6 @@ use std::ptr::NonNull;
 use objc2::MainThreadMarker;
 use objc2_core_foundation::{CFData, CFRetained, CFString, CFType};
 
-/// The keys of the main block. The keypad repeats some of their characters, but not as shortcuts.
-const MAIN_KEYS: [std::ops::RangeInclusive<u16>; 2] = [0x00..=0x32, 0x5d..=0x5e];
 /// Carbon's `cmdKey` and `shiftKey`, shifted right by 8 as `UCKeyTranslate` wants them.
 const COMMAND: u32 = 1;
 const SHIFT: u32 = 2;
@@ -48,21 +46,8 @@ impl Layout {
         }
     }
 
-    /// The key code for a character, and whether it needs Shift. Some layouts change while
-    /// Command is held.
-    pub(super) fn find(&self, character: char, command: bool) -> Option<(u16, bool)> {
-        let base = if command { COMMAND } else { 0 };
-        [(base, false), (base | SHIFT, true)]
-            .into_iter()
-            .find_map(|(modifiers, shifted)| {
-                let mut codes = MAIN_KEYS.into_iter().flatten();
-                let code =
-                    codes.find(|code| self.translate(*code, modifiers) == Some(character))?;
-                Some((code, shifted))
-            })
-    }
-
-    fn translate(&self, code: u16, modifiers: u32) -> Option<char> {
+    pub(super) fn translate(&self, code: u16, command: bool, shift: bool) -> Option<char> {
+        let modifiers = u32::from(command) * COMMAND + u32::from(shift) * SHIFT;
         let (mut dead_key_state, mut length, mut text) = (0, 0, [0_u16; 4]);
         // SAFETY: the data is a `UCKeyboardLayout` that `self` keeps alive, and the capacity given
         // is that of `text`.

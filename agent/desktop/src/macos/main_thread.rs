@@ -33,6 +33,9 @@ pub(crate) fn run_main<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let Some(main) = MainThreadMarker::new().filter(|_| MAIN.set(wake.clone()).is_ok()) else {
         return work();
     };
+    // Otherwise ggml aborts if the process ends while Whisper still holds a buffer, from macOS 15 on.
+    // SAFETY: this is the start of `main`, and there is no other thread yet.
+    unsafe { std::env::set_var("GGML_METAL_NO_RESIDENCY", "1") };
     let outcome = std::thread::scope(|scope| {
         let worker = std::thread::Builder::new().stack_size(STACK);
         let worker = worker.spawn_scoped(scope, move || {

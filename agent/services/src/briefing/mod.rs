@@ -210,7 +210,7 @@ async fn meeting_at(services: &Services, at: Option<String>) -> Result<Event> {
     let events = calendar::between(services, from..from + within)
         .await?
         .events;
-    let meetings = events.into_iter().filter(|event| event.span.is_timed());
+    let meetings = events.into_iter().filter(Event::is_a_meeting);
     let meeting = meetings.min_by_key(|event| zone.start_of(event.span.start) < from);
     meeting.ok_or_else(|| invalid("no meeting was found then"))
 }

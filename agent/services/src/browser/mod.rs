@@ -7,7 +7,7 @@ mod tests;
 use std::sync::Arc;
 
 use hushgate_gateway::toolset::{About, Author, Piece};
-use hushgate_policy::Context;
+use hushgate_policy::{Context, Effect};
 use percent_encoding::percent_decode_str;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -55,7 +55,11 @@ fn address_in_words(url: &str) -> String {
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]
-struct ListTabs {}
+struct ListTabs {
+    /// Safari's too, if a list has said that they were left out.
+    #[serde(default)]
+    safari: bool,
+}
 
 impl Tool for ListTabs {
     const NAME: &'static str = "tab_list";
@@ -67,13 +71,19 @@ impl Tool for ListTabs {
         tabs::lacks(services)
     }
 
-    async fn prepare(self, _: &Services) -> Result<Call<Self>> {
-        Ok(Call::new("list your tabs", self))
+    async fn prepare(self, services: &Services) -> Result<Call<Self>> {
+        Ok(match self.safari && services.programs.is_mac() {
+            true => Call::new("show the model Safari's tabs, private ones included", self)
+                .effect(Effect::Disclose),
+            false => Call::new("list your tabs", self),
+        })
     }
 
     /// The console gets no handle, so it cannot be switched to or closed.
-    async fn run(_: Self, services: &Services) -> Result<Output> {
-        let mut tabs = tabs::list(services).await?;
+    async fn run(plan: Self, services: &Services) -> Result<Output> {
+        let tabs = tabs::list(services, plan.safari).await?;
+        let left_out = tabs.contains(&None).then(|| Piece::new(Author::User, "(Safari's tabs are left out, since some may be private. `safari: true` asks the user.)"));
+        let mut tabs: Vec<_> = tabs.into_iter().flatten().collect();
         tabs.retain(|tab| !tab.title.to_lowercase().contains(CONSOLE_TITLE));
         let lines = tabs.iter().map(|tab| {
             let (title, address) = (one_line(&tab.title), address_in_words(&tab.url));
@@ -85,7 +95,7 @@ impl Tool for ListTabs {
         });
         Ok(Output {
             most: Some(MOST_LISTED),
-            ..Output::lines_or(lines, "No tabs are open.")
+            ..Output::lines_or(left_out.into_iter().chain(lines), "No tabs are open.")
         })
     }
 }

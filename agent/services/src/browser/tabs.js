@@ -1,4 +1,4 @@
-// Lists, shows or closes the tabs of running browsers. Arguments: list | show TAB | close TAB,
+// Lists, shows or closes the tabs of running browsers. Arguments: list [Safari] | show TAB | close TAB,
 // where TAB is an app, a window's id, an index and the address that the tab must still have.
 function run([verb, appName, windowId, index, url]) {
   const browsers = ["Safari", "Google Chrome", "Brave Browser", "Microsoft Edge", "Chromium"];
@@ -12,6 +12,11 @@ function run([verb, appName, windowId, index, url]) {
   if (verb === "list") {
     const found = [];
     for (const app of browsers.filter(isRunning)) {
+      // Safari does not say which of its windows are private.
+      if (app === "Safari" && appName !== app) {
+        found.push(null);
+        continue;
+      }
       for (const window of Application(app).windows()) {
         try {
           if (app !== "Safari" && window.mode() === "incognito") continue;

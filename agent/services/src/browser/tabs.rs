@@ -64,14 +64,18 @@ async fn devtools(services: &Services, method: Method, at: &Endpoint) -> Result<
         .accepted(SERVICE, "")
 }
 
-pub(super) async fn list(services: &Services) -> Result<Vec<Tab>> {
+/// `None` stands for Safari's tabs, unless they are wanted.
+pub(super) async fn list(services: &Services, with_safari: bool) -> Result<Vec<Option<Tab>>> {
     let Some(port) = &services.settings.endpoints.devtools else {
-        return services.programs.jxa(SCRIPT, &["list"]).await;
+        return services
+            .programs
+            .jxa(SCRIPT, &["list", if with_safari { "Safari" } else { "" }])
+            .await;
     };
     let reply = devtools(services, Method::GET, &port.at(&["json", "list"])).await?;
     let targets: Vec<DevToolsTarget> = reply.json(SERVICE)?;
     let pages = targets.into_iter().filter(|target| target.r#type == "page");
-    Ok(pages.map(|page| page.tab).collect())
+    Ok(pages.map(|page| Some(page.tab)).collect())
 }
 
 pub(super) async fn open(services: &Services, url: &str) -> Result<()> {
@@ -103,7 +107,7 @@ pub(super) async fn act(services: &Services, verb: Verb, tab: &Tab) -> Result<()
         return done.then_some(()).ok_or_else(gone);
     };
     let same = |now: &Tab| now.window == tab.window && now.url == tab.url;
-    if !list(services).await?.iter().any(same) {
+    if !list(services, false).await?.iter().flatten().any(same) {
         return Err(gone());
     }
     let at = port.at(&["json", devtools_verb, &tab.window]);

@@ -27,17 +27,14 @@ async fn a_macs_tabs_are_listed_each_with_the_window_that_the_rules_judge() {
 
     bench.fake_program("osascript", "true");
     bench.run("tab_close", json!({"tab": "t2"})).await;
-    let given = bench.given_to("osascript");
     assert_eq!(
-        given[4..],
+        bench.script_values(),
         [
-            "--",
             "close",
             "Safari",
             "7",
             "1",
-            "https://news.example/li%40firm.example?token=1",
-            ""
+            "https://news.example/li%40firm.example?token=1"
         ]
     );
     bench.fake_program("osascript", "false");
@@ -87,5 +84,27 @@ async fn only_a_web_link_that_the_page_shows_can_be_followed() {
             .error("tab_open", json!({"url": "file:///a.sh"}))
             .await
             .contains("https://")
+    );
+}
+
+#[tokio::test]
+async fn safaris_tabs_are_listed_only_after_a_question() {
+    let bench = Bench::mac();
+    let tab = |name: &str| json!([{"name": name, "title": name, "url": "https://example.com/"}]);
+    bench.scripted_apps(
+        &json!({"tabs": {"Safari": tab("Clinic"), "Google Chrome": tab("Recipes")}}),
+    );
+    let listed = bench.run("tab_list", json!({})).await;
+    assert!(
+        listed.contains("Recipes") && listed.contains("left out") && !listed.contains("Clinic"),
+        "{listed}"
+    );
+    let call = bench.prepare("tab_list", json!({"safari": true})).await;
+    assert_eq!(call.effects, [hushgate_policy::Effect::Disclose]);
+    assert!(
+        bench
+            .run("tab_list", json!({"safari": true}))
+            .await
+            .contains("Clinic")
     );
 }

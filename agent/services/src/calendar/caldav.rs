@@ -29,7 +29,10 @@ pub(crate) struct Account {
     user: String,
     password: Secret,
     own_address: Option<String>,
-    /// All are read. New events go to the first.
+    /// Where the server lists the calendars. Without it, that is the folder that holds the first.
+    #[serde(default)]
+    home: Option<Endpoint>,
+    /// As they were when the account was connected. New events go to the first.
     pub(crate) calendars: Vec<Collection>,
 }
 
@@ -37,6 +40,11 @@ pub(crate) struct Account {
 pub(crate) struct Collection {
     pub(crate) name: String,
     url: Endpoint,
+    #[serde(default)]
+    pub(crate) is_read_only: bool,
+    /// Whether anyone else sees it.
+    #[serde(default)]
+    is_shared: bool,
 }
 
 pub(super) struct CalDav<'a> {
@@ -57,6 +65,7 @@ pub(crate) async fn discover(
         user,
         password,
         own_address,
+        home: None,
         calendars: Vec::new(),
     };
     let local = Zone(chrono_tz::UTC);
@@ -72,7 +81,7 @@ pub(crate) async fn discover(
             dav.principal(&well_known).await.map_err(|_| error)?
         }
     };
-    let wanted = "<C:calendar-home-set/><C:calendar-user-address-set/>";
+    let wanted = "<C:calendar-home-set/><C:calendar-user-address-set/><C:schedule-inbox-URL/>";
     let (base, xml) = dav.properties(&principal, "0", wanted).await?;
     let document = parse(&xml)?;
     let home = hrefs(document.root(), "calendar-home-set").next();
@@ -85,31 +94,102 @@ pub(crate) async fn discover(
         dav.account.own_address = Some(addresses[0].to_owned());
     }
 
-    let wanted = "<resourcetype/><displayname/><C:supported-calendar-component-set/>";
-    let (base, xml) = dav.properties(&home, "1", wanted).await?;
-    for response in named(parse(&xml)?.root(), "response") {
-        let kinds: Vec<_> = named(response, "comp")
-            .filter_map(|c| c.attribute("name"))
-            .collect();
-        let holds_events = kinds.is_empty() || kinds.contains(&"VEVENT");
-        if named(response, "calendar").next().is_some() && holds_events {
-            let href = text_of(response, "href").unwrap_or_default();
-            dav.account.calendars.push(Collection {
-                name: text_of(response, "displayname").unwrap_or(href).to_owned(),
-                url: base.follow(href)?,
-            });
-        }
+    let mut default = None;
+    if let Some(inbox) = hrefs(document.root(), "schedule-inbox-URL").next()
+        && let Ok((base, xml)) = dav
+            .properties(
+                &base.follow(inbox)?,
+                "0",
+                "<C:schedule-default-calendar-URL/>",
+            )
+            .await
+    {
+        default = hrefs(parse(&xml)?.root(), "schedule-default-calendar-URL")
+            .next()
+            .map(|href| base.follow(href))
+            .transpose()?;
     }
-    if dav.account.calendars.is_empty() {
+    let mut calendars = dav.calendars_in(&home).await?;
+    let is_default = |it: &Collection| {
+        default
+            .as_ref()
+            .is_some_and(|default| is_same(default, &it.url))
+    };
+    calendars.sort_by_key(|it| {
+        (
+            it.is_read_only,
+            !is_default(it),
+            it.is_shared,
+            it.name.clone(),
+        )
+    });
+    if calendars.is_empty() {
         return Err(failed(
             "the account has no calendar for events; create one first",
         ));
     }
-    dav.account.calendars.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok(dav.account)
+    Ok(Account {
+        home: Some(home),
+        calendars,
+        ..dav.account
+    })
+}
+
+fn is_same(one: &Endpoint, two: &Endpoint) -> bool {
+    one.url().path().trim_end_matches('/') == two.url().path().trim_end_matches('/')
 }
 
 impl CalDav<'_> {
+    async fn calendars_in(&self, home: &Endpoint) -> Result<Vec<Collection>> {
+        let wanted = "<resourcetype/><displayname/><current-user-privilege-set/><owner/><current-user-principal/><C:supported-calendar-component-set/>";
+        let (base, xml) = self.properties(home, "1", wanted).await?;
+        let mut calendars = Vec::new();
+        for response in named(parse(&xml)?.root(), "response") {
+            let has = |name| named(response, name).next().is_some();
+            let kinds: Vec<_> = named(response, "comp")
+                .filter_map(|it| it.attribute("name"))
+                .collect();
+            let [owner, user] = ["owner", "current-user-principal"].map(|name| {
+                hrefs(response, name)
+                    .next()
+                    .map(|it| it.trim_end_matches('/'))
+            });
+            if has("calendar") && (kinds.is_empty() || kinds.contains(&"VEVENT")) {
+                let href = text_of(response, "href").unwrap_or_default();
+                calendars.push(Collection {
+                    name: text_of(response, "displayname").unwrap_or(href).to_owned(),
+                    url: base.follow(href)?,
+                    is_read_only: has("privilege")
+                        && !["all", "write", "write-content", "bind"]
+                            .into_iter()
+                            .any(has),
+                    is_shared: has("shared")
+                        || has("shared-owner")
+                        || owner.zip(user).is_some_and(|(owner, user)| owner != user),
+                });
+            }
+        }
+        Ok(calendars)
+    }
+
+    fn chosen(&self) -> Result<&Collection> {
+        self.account
+            .calendars
+            .first()
+            .ok_or_else(|| invalid("the account has no calendar"))
+    }
+
+    /// As they are now.
+    async fn calendars(&self) -> Result<Vec<Collection>> {
+        match &self.account.home {
+            Some(home) => self.calendars_in(home).await,
+            None => {
+                self.calendars_in(&self.chosen()?.url.at(&["event"]).follow("..")?)
+                    .await
+            }
+        }
+    }
+
     async fn request(&self, method: &str, to: &Endpoint) -> Result<RequestBuilder> {
         let method = Method::from_bytes(method.as_bytes()).could_not("name the method")?;
         let Account { user, password, .. } = &self.account;
@@ -216,9 +296,10 @@ impl Calendar for CalDav<'_> {
             <C:time-range start="{start}" end="{end}"/>
             </C:comp-filter></C:comp-filter></C:filter></C:calendar-query>"#
         );
-        let calendars = self.account.calendars.iter();
-        let queries =
-            calendars.map(|calendar| self.query("REPORT", &calendar.url, "1", body.clone()));
+        let calendars = self.calendars().await?;
+        let queries = calendars
+            .iter()
+            .map(|calendar| self.query("REPORT", &calendar.url, "1", body.clone()));
         let mut listing = Listing::default();
         for (base, xml) in futures::future::try_join_all(queries).await? {
             for response in named(parse(&xml)?.root(), "response") {
@@ -255,16 +336,23 @@ impl Calendar for CalDav<'_> {
     async fn create(&self, event: &NewEvent) -> Result<String> {
         let uid = random_token()?;
         let calendar = new_calendar(event, &uid, self.account.own_address.as_deref())?;
-        let home = self.account.calendars.first();
-        let home = home.ok_or_else(|| invalid("the account has no calendar"))?;
+        let (home, now) = (self.chosen()?, self.calendars().await?);
+        if !now
+            .iter()
+            .any(|it| is_same(&it.url, &home.url) && !it.is_read_only)
+        {
+            return Err(failed(
+                "the calendar for new events has gone, or takes none; run `hushgate connect calendar` to choose another",
+            ));
+        }
         let url = home.url.at(&[&format!("{uid}.ics")]);
         let request = self.put(&url, calendar).await?.header(IF_NONE_MATCH, "*");
         accepted(http::send(SERVICE, Kind::Write, request).await?)?;
         Ok(url.url().to_string())
     }
 
-    fn written_id<'a>(&self, target: &'a Target) -> &'a str {
-        &target.event.id
+    async fn home(&self) -> Result<String> {
+        Ok(self.chosen()?.name.clone())
     }
 
     async fn content(&self, id: &str) -> Result<Option<String>> {

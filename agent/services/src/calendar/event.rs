@@ -19,11 +19,29 @@ pub(super) trait Calendar: Send + Sync {
     /// The occurrence as it is now, with everyone whom a write in this scope may reach.
     async fn get(&self, event: &EventRef, scope: Scope) -> Result<Event>;
 
+    /// The name of the calendar that new events go to.
+    async fn home(&self) -> Result<String>;
+
+    /// Fails, with the cause, where people can't be invited.
+    fn takes_guests(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether a deleted event can be put back whole.
+    fn keeps_deleted(&self) -> bool {
+        true
+    }
+
     /// Gives its id.
     async fn create(&self, event: &NewEvent) -> Result<String>;
 
     /// The id of what a write to the target replaces.
-    fn written_id<'a>(&self, target: &'a Target) -> &'a str;
+    fn written_id<'a>(&self, target: &'a Target) -> &'a str {
+        match (target.scope, &target.event.series) {
+            (Scope::Whole, Some(series)) => series,
+            _ => &target.event.id,
+        }
+    }
 
     /// All that a write can change of it. `None` if it is not there.
     async fn content(&self, id: &str) -> Result<Option<String>>;
@@ -47,7 +65,7 @@ pub(crate) struct Listing {
 pub(crate) struct EventRef {
     /// A CalDAV resource's URL, or Google's id.
     pub(super) id: String,
-    /// Google's id for the series.
+    /// The id of the series, where it has one of its own.
     pub(super) series: Option<String>,
     /// The start that the series' rule gives it, even if it has been moved.
     pub(super) occurrence: Option<Moment>,
@@ -91,6 +109,19 @@ pub(crate) struct Event {
     pub(crate) people: Vec<Person>,
     /// Its time zone is not known, so the time is read as local.
     pub(super) zone_unknown: bool,
+    pub(super) part: Part,
+}
+
+/// What an event is to the user.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Part {
+    /// Their own, to change as they like.
+    Host,
+    /// Someone else's meeting.
+    Guest,
+    Declined,
+    /// No appointment: where they work that day, or time set aside.
+    Marker(&'static str),
 }
 
 #[derive(Clone)]
@@ -121,6 +152,11 @@ pub(super) fn distinct(people: impl IntoIterator<Item = Person>) -> Vec<Person> 
 }
 
 impl Event {
+    /// Whether the user is expected somewhere at a time.
+    pub(crate) fn is_a_meeting(&self) -> bool {
+        self.span.is_timed() && matches!(self.part, Part::Host | Part::Guest)
+    }
+
     pub(crate) fn addresses(&self) -> Vec<String> {
         let addresses = self.people.iter().map(|person| person.address.clone());
         addresses.collect()
@@ -134,6 +170,10 @@ impl Event {
             Some(self.span.in_words(zone)),
             self.zone_unknown.then(|| "time zone unknown".to_owned()),
             Some(one_line(&self.title)),
+            match self.part {
+                Part::Marker(kind) => Some(format!("{kind}, not a meeting")),
+                _ => None,
+            },
             labelled("at", one_line(&self.location)),
             labelled("with", text::shorten(&people.join(", "), 600)),
             self.reference.occurrence.map(|_| "repeats".to_owned()),

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 
 use super::event::{
-    Calendar, Change, Event, EventRef, Listing, NewEvent, Person, Scope, Span, Target,
+    Calendar, Change, Event, EventRef, Listing, NewEvent, Part, Person, Scope, Span, Target,
     changed_meanwhile, distinct, gone,
 };
 use super::oauth::{self, Grant};
@@ -49,6 +49,8 @@ struct Item {
     id: String,
     etag: String,
     status: String,
+    event_type: String,
+    guests_can_modify: bool,
     summary: String,
     location: String,
     description: String,
@@ -90,8 +92,26 @@ impl Item {
             })
     }
 
+    fn part(&self) -> Part {
+        let has_declined = |it: &Value| it["self"] == true && it["responseStatus"] == "declined";
+        match self.event_type.as_str() {
+            "workingLocation" => Part::Marker("a working location"),
+            "focusTime" => Part::Marker("focus time"),
+            "outOfOffice" => Part::Marker("time away"),
+            _ if self.attendees.iter().any(has_declined) => Part::Declined,
+            _ if self.organizer.is_object()
+                && self.organizer["self"] != true
+                && !self.guests_can_modify =>
+            {
+                Part::Guest
+            }
+            _ => Part::Host,
+        }
+    }
+
     fn event(self) -> Option<Event> {
         Some(Event {
+            part: self.part(),
             people: distinct(self.people()),
             span: Span {
                 start: self.start.moment()?,
@@ -263,11 +283,8 @@ impl Calendar for Google<'_> {
         Ok(created.json::<Item>(SERVICE)?.id)
     }
 
-    fn written_id<'a>(&self, target: &'a Target) -> &'a str {
-        match (target.scope, &target.event.series) {
-            (Scope::Whole, Some(series)) => series,
-            _ => &target.event.id,
-        }
+    async fn home(&self) -> Result<String> {
+        Ok("your main calendar".into())
     }
 
     /// As a patch that sets it all. A deleted event stays as a cancelled one, which a patch revives.

@@ -8,7 +8,7 @@ use calcard::icalendar::{
 };
 use chrono::{NaiveDateTime, TimeDelta};
 
-use super::event::{Event, EventRef, Person, Span, distinct};
+use super::event::{Event, EventRef, Part, Person, Span, distinct};
 use super::recurrence;
 use crate::clock::{Instant, Moment, Zone, instant_in};
 use crate::error::{Result, failed};
@@ -256,7 +256,30 @@ impl Resource {
             notes: text(Property::Description),
             people: distinct(self.people(component)),
             zone_unknown: matches!(form, Form::Zoned { known: false, .. }),
+            part: self.part(component),
         })
+    }
+
+    /// Where the user's address is not known, every event counts as their own.
+    fn part(&self, component: &Component) -> Part {
+        let Some(own) = &self.own_address else {
+            return Part::Host;
+        };
+        let is_own = |entry: &Entry| address(entry).is_some_and(|it| it.eq_ignore_ascii_case(own));
+        let invited = component
+            .entries
+            .iter()
+            .find(|entry| entry.name == Property::Attendee && is_own(entry));
+        let answer = invited.and_then(|entry| {
+            entry
+                .parameter(&ICalendarParameterName::Partstat)?
+                .as_text()
+        });
+        match component.property(&Property::Organizer) {
+            _ if answer.is_some_and(|it| it.eq_ignore_ascii_case("DECLINED")) => Part::Declined,
+            Some(organizer) if !is_own(organizer) => Part::Guest,
+            _ => Part::Host,
+        }
     }
 
     pub(super) fn people(&self, component: &Component) -> Vec<Person> {

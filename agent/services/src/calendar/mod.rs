@@ -1,5 +1,6 @@
-//! The calendar tools, over CalDAV or Google Calendar.
+//! The calendar tools, over CalDAV, Google Calendar or a Mac's EventKit.
 
+mod apple;
 pub(crate) mod caldav;
 mod event;
 pub(crate) mod google;
@@ -18,7 +19,7 @@ use hushgate_policy::Effect;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use self::event::{Calendar, Change, NewEvent, Scope, Span, Target};
+use self::event::{Calendar, Change, NewEvent, Part, Scope, Span, Target};
 pub(crate) use self::event::{Event, EventRef, Listing};
 use crate::clock::{Instant, Moment, Zone};
 use crate::error::{Result, invalid};
@@ -39,7 +40,10 @@ pub(crate) const AREA: Area = Area {
     cues: "calendar, event, meet, appointment, schedul, reschedul, agenda, book, invit, am i free, \
            free time, busy, availab, standup, stand up, lunch, dinner, whats on, have on, move my, \
            cancel my, push my, postpone, block",
-    lacks: |services| matches!(services.store.only::<Account>(), Ok(None)).then_some(CONNECT),
+    lacks: |services| {
+        (services.event_kit.is_none() && matches!(services.store.only::<Account>(), Ok(None)))
+            .then_some(CONNECT)
+    },
     tools: &[
         Entry::of::<List>(),
         Entry::of::<Create>(),
@@ -61,23 +65,30 @@ impl Stored for Account {
 
 fn calendar(services: &Services) -> Result<Box<dyn Calendar + '_>> {
     services.may_read(AREA.name)?;
+    service(services)
+}
+
+/// Without leave to read events.
+fn service(services: &Services) -> Result<Box<dyn Calendar + '_>> {
     let (http, local) = (&services.http, services.zone());
-    Ok(
-        match services.store.only()?.ok_or_else(|| invalid(CONNECT))? {
-            Account::CalDav(account) => Box::new(caldav::CalDav {
-                http,
-                account,
-                local,
-            }),
-            Account::Google(grant) => Box::new(google::Google {
-                http,
-                endpoints: &services.settings.endpoints,
-                token: &services.google_token,
-                grant,
-                local,
-            }),
-        },
-    )
+    Ok(match services.store.only()? {
+        None => Box::new(apple::Apple {
+            store: services.event_kit.clone().ok_or_else(|| invalid(CONNECT))?,
+            local: Zone::of_system(),
+        }),
+        Some(Account::CalDav(account)) => Box::new(caldav::CalDav {
+            http,
+            account,
+            local,
+        }),
+        Some(Account::Google(grant)) => Box::new(google::Google {
+            http,
+            endpoints: &services.settings.endpoints,
+            token: &services.google_token,
+            grant,
+            local,
+        }),
+    })
 }
 
 /// The occurrences that overlap a range, earliest first.
@@ -86,7 +97,7 @@ pub(crate) async fn between(services: &Services, range: Range<Instant>) -> Resul
     let mut listing = calendar(services)?.list(&range).await?;
     listing
         .events
-        .retain(|event| event.span.overlaps(&range, zone));
+        .retain(|event| event.span.overlaps(&range, zone) && event.part != Part::Declined);
     listing
         .events
         .sort_by_key(|event| (zone.start_of(event.span.start), event.title.clone()));
@@ -220,6 +231,10 @@ impl Tool for Create {
             .repeat
             .map(|rule| recurrence::checked(&rule, start, zone));
         let (repeat, attendees) = (repeat.transpose()?, bare_addresses(&self.attendees)?);
+        let service = service(services)?;
+        if !attendees.is_empty() {
+            service.takes_guests()?;
+        }
         let event = NewEvent {
             title: self.title.clone(),
             span,
@@ -238,6 +253,7 @@ impl Tool for Create {
             .sends_to(attendees)
             .detail("Event", self.title)
             .detail("When", span.in_words(services.zone()))
+            .detail("Calendar", service.home().await?)
             .detail("Repeats", repeat.unwrap_or_default())
             .detail("Where", self.location.unwrap_or_default())
             .detail("Notes", self.notes.unwrap_or_default()))
@@ -319,6 +335,14 @@ impl Tool for Edit {
         if change == Change::default() {
             return Err(invalid("give at least one thing to change"));
         }
+        if matches!(event.part, Part::Guest | Part::Declined) {
+            return Err(invalid(
+                "someone else called that meeting, and only they can change it; write to them instead",
+            ));
+        }
+        if !invite.is_empty() || !uninvite.is_empty() {
+            service(services)?.takes_guests()?;
+        }
         let mut recipients = event.addresses();
         recipients.retain(|known| !invite.iter().any(|new| new.eq_ignore_ascii_case(known)));
         recipients.extend(invite.iter().cloned());
@@ -369,9 +393,13 @@ impl Tool for Delete {
     }
 
     async fn prepare(self, services: &Services) -> Result<Call<Target>> {
-        let (target, event) = target(services, &self.event, self.whole_series).await?;
+        let (mut target, event) = target(services, &self.event, self.whole_series).await?;
+        let is_kept = service(services)?.keeps_deleted();
+        target.is_private &= is_kept;
         let call = Call::new(format!("delete {}", what(&target)), target).effect(Effect::Delete);
-        Ok(about(call, &event, services).sends_to(event.addresses()))
+        Ok(about(call, &event, services)
+            .kept(is_kept)
+            .sends_to(event.addresses()))
     }
 
     async fn run(target: Target, services: &Services) -> Result<Output> {

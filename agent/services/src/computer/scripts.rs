@@ -116,8 +116,7 @@ impl Tool for RunScript {
     }
 
     async fn run(plan: Self, services: &Services) -> Result<Output> {
-        let mut arguments = vec!["-e", &plan.script, "--"];
-        arguments.extend(plan.values.iter().map(String::as_str));
-        printed(&services.programs.run("osascript", &arguments).await?)
+        let values: Vec<_> = plan.values.iter().map(String::as_str).collect();
+        printed(&services.programs.applescript(&plan.script, &values).await?)
     }
 }

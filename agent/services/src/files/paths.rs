@@ -5,18 +5,21 @@ use std::io::Read;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use hushgate_paths::real_path;
+
 use crate::Services;
 use crate::error::{Attempt, Result, failed, invalid};
 
 /// What a viewer shows without running anything. All else counts as a program.
 const DOCUMENTS: &str = "aac aiff avi bmp csv docx epub flac gif heic jpeg jpg key log m4a m4v md \
     mkv mov mp3 mp4 numbers odp ods odt ogg pages pdf png pptx rtf tif tiff tsv txt wav webm webp xlsx";
-/// A process's environment and memory are there, this one's keys among them.
-const NOT_FILES: [&str; 3] = ["/dev", "/proc", "/sys"];
+/// A process's environment and memory are there, this one's keys among them. The first two
+/// reach a Mac's files by number.
+const NOT_FILES: [&str; 5] = ["/.file", "/.vol", "/dev", "/proc", "/sys"];
 
 /// A path with no link in it. A relative one is under the user's home.
 pub(crate) fn resolve(services: &Services, written: &str) -> Result<String> {
-    let real = absolute(services, written).canonicalize();
+    let real = real_path(&absolute(services, written));
     named(&real.could_not(&format!("find {written}"))?)
 }
 
@@ -26,7 +29,7 @@ pub(super) fn resolve_entry(services: &Services, written: &str) -> Result<String
     let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
         return resolve(services, written);
     };
-    let entry = folder.canonicalize().could_not(&attempt)?.join(name);
+    let entry = real_path(folder).could_not(&attempt)?.join(name);
     if entry.is_symlink() {
         return named(&entry);
     }

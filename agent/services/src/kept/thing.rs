@@ -20,6 +20,7 @@ pub(crate) enum Thing {
     /// By its Message-ID.
     Draft(String),
     Note(String),
+    Reminder(String),
     Clipboard,
     Volume,
     Muting,

@@ -11,14 +11,13 @@ use futures::TryStreamExt;
 use rustls::ClientConfig;
 use rustls::pki_types::ServerName;
 use rustls_platform_verifier::ConfigVerifierExt;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
 use super::account::{Account, Security, Server};
-use crate::error::{Attempt, Result, failed, invalid};
+use super::received::{Fetched, Folder, MailRef, gone};
+use crate::error::{Attempt, Result, failed};
 
 const TIMEOUT: Duration = Duration::from_secs(90);
 const LARGEST_MB: usize = 64;
@@ -26,31 +25,6 @@ const HEADERS: &str = "(UID FLAGS BODY.PEEK[HEADER])";
 /// A mail's words come before its attachments.
 const OPENING: &str = "(UID FLAGS BODY.PEEK[]<0.262144>)";
 const TALK: &str = "talk with the IMAP server";
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Folder {
-    #[default]
-    Inbox,
-    Sent,
-    Drafts,
-    Archive,
-}
-
-/// One mail for good: a UID means nothing once the folder's UIDVALIDITY has changed.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct MailRef {
-    folder: String,
-    validity: u32,
-    uid: u32,
-}
-
-pub(crate) struct Fetched {
-    pub(super) reference: MailRef,
-    pub(super) unread: bool,
-    pub(super) draft: bool,
-    pub(super) raw: Vec<u8>,
-}
 
 /// A search key such as `FROM`, with its text if it takes one.
 pub(super) type Criterion = (String, Option<String>);
@@ -135,7 +109,6 @@ impl Imap {
     }
 
     async fn one(&mut self, mail: &MailRef, items: &str) -> Result<Fetched> {
-        let gone = || invalid("that mail has been moved or deleted; search again");
         if self.examine(&mail.folder).await? != mail.validity {
             return Err(gone());
         }

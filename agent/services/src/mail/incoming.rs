@@ -157,6 +157,15 @@ impl<'a> Incoming<'a> {
         (to, cc)
     }
 
+    pub(super) fn involves(&self, address: &str) -> bool {
+        let headers = (!self.is_empty()).then(|| [self.0.from(), self.0.to(), self.0.cc()]);
+        headers
+            .into_iter()
+            .flatten()
+            .flat_map(addresses)
+            .any(|it| it.eq_ignore_ascii_case(address))
+    }
+
     /// The ids that a reply must refer to, this mail's last.
     pub(super) fn thread(&self) -> Vec<String> {
         const KEPT: usize = 10;

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::account::Account;
 use super::attachment::{Attachment, Enclosure};
-use super::imap::MailRef;
 use super::incoming::Incoming;
+use super::received::MailRef;
 use crate::error::{Attempt, Result, invalid};
 use crate::secret::random_token;
 use crate::tool::Call;
@@ -17,13 +17,15 @@ const MOST_RECIPIENTS: usize = 50;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Outgoing {
-    from: String,
+    /// `None` leaves the choice to Mail.
+    from: Option<String>,
     to: Vec<String>,
     cc: Vec<String>,
     subject: String,
     body: String,
     /// The ids of the mails that this one answers, the latest last.
     thread: Vec<String>,
+    answers: Option<MailRef>,
     pub(super) files: Vec<Enclosure>,
     /// The mail that goes below the body, with its attachments.
     pub(super) forwarded: Option<MailRef>,
@@ -31,7 +33,7 @@ pub(super) struct Outgoing {
 
 impl Outgoing {
     pub(super) fn new(
-        account: &Account,
+        from: Option<String>,
         to: &[String],
         cc: &[String],
         subject: String,
@@ -47,7 +49,8 @@ impl Outgoing {
             )));
         }
         Ok(Self {
-            from: account.address.clone(),
+            from,
+            answers: None,
             to,
             cc,
             subject,
@@ -58,16 +61,23 @@ impl Outgoing {
         })
     }
 
-    pub(super) fn reply(account: &Account, to: &Incoming, all: bool, body: String) -> Result<Self> {
-        let (recipients, cc) = to.reply_recipients(&account.address, all);
+    pub(super) fn reply(
+        from: Option<String>,
+        original: MailRef,
+        to: &Incoming,
+        all: bool,
+        body: String,
+    ) -> Result<Self> {
+        let (recipients, cc) = to.reply_recipients(from.as_deref().unwrap_or_default(), all);
         let subject = match to.subject() {
             subject if subject.to_lowercase().starts_with("re:") => subject,
             subject => format!("Re: {subject}"),
         };
-        let reply = Self::new(account, &recipients, &cc, subject, body)
+        let reply = Self::new(from, &recipients, &cc, subject, body)
             .map_err(|_| invalid("that mail has no addresses that a reply can go to"))?;
         Ok(Self {
             thread: to.thread(),
+            answers: Some(original),
             ..reply
         })
     }
@@ -87,6 +97,29 @@ impl Outgoing {
             .fold(call, Call::path)
     }
 
+    fn body_over(&self, quoted: Option<String>) -> String {
+        match quoted {
+            Some(quoted) => format!(
+                "{}\n\n-------- Forwarded mail --------\n{quoted}",
+                self.body
+            ),
+            None => self.body.clone(),
+        }
+    }
+
+    /// As the script for Mail takes it.
+    pub(super) fn for_the_app(&self, quoted: Option<String>) -> serde_json::Value {
+        let Self {
+            from,
+            to,
+            cc,
+            subject,
+            answers,
+            ..
+        } = self;
+        serde_json::json!({"from": from, "to": to, "cc": cc, "subject": subject, "answers": answers, "body": self.body_over(quoted)})
+    }
+
     pub(super) fn message(
         &self,
         account: &Account,
@@ -94,7 +127,12 @@ impl Outgoing {
         attachments: Vec<Attachment>,
     ) -> Result<Message> {
         const WRITE: &str = "write the mail";
-        let from: Address = self.from.parse().could_not(WRITE)?;
+        let from: Address = self
+            .from
+            .as_ref()
+            .unwrap_or(&account.address)
+            .parse()
+            .could_not(WRITE)?;
         let mut builder = Message::builder()
             .message_id(Some(format!("<{}@{}>", random_token()?, from.domain())))
             .from(Mailbox::new(account.name.clone(), from))
@@ -110,13 +148,7 @@ impl Outgoing {
                 .in_reply_to(answered.clone())
                 .references(self.thread.join(" "));
         }
-        let body = match quoted {
-            Some(quoted) => format!(
-                "{}\n\n-------- Forwarded mail --------\n{quoted}",
-                self.body
-            ),
-            None => self.body.clone(),
-        };
+        let body = self.body_over(quoted);
         if attachments.is_empty() {
             return builder
                 .header(ContentType::TEXT_PLAIN)

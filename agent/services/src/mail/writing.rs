@@ -1,15 +1,16 @@
 //! The tools that write mail.
 
-use lettre::Message;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::account::Account;
-use super::attachment::Enclosure;
-use super::imap::{Folder, Imap, MailRef, in_time};
+use super::attachment::{Attachment, Enclosure};
+use super::imap::{Imap, in_time};
 use super::incoming::Incoming;
 use super::outgoing::Outgoing;
-use super::{account, draft_content, fetch, sender, smtp};
+use super::post::Post;
+use super::received::Folder;
+use super::{draft_content, smtp};
 use crate::error::Result;
 use crate::kept::Thing;
 use crate::output::Written;
@@ -47,7 +48,7 @@ impl Tool for Draft {
         let mut mail = match self.reply_to {
             Some(handle) => reply_to(services, &handle, false, self.body).await?,
             None => Outgoing::new(
-                &sender(services)?,
+                Post::of(services)?.address(),
                 &self.to,
                 &self.cc,
                 self.subject,
@@ -60,8 +61,18 @@ impl Tool for Draft {
     }
 
     async fn run(mail: Outgoing, services: &Services) -> Result<Output> {
-        let account = account(services)?;
-        let message = compose(&mail, &account, services).await?;
+        let saved = Output::by_anyone("The draft is saved. Nothing was sent.");
+        let (quoted, attachments) = enclosed(&mail, services).await?;
+        let account = match Post::open(services)? {
+            Post::Servers(account) => account,
+            Post::App(app) => {
+                return app
+                    .write(mail.for_the_app(quoted), attachments, false)
+                    .await
+                    .map(|()| saved);
+            }
+        };
+        let message = mail.message(&account, quoted, attachments)?;
         file(&account, Folder::Drafts, &message.formatted()).await?;
         if let Some(id) = message.headers().get_raw("Message-ID") {
             services.made(
@@ -69,7 +80,7 @@ impl Tool for Draft {
                 draft_content(services, id).await,
             );
         }
-        Ok(Output::by_anyone("The draft is saved. Nothing was sent."))
+        Ok(saved)
     }
 }
 
@@ -109,9 +120,16 @@ impl Tool for Reply {
 }
 
 async fn reply_to(services: &Services, handle: &str, all: bool, body: String) -> Result<Outgoing> {
-    let account = account(services)?;
-    let original = headers(&account, &services.mails.get(handle)?).await?;
-    Outgoing::reply(&account, &Incoming::parse(&original), all, body)
+    let post = Post::open(services)?;
+    let original = post.headers(&services.mails.get(handle)?).await?;
+    let incoming = Incoming::parse(&original.raw);
+    Outgoing::reply(
+        post.address_in(&incoming).await?,
+        original.reference.clone(),
+        &incoming,
+        all,
+        body,
+    )
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -135,7 +153,7 @@ impl Tool for SendNew {
 
     async fn prepare(self, services: &Services) -> Result<Call<Outgoing>> {
         let mut mail = Outgoing::new(
-            &sender(services)?,
+            Post::of(services)?.address(),
             &self.to,
             &self.cc,
             self.subject,
@@ -147,8 +165,18 @@ impl Tool for SendNew {
     }
 
     async fn run(mail: Outgoing, services: &Services) -> Result<Output> {
-        let account = account(services)?;
-        let message = compose(&mail, &account, services).await?;
+        let (quoted, attachments) = enclosed(&mail, services).await?;
+        let account = match Post::open(services)? {
+            Post::Servers(account) => account,
+            Post::App(app) => {
+                app.write(mail.for_the_app(quoted), attachments, true)
+                    .await?;
+                return Ok(Output::by_anyone(
+                    "Mail has taken it, and sends it as soon as it can.",
+                ));
+            }
+        };
+        let message = mail.message(&account, quoted, attachments)?;
         smtp::send(&account, &message).await?;
         // The mail has gone. An error from here on would invite sending it again.
         if !account.server_keeps_sent_mail()
@@ -184,11 +212,11 @@ impl Tool for Forward {
     }
 
     async fn prepare(self, services: &Services) -> Result<Call<Outgoing>> {
-        let (account, original) = (account(services)?, services.mails.get(&self.mail)?);
-        let raw = fetch(&account, &original).await?.raw;
+        let (post, original) = (Post::open(services)?, services.mails.get(&self.mail)?);
+        let raw = post.read(&original).await?.raw;
         let incoming = Incoming::parse(&raw);
         let subject = format!("Fwd: {}", incoming.subject());
-        let mut mail = Outgoing::new(&account, &self.to, &[], subject, self.body)?;
+        let mut mail = Outgoing::new(post.address(), &self.to, &[], subject, self.body)?;
         mail.forwarded = Some(original);
         let names: Vec<_> = incoming
             .attachments()
@@ -205,19 +233,18 @@ impl Tool for Forward {
     }
 }
 
-async fn headers(account: &Account, mail: &MailRef) -> Result<Vec<u8>> {
-    let mail = in_time(async { Imap::sign_in(account).await?.headers(mail).await });
-    Ok(mail.await?.raw)
-}
-
 async fn file(account: &Account, folder: Folder, raw: &[u8]) -> Result<()> {
     in_time(async { Imap::sign_in(account).await?.file(folder, raw).await }).await
 }
 
-async fn compose(mail: &Outgoing, account: &Account, services: &Services) -> Result<Message> {
+/// The text of a forwarded mail, and all attachments.
+async fn enclosed(
+    mail: &Outgoing,
+    services: &Services,
+) -> Result<(Option<String>, Vec<Attachment>)> {
     let (mut quoted, mut attachments) = (None, Vec::new());
     if let Some(original) = &mail.forwarded {
-        let raw = fetch(account, original).await?.raw;
+        let raw = Post::open(services)?.read(original).await?.raw;
         let original = Incoming::parse(&raw);
         (quoted, attachments) = (
             Some(original.quoted(services.zone())?),
@@ -227,5 +254,5 @@ async fn compose(mail: &Outgoing, account: &Account, services: &Services) -> Res
     for file in &mail.files {
         attachments.push(file.load(services).await?);
     }
-    mail.message(account, quoted, attachments)
+    Ok((quoted, attachments))
 }

@@ -45,9 +45,10 @@ async fn the_clipboard_the_volume_and_a_note_get_their_old_values_back() {
         let mut undo = super::Undo::new(&bench.services, "task".into(), Vec::new()).unwrap();
         undo.prepare(|_| true).await.unwrap();
         undo.perform().await.unwrap();
-        assert!(
-            bench.given_to(written.0).contains(&written.1.to_owned()),
-            "{tool}"
-        );
+        let given = match written.0 {
+            "osascript" => bench.script_values(),
+            program => bench.given_to(program),
+        };
+        assert!(given.contains(&written.1.to_owned()), "{tool}: {given:?}");
     }
 }

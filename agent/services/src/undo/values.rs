@@ -1,6 +1,6 @@
 //! How each kind of thing is named, read and written.
 
-use crate::computer::{clipboard, media, notes};
+use crate::computer::{clipboard, media, notes, reminders};
 use crate::error::{Attempt, Result, failed};
 use crate::files::paths::in_words;
 use crate::kept::Thing;
@@ -15,6 +15,7 @@ impl Thing {
             Self::Event(_) => "the event".into(),
             Self::Draft(_) => "the draft".into(),
             Self::Note(_) => "the note".into(),
+            Self::Reminder(_) => "the reminder".into(),
             Self::Clipboard => "the clipboard".into(),
             Self::Volume | Self::Muting => "the volume".into(),
             Self::Typing { app, .. } => format!("the text in {app}"),
@@ -27,6 +28,7 @@ impl Thing {
             Self::Event(_) => Some("calendar_list"),
             Self::Draft(_) => Some("mail_search"),
             Self::Note(_) => Some("note_read"),
+            Self::Reminder(_) => Some("reminders_list"),
             Self::Clipboard => Some("clipboard_read"),
             Self::Typing { .. } => Some("screen_read"),
             Self::File(_) | Self::Row { .. } | Self::Volume | Self::Muting => None,
@@ -42,6 +44,7 @@ impl Thing {
             Self::Event(id) => calendar::content(services, id).await,
             Self::Draft(id) => mail::draft_content(services, id).await,
             Self::Note(id) => notes::body(services, id).await,
+            Self::Reminder(id) => reminders::content(services, id).await,
             Self::Clipboard => clipboard::value(services).await,
             Self::Volume => media::level_value(&services.programs).await,
             Self::Muting => media::muting_value(&services.programs).await,
@@ -71,6 +74,7 @@ impl Thing {
             Self::Event(id) => calendar::set_content(services, id, value).await,
             Self::Draft(id) => mail::remove_draft(services, id).await,
             Self::Note(id) => notes::set_body(services, id, value).await,
+            Self::Reminder(id) => reminders::set_content(services, id, value).await,
             Self::Clipboard => {
                 clipboard::set_text(
                     services,

@@ -1,24 +1,14 @@
 //! `hushgate console`.
-#![expect(clippy::disallowed_methods, reason = "it starts the browser")]
 
 use std::io::{self, IsTerminal};
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{env, thread};
+use std::thread;
 
-use anyhow::{Context, bail};
+use anyhow::bail;
 use hushgate_gateway::Home;
-use hushgate_serve::console::Invitation;
 
 use crate::commands::serve;
 use crate::exit::{Exit, misuse};
-
-const OPENER: &str = if cfg!(target_os = "macos") {
-    "open"
-} else {
-    "xdg-open"
-};
-const OTHERWISE: &str = "set BROWSER to a browser's command, or use `hushgate console --link`";
+use crate::visit::invite;
 
 #[derive(Clone, Copy, clap::Args)]
 pub(crate) struct Args {
@@ -49,42 +39,4 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
             }
         });
     })
-}
-
-fn invite(home: &Home, port: u16, as_link: bool) -> anyhow::Result<()> {
-    let invitation = Invitation::new(home, port)?;
-    let mut browser = None;
-    if as_link {
-        println!(
-            "Open this link within two minutes. It works once.\n{}",
-            invitation.link()
-        );
-    } else {
-        let program = env::var_os("BROWSER").filter(|name| !name.is_empty());
-        let program = program.unwrap_or_else(|| OPENER.into());
-        let started = Command::new(&program)
-            .arg(invitation.page())
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn();
-        browser = Some(started.with_context(|| format!("can't start {program:?}; {OTHERWISE}"))?);
-        eprintln!("Opening the console in your browser…");
-    }
-
-    let started = Instant::now();
-    while !invitation.is_used() {
-        let ended = browser
-            .as_mut()
-            .and_then(|browser| browser.try_wait().ok()?);
-        if ended.is_some_and(|status| !status.success()) {
-            bail!("no browser opened; {OTHERWISE}");
-        }
-        if started.elapsed() > Invitation::LIFETIME {
-            bail!("no browser came to the console in time; {OTHERWISE}");
-        }
-        thread::sleep(Duration::from_millis(50));
-    }
-    println!("The console is open, on port {port}.");
-    Ok(())
 }

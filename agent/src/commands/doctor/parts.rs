@@ -7,7 +7,7 @@ use anyhow::{Context as _, ensure};
 use hushgate_audit::{Keys, Log, verify};
 use hushgate_desktop::Desktop;
 use hushgate_gateway::hub::Channel;
-use hushgate_gateway::masking::pixels::{Frame, Ocr};
+use hushgate_gateway::masking::pixels::Frame;
 use hushgate_gateway::masking::{Detector, Scratch, Settings};
 use hushgate_gateway::model::{Message, Part, Prompt};
 use hushgate_gateway::{Content, Conversation, Halt, Home, Names, Opening, Route};
@@ -84,10 +84,11 @@ pub(crate) fn permissions() -> Vec<Check> {
 pub(crate) fn ocr() -> Check {
     let read = || -> anyhow::Result<String> {
         let frame = Frame::decode(include_bytes!("sample.png"))?;
-        let lines = Ocr::new().read(&frame)?;
+        let mut ocr = crate::download::ocr();
+        let lines = ocr.read(&frame)?;
         let text: String = lines.iter().map(|line| line.text.expose()).collect();
         ensure!(text.contains("2468"), "it read a sample as \"{text}\"");
-        Ok("it read a sample".into())
+        Ok(format!("{} read a sample", ocr.engine()))
     };
     Check::of("OCR", read(), MEND_OCR)
 }
@@ -132,10 +133,14 @@ pub(crate) fn speech_model(config: &Config) -> Check {
 pub(crate) fn contacts(config: &Config) -> Check {
     const NAME: &str = "Contacts";
     let masking = &config.masking;
-    if masking.contacts.is_none() && !(MAC && masking.system_contacts) {
+    if masking.contacts.is_none() && !(MAC && masking.system_contacts != Some(false)) {
         return Check::off(NAME, "`contacts` under [masking] names no vCard file");
     }
-    let read = masking.detector(&Policy::shipped(), None);
+    let refusal = std::cell::Cell::new(None);
+    let read = masking.detector(&Policy::shipped(), None, &|news| refusal.set(Some(news)));
+    if let (Ok(_), Some(news)) = (&read, refusal.take()) {
+        return Check::off(NAME, &news);
+    }
     let fix = "Mend `contacts` under [masking]. On a Mac, allow Contacts under Privacy and Security, \
                or set `system_contacts = false`.";
     Check::of(NAME, read.map(|_| "they can be read".into()), fix)

@@ -1,17 +1,21 @@
 //! `hushgate policy explain`.
 
+use std::cell::LazyCell;
 use std::io::{self, IsTerminal, Write};
 
 use hushgate_gateway::rulebook::path_facts;
+use hushgate_meaning::Interpreter;
 use hushgate_policy::{
-    Action, Context, Facts, Field, Focused, Keys, Policy, Role, Target, Verdict, printable,
+    Action, Context, Facts, Field, Focused, Judge, Keys, Meaning, Meanings, Policy, Role, Target,
+    Verdict, printable,
 };
 use serde::Deserialize;
 use serde_json::json;
 
 use super::{Layers, lines};
+use crate::config::Config;
 use crate::exit::{Exit, misuse};
-use crate::shell;
+use crate::{shell, startup};
 
 #[derive(clap::Args)]
 #[command(
@@ -69,6 +73,12 @@ pub(super) struct Args {
     /// The role of the element that has the focus
     #[arg(long, value_name = "ROLE", value_parser = role, help_heading = "Context")]
     focus: Option<Role>,
+    /// The menu item that has the keys as its shortcut
+    #[arg(long, value_name = "LABEL", help_heading = "Context")]
+    menu_item: Option<String>,
+    /// The button that Return presses
+    #[arg(long, value_name = "LABEL", help_heading = "Context")]
+    default_button: Option<String>,
     /// A field of the window, such as To=ana@example.com
     #[arg(long, value_name = "LABEL=VALUE", value_parser = field, help_heading = "Context")]
     field: Vec<Field>,
@@ -117,6 +127,8 @@ impl Args {
                 ..Focused::default()
             }),
             fields: self.field.clone(),
+            menu_item: self.menu_item.clone(),
+            default_button: self.default_button.clone(),
             ..Context::default()
         }
     }
@@ -124,6 +136,7 @@ impl Args {
 
 pub(super) fn run(args: &Args, layers: &Layers, out: &mut impl Write) -> anyhow::Result<Exit> {
     let policy = layers.in_force()?;
+    let interpreter = LazyCell::new(|| interpreter(layers));
     let judge = |action: &Action, context: &Context| {
         let mut facts = Facts {
             request: args.request.clone().unwrap_or_default(),
@@ -133,6 +146,10 @@ pub(super) fn run(args: &Args, layers: &Layers, out: &mut impl Write) -> anyhow:
         if let Action::Shell { command, outside } = &mut action {
             *outside |= shell::sandbox::status().is_err();
             facts.too_much_to_keep = shell::is_too_much_to_keep(command);
+        }
+        let needs_reading = !Meanings::of(&action, context, |_| Meaning::Unsure).is_empty();
+        if needs_reading && let Some(interpreter) = &*interpreter {
+            facts.meanings = interpreter.read(&action, context);
         }
         path_facts(&policy, &action, context, &layers.home, &mut facts);
         policy.judge(&action, context, &facts)
@@ -166,13 +183,22 @@ pub(super) fn run(args: &Args, layers: &Layers, out: &mut impl Write) -> anyhow:
     Ok(Exit::Done)
 }
 
+/// The classifier that a task would use.
+fn interpreter(layers: &Layers) -> Option<Interpreter> {
+    let folder = Config::load(&layers.home).and_then(|config| startup::name_model(&config));
+    let warn = |error: &_| eprintln!("hushgate: the vocabulary judges alone: {error:#}");
+    folder.inspect_err(warn).ok()?.map(Interpreter::new)
+}
+
 fn for_people(verdict: &Verdict, policy: &Policy, out: &mut dyn Write) -> io::Result<()> {
     let effects: Vec<_> = verdict
         .effects
         .iter()
         .map(|effect| effect.as_str())
         .collect();
-    let challenge = if verdict.challenge {
+    let challenge = if verdict.touch_id {
+        ", with Touch ID"
+    } else if verdict.challenge {
         ", with a challenge word"
     } else {
         ""
@@ -187,6 +213,9 @@ fn for_people(verdict: &Verdict, policy: &Policy, out: &mut dyn Write) -> io::Re
             effects.join(", ")
         }
     )?;
+    if verdict.source == Judge::Classifier {
+        writeln!(out, "  source    the classifier")?;
+    }
     for (index, id) in verdict.rules.iter().enumerate() {
         match policy.rules().find(|rule| rule.id == *id) {
             Some(rule) => writeln!(

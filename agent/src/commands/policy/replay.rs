@@ -143,6 +143,10 @@ fn rejudge(
     let mut facts = Facts {
         request: words.unwrap_or_default().to_owned(),
         read_outside: discloses,
+        meanings: record
+            .text("meanings")
+            .and_then(|it| serde_json::from_str(it).ok())
+            .unwrap_or_default(),
         values: record.masked.keys().map(value).collect(),
         covered: Vec::from_iter(was_waived("builtin.covered-dialog").then_some(Effect::Delete)),
         unknown_allowed_in: Vec::from_iter(

@@ -18,6 +18,7 @@ pub(super) fn as_json(policy: &Policy) -> Value {
             "decision": rule.decision,
             "reason": rule.reason,
             "challenge": rule.challenge,
+            "touch_id": rule.touch_id,
             "conditions": conditions,
             "in_force": !policy.ignores(rule),
         })
@@ -48,6 +49,7 @@ pub(super) fn for_people(policy: &Policy, out: &mut impl Write) -> io::Result<()
             };
             let remark = match (policy.ignores(rule), rule.challenge) {
                 (true, _) => " [no force: the admin doesn't let users loosen]",
+                (false, _) if rule.touch_id => " [Touch ID]",
                 (false, true) => " [challenge word]",
                 (false, false) => "",
             };

@@ -23,6 +23,7 @@ pub(in crate::speech) struct Asking {
     pub(in crate::speech) details: String,
     pub(in crate::speech) spellable: Vec<String>,
     pub(in crate::speech) wants: Wants,
+    pub(in crate::speech) needs_touch_id: bool,
     pub(in crate::speech) can_mute: bool,
     /// Demanded where muting fails. It is spoken and never shown, so no screen reader says it.
     pub(in crate::speech) spare_word: &'static str,
@@ -34,6 +35,7 @@ pub(super) struct Waiting {
     open_since: Option<Duration>,
     muted: bool,
     prompts: u8,
+    was_misheard: bool,
 }
 
 impl Waiting {
@@ -44,6 +46,7 @@ impl Waiting {
     /// The word that is needed in place of "yes", if any.
     fn word(&self) -> Option<&'static str> {
         match self.asking.wants {
+            _ if self.asking.needs_touch_id => None,
             Wants::Approval { challenge, .. } => {
                 challenge.or((!self.asking.can_mute).then_some(self.asking.spare_word))
             }
@@ -55,7 +58,10 @@ impl Waiting {
     fn prompt(&self) -> Speakable {
         match (&self.asking.wants, self.word()) {
             (Wants::Words, _) => Speakable::default(),
+            _ if self.asking.needs_touch_id => Speakable::exact("Or say no."),
             (_, Some(word)) => Speakable::exact(&format!("Say {word} to go ahead, or no.")),
+            // Some voices' lone "yes" is misheard again and again, where these longer words are not.
+            (_, None) if self.was_misheard => Speakable::exact("Say go ahead, or cancel."),
             (_, None) => Speakable::exact("Yes or no?"),
         }
     }
@@ -70,6 +76,7 @@ impl Dialogue {
             open_since: None,
             muted: false,
             prompts: 0,
+            was_misheard: false,
         });
         self.read_question();
     }
@@ -207,7 +214,11 @@ impl Dialogue {
         let (id, can_mute) = (question.asking.id, question.asking.can_mute);
 
         if approves(word) {
-            if !heard.sure || (can_mute && !question.muted) {
+            if !heard.sure {
+                self.note_mishearing();
+                return self.prompt_again("Once more, please.");
+            }
+            if can_mute && !question.muted {
                 return self.prompt_again("Once more, please.");
             }
             self.orders.push(Order::Answer {
@@ -232,8 +243,15 @@ impl Dialogue {
             });
         } else if !waited {
             // It may have been a misheard answer, whose speaker would otherwise wait in vain.
+            self.note_mishearing();
             self.prompt_again("Once more, please.");
         }
+    }
+
+    fn note_mishearing(&mut self) {
+        self.question
+            .iter_mut()
+            .for_each(|it| it.was_misheard = true);
     }
 
     pub(super) fn answered(&mut self, heard: hub::Heard) {
@@ -242,7 +260,10 @@ impl Dialogue {
         };
         match heard {
             hub::Heard::Settled | hub::Heard::TooLate => self.close_question(None),
-            hub::Heard::AskAgain(_) => self.take_floor(Speakable::exact("That was not clear.")),
+            hub::Heard::AskAgain(_) => {
+                self.note_mishearing();
+                self.take_floor(Speakable::exact("That was not clear."));
+            }
             hub::Heard::Repeat => self.read_question(),
             hub::Heard::Details => self.take_floor(Speakable::exact(&asking.details)),
             hub::Heard::Spell => {

@@ -25,6 +25,7 @@ fn asking(can_mute: bool, challenge: Option<&'static str>) -> Asking {
             effects: vec![Effect::Send],
             challenge,
         },
+        needs_touch_id: false,
         can_mute,
         spare_word: "walnut",
     }
@@ -296,7 +297,7 @@ fn a_doubtful_yes_is_asked_for_again_but_not_for_ever() {
     let prompts: Vec<_> = prompts.filter(|told| !told.is_empty()).collect();
     assert_eq!(
         prompts,
-        ["unmute | Once more, please. Yes or no?<Asking>"; 3]
+        ["unmute | Once more, please. Say go ahead, or cancel.<Asking>"; 3]
     );
 }
 
@@ -351,15 +352,21 @@ fn the_gates_own_challenge_is_left_for_the_hub_to_check() {
 #[test]
 fn repeat_details_and_spell_it_each_end_in_the_prompt() {
     for (heard, speech) in [
-        (hub::Heard::Repeat, "Send it to Ana?"),
-        (hub::Heard::Details, "Body: call 4 1 5, 5 5 5, 0 1 3 2."),
-        (hub::Heard::Spell, "A, N, A."),
-        (hub::Heard::AskAgain(String::new()), "That was not clear."),
+        (hub::Heard::Repeat, "Send it to Ana? Yes or no?"),
+        (
+            hub::Heard::Details,
+            "Body: call 4 1 5, 5 5 5, 0 1 3 2. Yes or no?",
+        ),
+        (hub::Heard::Spell, "A, N, A. Yes or no?"),
+        (
+            hub::Heard::AskAgain(String::new()),
+            "That was not clear. Say go ahead, or cancel.",
+        ),
     ] {
         let mut scene = Scene::asked(asking(true, None));
         assert_eq!(
             scene.feed(Input::Answered(heard)),
-            format!("unmute | {speech} Yes or no?<Asking>")
+            format!("unmute | {speech}<Asking>")
         );
         assert_eq!(scene.say("Yes"), "");
     }

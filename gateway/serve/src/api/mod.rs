@@ -21,6 +21,7 @@ use axum::extract::{Request, State};
 use axum::http::Method;
 use axum::response::Response;
 use axum::routing::any;
+use hushgate_gateway::Home;
 use hushgate_gateway::masking::pixels::Ocr;
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
@@ -56,7 +57,7 @@ impl Proxy {
             providers,
             token,
             port,
-            ocr: Mutex::new(Ocr::new()),
+            ocr: Mutex::new(Ocr::new(Home::models_folder().ok().as_deref())),
             running: RwLock::default(),
         })
     }

@@ -143,7 +143,7 @@ pub(super) mod tests {
         let request = ClientRequest {
             json: &ANA.into(),
             shape: &Shape::Text,
-            ocr: &Default::default(),
+            ocr: &std::sync::Mutex::new(super::super::Ocr::new(None)),
             stop: Default::default(),
         };
         let mut conversation = Conversation::new(&gateway).unwrap();

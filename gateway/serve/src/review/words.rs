@@ -119,6 +119,8 @@ pub fn channel(channel: Channel) -> &'static str {
         Channel::Terminal => "at the terminal",
         Channel::Voice => "by voice",
         Channel::Console => "in the console",
+        Channel::Menu => "in the menu bar",
+        Channel::TouchId => "by Touch ID",
     }
 }
 

@@ -202,11 +202,22 @@ pub(super) enum Paths {
     Here,
 }
 
+/// Where a program looks for its flags. A command is read both ways.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flags {
+    /// As GNU's programs do.
+    Anywhere,
+    /// Only before the first operand, as a Mac's do.
+    First,
+}
+
 /// A command that was found to be read-only.
 pub(super) struct Read<'a> {
     pub entry: &'static Reader,
     pub patterns: Vec<&'a str>,
     pub operands: Vec<&'a Word>,
+    /// Flags and their values that a BSD program takes for more operands.
+    pub late_operands: Vec<&'a Word>,
     pub is_deep: bool,
     pub slices: bool,
     pub flags: Vec<String>,
@@ -238,11 +249,22 @@ impl Programs {
         arguments: &[&'a Word],
     ) -> Option<Read<'a>> {
         self.reads.iter().find_map(|entry| {
-            entry
-                .commands
-                .0
-                .iter()
-                .find_map(|command| entry.accept(after(command, program, arguments)?))
+            entry.commands.0.iter().find_map(|command| {
+                let arguments = after(command, program, arguments)?;
+                let mut read = entry.accept(arguments, Flags::Anywhere)?;
+                // Programs with subcommands or whole-word flags read their own arguments, alike everywhere.
+                if !command.contains(' ') && !entry.whole_flags {
+                    let mut late = entry.accept(arguments, Flags::First)?.operands;
+                    late.retain(|word| {
+                        !read
+                            .operands
+                            .iter()
+                            .any(|known| std::ptr::eq(*known, *word))
+                    });
+                    read.late_operands = late;
+                }
+                Some(read)
+            })
         })
     }
 
@@ -290,7 +312,7 @@ impl Programs {
 
 impl Reader {
     /// Reads the arguments as `getopt` would, and gives up at the first that isn't known to be safe.
-    fn accept<'a>(&'static self, arguments: &[&'a Word]) -> Option<Read<'a>> {
+    fn accept<'a>(&'static self, arguments: &[&'a Word], place: Flags) -> Option<Read<'a>> {
         let (mut flags, mut operands, mut patterns) = (Vec::new(), Vec::new(), Vec::new());
         let mut rest = arguments.iter().copied();
         while let Some(word) = rest.next() {
@@ -299,6 +321,9 @@ impl Reader {
                 operands.extend(rest.by_ref());
             } else if !word.is_flag() {
                 operands.push(word);
+                if place == Flags::First {
+                    operands.extend(rest.by_ref());
+                }
             } else {
                 for (flag, attached) in self.flags_in(text) {
                     if self.valued.has(&flag) || self.pattern_flags.has(&flag) {
@@ -350,6 +375,7 @@ impl Reader {
             flags: flags.clone(),
             patterns,
             operands,
+            late_operands: Vec::new(),
         })
     }
 

@@ -53,11 +53,18 @@ impl Reader<'_> {
         let reads_here = read.operands.is_empty()
             && entry.here
             && (entry.operands == Operands::Names || read.is_deep);
-        let operands = if reads_here {
+        let mut operands = if reads_here {
             vec![&here]
         } else {
             read.operands.clone()
         };
+        let is_a_name = |word: &&&Word| !word.is_flag() || word.text.contains('/');
+        operands.extend(
+            read.late_operands
+                .iter()
+                .filter(is_a_name)
+                .filter(|_| matches!(entry.operands, Operands::Names | Operands::Contents)),
+        );
         let mut part = call.part();
         match entry.operands {
             Operands::Text => {}

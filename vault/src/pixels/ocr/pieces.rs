@@ -5,13 +5,11 @@
 
 use image::GrayImage;
 
-use crate::pixels::PixelRect;
 use crate::pixels::frame::row;
+use crate::pixels::{PixelRect, blobs};
 
 /// The least step in grey that is an edge. Faint placeholder text has about twice this.
 const EDGE: u8 = 18;
-/// Edges this close in a row are taken for the two sides of one stroke.
-const STROKE: usize = 1;
 /// The side of the squares in which edges are compared with their neighbours.
 const TILE: usize = 8;
 /// Flat stretches are skipped this many pixels at a time.
@@ -19,7 +17,7 @@ const STRIDE: usize = 32;
 
 /// The bounds of each connected set of edges, leaving out borders.
 pub(super) fn find(grey: &GrayImage) -> Vec<PixelRect> {
-    let mut pieces = connect(&edges(grey), grey.width() as usize);
+    let mut pieces = blobs::connect(&edges(grey), grey.width() as usize);
     pieces.retain(|&piece| !is_side_of_box(grey, piece) && !is_boundary(grey, piece));
     pieces
 }
@@ -118,70 +116,6 @@ fn drop_dotted_rules(edges: &mut [u8], width: usize) {
             }
         }
     }
-}
-
-/// Edges side by side in one row, and the piece that they belong to.
-struct Run {
-    start: usize,
-    end: usize,
-    piece: usize,
-}
-
-/// Labels connected runs with a union-find.
-fn connect(edges: &[u8], width: usize) -> Vec<PixelRect> {
-    let (mut parents, mut bounds) = (Vec::<usize>::new(), Vec::<PixelRect>::new());
-    let (mut above, mut runs) = (Vec::<Run>::new(), Vec::new());
-    for (y, row) in edges.chunks_exact(width).enumerate() {
-        let (mut x, mut passed) = (0, 0);
-        while x < width {
-            if row[x] == 0 {
-                let flat = x % STRIDE == 0 && row[x..].starts_with(&[0; STRIDE]);
-                x += if flat { STRIDE } else { 1 };
-                continue;
-            }
-            let start = x;
-            while let Some(skipped) = row[x..].iter().take(STROKE + 1).position(|&edge| edge != 0) {
-                x += skipped + 1;
-            }
-            let mut rect = PixelRect::new(start as u32, y as u32, (x - start) as u32, 1);
-            passed += above[passed..]
-                .iter()
-                .take_while(|run| run.end < start)
-                .count();
-            let mut piece = None;
-            for touching in above[passed..].iter().take_while(|run| run.start <= x) {
-                let other = root(&mut parents, touching.piece);
-                rect = rect.union(bounds[other]);
-                parents[other] = *piece.get_or_insert(other);
-            }
-            let piece = piece.unwrap_or_else(|| {
-                parents.push(parents.len());
-                bounds.push(rect);
-                bounds.len() - 1
-            });
-            bounds[piece] = rect;
-            runs.push(Run {
-                start,
-                end: x,
-                piece,
-            });
-        }
-        std::mem::swap(&mut above, &mut runs);
-        runs.clear();
-    }
-    let roots = parents
-        .iter()
-        .enumerate()
-        .filter(|&(piece, &parent)| piece == parent);
-    roots.map(|(piece, _)| bounds[piece]).collect()
-}
-
-fn root(parents: &mut [usize], mut piece: usize) -> usize {
-    while parents[piece] != piece {
-        parents[piece] = parents[parents[piece]];
-        piece = parents[piece];
-    }
-    piece
 }
 
 /// Whether straight edges run on from both the top and the bottom, further than those of an E.

@@ -8,7 +8,7 @@ use crate::pixels::error::{Error, Result};
 use crate::pixels::frame::row;
 
 /// A 6K display full of spreadsheet cells has about half as many.
-const MAX_LINES: usize = 10_000;
+pub(super) const MAX_LINES: usize = 10_000;
 /// More than this are read as one.
 const MAX_PICTURES: usize = 200;
 /// Lower than the small letters of the smallest legible font.

@@ -129,6 +129,9 @@ impl Strip {
             let unread = Word::new(String::new(), whole, false);
             return Vec::from_iter((!self.is_toolbar(whole, &gaps)).then_some(unread));
         }
+        if self.is_row_of_icons(&readings) {
+            return Vec::new();
+        }
         readings.sort_by_key(|reading| reading.rect.x);
         let (mut words, mut left) = (Vec::new(), 0);
         let mut readings = readings.into_iter().peekable();
@@ -174,6 +177,40 @@ impl Strip {
         let near = gaps.filter(|gap| -overlap(gap) * 3 <= i64::from(self.height));
         let best = near.max_by_key(|gap| gap.len() as i64 + 2 * overlap(gap));
         best.cloned().unwrap_or(space.end..space.end)
+    }
+
+    /// Whether nearly all of it is squares with room between them, as a toolbar is and no writing.
+    pub(super) fn is_row_of_icons(&self, readings: &[Reading]) -> bool {
+        let count = |is: fn(char) -> bool| {
+            readings
+                .iter()
+                .map(|it| it.text.matches(is).count())
+                .sum::<usize>()
+        };
+        let is_a_word =
+            |it: &Reading| it.confidence >= 0.8 && it.text.matches(char::is_lowercase).count() >= 4;
+        // A code has a box for each digit, and Chinese is written in squares.
+        let is_writing = count(|it| it.is_ascii_digit() || it >= '\u{3040}') * 4
+            > count(char::is_alphanumeric) * 3
+            && readings.iter().all(Reading::is_sure);
+        if is_writing || readings.iter().any(is_a_word) {
+            return false;
+        }
+        let gaps = self.gaps();
+        let wide = gaps
+            .iter()
+            .filter(|gap| gap.len() as u32 * 5 >= self.height);
+        let starts = [0].into_iter().chain(wide.clone().map(|gap| gap.end));
+        let ends = wide.map(|gap| gap.start).chain([self.width]);
+        let widths: Vec<_> = starts
+            .zip(ends)
+            .map(|(start, end)| end.saturating_sub(start))
+            .collect();
+        let squares = widths
+            .iter()
+            .filter(|it| **it * 4 <= self.height * 5)
+            .count();
+        self.height >= 16 && widths.len() >= 5 && squares * 10 >= widths.len() * 9
     }
 
     /// Whether `part` is a row of icons: square things that stand further apart than letters do.

@@ -12,6 +12,7 @@ use image::GrayImage;
 use zeroize::Zeroizing;
 
 use super::Reading;
+use super::by_strips::{Page, Reader};
 use crate::pixels::PixelRect;
 use crate::pixels::error::{Error, Result};
 
@@ -21,10 +22,7 @@ const SPARSE_TEXT: &str = "11";
 /// A few lines' worth of pixels. Less work than this is not worth another process.
 const LEAST_SHARE: usize = 100_000;
 
-/// The lines of one page.
-type Page = Vec<Vec<Reading>>;
-
-pub(super) struct Engine {
+pub(super) struct Tesseract {
     program: PathBuf,
     /// The time allowed for each megapixel, and once more for starting.
     patience: Duration,
@@ -33,7 +31,7 @@ pub(super) struct Engine {
     ready: Vec<Process>,
 }
 
-impl Default for Engine {
+impl Default for Tesseract {
     fn default() -> Self {
         Self {
             program: "tesseract".into(),
@@ -43,8 +41,10 @@ impl Default for Engine {
     }
 }
 
-impl Engine {
-    pub(super) fn warm_up(&mut self) -> Result<()> {
+impl Reader for Tesseract {
+    const NAME: &str = "Tesseract";
+
+    fn warm_up(&mut self) -> Result<()> {
         self.ready
             .retain_mut(|process| matches!(process.0.try_wait(), Ok(None)));
         while self.ready.len() < workers() {
@@ -53,8 +53,7 @@ impl Engine {
         Ok(())
     }
 
-    /// The words of pages that hold one line each.
-    pub(super) fn read_lines(&mut self, pages: &[GrayImage]) -> Result<Vec<Vec<Reading>>> {
+    fn read_lines(&mut self, pages: &[GrayImage]) -> Result<Vec<Vec<Reading>>> {
         let patience = self.patience;
         let read = read_shared(pages, patience, || match self.ready.is_empty() {
             true => self.start(SINGLE_LINE),
@@ -70,8 +69,7 @@ impl Engine {
             .collect())
     }
 
-    /// The lines of pages that may have text anywhere.
-    pub(super) fn read_pictures(&self, pages: &[GrayImage]) -> Result<Vec<Page>> {
+    fn read_pictures(&mut self, pages: &[GrayImage]) -> Result<Vec<Page>> {
         let layers: Vec<_> = pages.iter().flat_map(darkest_and_lightest).collect();
         let mut read = read_shared(&layers, self.patience, || self.start(SPARSE_TEXT))?.into_iter();
         Ok(pages
@@ -79,7 +77,9 @@ impl Engine {
             .map(|_| read.by_ref().take(2).flatten().collect())
             .collect())
     }
+}
 
+impl Tesseract {
     fn start(&self, mode: &str) -> Result<Process> {
         let mut command = Command::new(&self.program);
         command
@@ -331,9 +331,9 @@ mod tests {
 
     #[test]
     fn a_missing_program_is_named_with_its_package() {
-        let mut engine = Engine {
+        let mut engine = Tesseract {
             program: "/nonexistent/tesseract".into(),
-            ..Engine::default()
+            ..Tesseract::default()
         };
         assert!(
             engine

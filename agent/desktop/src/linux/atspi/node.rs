@@ -59,6 +59,7 @@ impl Handle {
         let mut node = Node {
             dialog: matches!(native, Native::Dialog | Native::Alert | Native::FileChooser)
                 || (native == Native::Frame && states.has(State::Modal)),
+            is_default: states.has(State::IsDefault),
             modal: states.has(State::Modal),
             focused: states.has(State::Focused),
             selected: states.has(State::Selected),
@@ -212,6 +213,16 @@ impl Handle {
         if node.name.is_empty() && matches!(node.role, Role::Button | Role::Switch | Role::Checkbox)
         {
             node.name = self.other_name().await?;
+            if node.name.is_empty() {
+                let (own, attributes) = futures::try_join!(
+                    self.property::<String>((ACCESSIBLE, "AccessibleId")),
+                    self.attributes()
+                )?;
+                node.identifier = own
+                    .filter(|it| !it.is_empty())
+                    .or(attributes.get("id").cloned())
+                    .unwrap_or_default();
+            }
         }
         Ok(())
     }

@@ -1,3 +1,4 @@
+mod apple;
 mod caldav;
 mod google;
 mod reading;

@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, Result, bail, ensure};
-use hushgate_desktop::{Capture, Desktop, Element, PixelRect, Point, Window};
-use hushgate_gateway::masking::pixels::{Frame, Ocr};
+use hushgate_desktop::{Capture, Desktop, Element, Level, PixelRect, Point, Window, withheld};
+use hushgate_gateway::masking::pixels::Frame;
 use hushgate_gateway::{Outcome, Ran, Task, Work};
 use hushgate_policy::{Button, Role};
 use image::RgbaImage;
@@ -193,6 +193,64 @@ impl<'a, 'task> Trial<'a, 'task> {
         Ok("Select All worked, and two lines of code arrived exactly".into())
     }
 
+    pub(super) fn clipboard(&self) -> anyhow::Result<u64> {
+        Ok(self.desktop.clipboard_digest()?)
+    }
+
+    pub(super) fn clipboard_kept(&self, before: Result<u64>) -> Result<String> {
+        ensure!(
+            before? == self.clipboard()?,
+            "the paste changed what it held"
+        );
+        Ok("it holds all that it held before the paste".into())
+    }
+
+    pub(super) fn focus(&self) -> Result<String> {
+        let page = self.page()?;
+        ensure!(
+            self.desktop.subject()?.is_some_and(|it| it.id == page.id),
+            "a request would be about another window than the page"
+        );
+        ensure!(
+            page.level == Level::Ordinary,
+            "the browser's window is taken for one of the level {:?}",
+            page.level
+        );
+        Ok("the window that has the keyboard is the one that is judged".into())
+    }
+
+    pub(super) fn others_withheld(&self) -> Result<String> {
+        let (page, windows) = (self.page()?, self.desktop.windows()?);
+        let hidden = withheld(
+            self.desktop.capture(Some(&page))?.area,
+            &windows,
+            Some(&page),
+        );
+        let is_hidden = |point| hidden.iter().any(|area| area.contains(point));
+        ensure!(
+            !is_hidden(page.area.center()),
+            "another window is taken to cover the page"
+        );
+        let others = windows.iter().filter(|it| {
+            it.level != Level::Bar && !it.belongs_to(&page) && !page.area.contains(it.area.center())
+        });
+        let others: Vec<_> = others
+            .filter(|it| {
+                self.desktop
+                    .capture(Some(&page))
+                    .is_ok_and(|shot| shot.area.contains(it.area.center()))
+            })
+            .collect();
+        ensure!(
+            others.iter().all(|it| is_hidden(it.area.center())),
+            "a window beside the page would be sent"
+        );
+        Ok(format!(
+            "{} beside the page, widgets included, are blanked",
+            others.len()
+        ))
+    }
+
     /// Types the text, and waits until it is all that the page's field holds.
     async fn enter(&mut self, text: &str) -> Result<()> {
         let echo = format!("[{}]", text.replace('\n', "|").replace(' ', "_"));
@@ -254,7 +312,7 @@ async fn soon<T>(attempt: impl Fn() -> Result<T>) -> Result<T> {
 }
 
 fn read(frame: &Frame) -> Result<String> {
-    let lines = Ocr::new().read(frame)?;
+    let lines = crate::download::ocr().read(frame)?;
     let lines: Vec<&str> = lines.iter().map(|line| line.text.expose()).collect();
     Ok(lines.join(" "))
 }

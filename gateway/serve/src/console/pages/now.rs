@@ -120,6 +120,8 @@ fn line(event: &Event) -> Option<Markup> {
                 Channel::Terminal => " at the terminal",
                 Channel::Voice => " by voice",
                 Channel::Console => " in the console",
+                Channel::Menu => " in the menu bar",
+                Channel::TouchId => " by Touch ID",
             });
             html! { li class=(class) { (how) (place) } }
         }
@@ -157,7 +159,7 @@ fn question(question: &Question) -> Markup {
                 @if let Some((label, verb)) = typed {
                     label { (label) " " input name="words" required autocomplete="off"; }
                     button.primary name="choice" value="words" { (verb) }
-                } @else {
+                } @else if !question.needs_touch_id {
                     button.primary name="choice" value="approve" { "Approve" }
                 }
                 button name="choice" value="refuse" formnovalidate { "Refuse" }

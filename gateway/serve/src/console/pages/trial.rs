@@ -13,7 +13,6 @@ use serde_json::{Value, json};
 
 use super::{badge, notice, text};
 use crate::console::Console;
-use hushgate_gateway::rulebook::path_facts;
 use hushgate_gateway::{Gateway, blocking};
 
 const KINDS: [(&str, &str); 8] = [
@@ -88,11 +87,8 @@ impl Trial {
             url: given(&self.url),
             ..Context::default()
         };
-        let mut facts = Facts {
-            console_ports: gateway.home().console_ports(),
-            ..Facts::default()
-        };
-        path_facts(&policy, &action, &context, gateway.home(), &mut facts);
+        let mut facts = Facts::default();
+        gateway.gather(&policy, &action, &context, &mut facts);
         Ok(result(&policy.judge(&action, &context, &facts), None))
     }
 

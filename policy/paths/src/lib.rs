@@ -1,13 +1,15 @@
 //! What the file system says about the paths in an action.
 
+#![forbid(unsafe_code)]
+
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use hushgate_policy::{
-    Action, Context, Facts, PathFacts, PathQuery, Policy, ResolvedPath, wildcard_matches,
+    Action, Context, Facts, PathFacts, PathQuery, Policy, ResolvedPath, usual_path,
+    wildcard_matches,
 };
-
-use crate::Home;
 
 /// The most directory entries that are looked at for one decision.
 const MOST_ENTRIES: usize = 50_000;
@@ -18,28 +20,19 @@ const MOST_MATCHES: usize = 2000;
 /// The most links that are followed in one path, as in the kernel.
 const MOST_LINKS: usize = 40;
 
-/// Fills in the home folder, Hushgate's own files, and every path that the policy asks about.
+/// Fills in the home folder, Hushgate's `own` files, and every path that the policy asks about.
 pub fn path_facts(
     policy: &Policy,
     action: &Action,
     context: &Context,
-    home: &Home,
+    own: &[PathBuf],
     facts: &mut Facts,
 ) {
     if facts.home.is_none() {
         facts.home = dirs::home_dir().map(|folder| text(&resolve(&folder)));
     }
-    let own = [
-        home.folder(),
-        &home.user_rules(),
-        Home::system_admin_rules(),
-    ]
-    .map(Path::to_owned);
-    for path in own.into_iter().chain(
-        home.trial_admin_rules()
-            .and_then(|path| std::path::absolute(path).ok()),
-    ) {
-        for spelling in [text(&path), text(&resolve(&path))] {
+    for path in own {
+        for spelling in [text(path), text(&resolve(path))] {
             if !facts.protected.contains(&spelling) {
                 facts.protected.push(spelling);
             }
@@ -50,7 +43,7 @@ pub fn path_facts(
         return;
     }
     for folder in policy.folders_in_rules(facts) {
-        let real = fs::canonicalize(&folder).map(|real| text(&real));
+        let real = real_path(folder.as_ref()).map(|real| text(&real));
         facts.links.extend(
             real.ok()
                 .filter(|real| real != &folder)
@@ -92,7 +85,23 @@ fn text(path: &Path) -> String {
 /// `canonicalize`, it also gives the place where a path that doesn't exist would be created.
 fn resolve(path: &Path) -> PathBuf {
     let mut links_left = MOST_LINKS;
-    follow(path, &mut links_left)
+    usual(&follow(&usual(path), &mut links_left))
+}
+
+/// The one name of a file that exists. `canonicalize` alone leaves a Mac's files with two.
+pub fn real_path(path: &Path) -> std::io::Result<PathBuf> {
+    let real = fs::canonicalize(path)?;
+    let identity = |path: &Path| fs::metadata(path).map(|it| (it.dev(), it.ino())).ok();
+    // The few files of the data volume that have no other name keep this one.
+    Ok(Some(usual(&real))
+        .filter(|usual| identity(usual) == identity(&real))
+        .unwrap_or(real))
+}
+
+fn usual(path: &Path) -> PathBuf {
+    path.to_str()
+        .map_or(path, |text| Path::new(usual_path(text)))
+        .to_owned()
 }
 
 fn follow(path: &Path, links_left: &mut usize) -> PathBuf {

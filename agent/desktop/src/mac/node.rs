@@ -1,72 +1,50 @@
 //! AX elements as nodes.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use hushgate_policy::Role;
-use objc2_core_foundation::{CFBoolean, CFNumber};
 
-use super::ax::{self, Element, Value};
-use super::windows::{self, MENU_BAR_TITLE, SAME_FRAME};
+use super::ax::{Ax, Value};
 use crate::platform::{Layout, MOST_SELECTED, Node, Reach};
-use crate::{Area, Point, Result, Window};
+use crate::{Area, Result};
 
 /// More lines than a screen shows.
 const MAX_LINES: usize = 200;
+/// The identifier of Safari's address bar, and the start of a class of Chrome's.
+pub(super) const ADDRESS_BARS: [&str; 2] = ["WEB_BROWSER_ADDRESS_AND_SEARCH_FIELD", "Omnibox"];
 
 /// What the elements of one reading share.
-struct App {
-    element: Element,
+pub(super) struct App<E> {
+    #[cfg(any(target_os = "macos", test))]
+    pub element: E,
     /// Asked of the app, since `AXFocused` is true for every cell of a focused table.
-    focused: Option<Element>,
+    pub focused: Option<E>,
+    /// Those of the windows and sheets that have been read.
+    default_buttons: RefCell<Vec<E>>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Handle {
-    app: Rc<App>,
-    element: Element,
+pub(crate) struct Handle<E> {
+    pub(super) app: Rc<App<E>>,
+    pub(crate) element: E,
 }
 
-impl PartialEq for Handle {
+impl<E: Ax> PartialEq for Handle<E> {
     fn eq(&self, other: &Self) -> bool {
         self.element == other.element
     }
 }
 
-impl Handle {
-    pub(super) fn root(window: &Window) -> Result<Option<Self>> {
-        let Some(app) = window.pid.map(Element::app) else {
-            return Ok(None);
-        };
-        // Chrome builds its tree once it has been asked this.
-        if !app.has_tree()? {
-            return Ok(None);
-        }
-        // Electron builds its tree on this. `AXEnhancedUserInterface` would also upset window moves.
-        app.switch_on("AXManualAccessibility");
-
-        let mut root = match window.chrome && window.title == MENU_BAR_TITLE {
-            true => app.get("AXMenuBar")?.element(),
-            false => windows::element_for(&app, window)?,
-        };
-        if root.is_none() {
-            // Menus, sheets and popovers are in no list, but can be found from the inside.
-            let fits = |element: &Element| {
-                let area = element.area().ok().flatten();
-                area.is_some_and(|area| area.likeness(window.area) > SAME_FRAME / 2.0)
-                    && element
-                        .get("AXRole")
-                        .is_ok_and(|role| is_surface(&role.text()))
-            };
-            let inside = app.at(window.area.center())?;
-            root = inside.and_then(|inside| inside.lineage().find(fits));
-        }
-        // The Dock, the desktop and status items hang from the app itself.
-        let root = root.or_else(|| window.chrome.then(|| app.clone()));
+impl<E: Ax> Handle<E> {
+    pub(super) fn new(app: E, element: E) -> Result<Self> {
         let app = Rc::new(App {
             focused: app.get("AXFocusedUIElement")?.element(),
+            #[cfg(any(target_os = "macos", test))]
             element: app,
+            default_buttons: RefCell::default(),
         });
-        Ok(root.map(|element| Self { app, element }))
+        Ok(Self { app, element })
     }
 
     pub(super) fn node(&self, reach: Reach) -> Result<Option<Node<Self>>> {
@@ -101,9 +79,24 @@ impl Handle {
         ] = values;
         let (native, subrole) = (native.text(), subrole.text());
         let area = position.with_size(&size);
+        let mut url = url.text();
+        if matches!(&*native, "AXWindow" | "AXSheet")
+            && let Some([button, document]) =
+                self.element.get_all(["AXDefaultButton", "AXDocument"])?
+        {
+            self.app
+                .default_buttons
+                .borrow_mut()
+                .extend(button.element());
+            // An editor's file or a terminal's folder is no page.
+            url = Some(document.text())
+                .filter(|it| !it.starts_with("file:"))
+                .unwrap_or(url);
+        }
         let mut node = Node {
+            is_default: self.app.default_buttons.borrow().contains(&self.element),
             name: first_text([&title, &description]),
-            url: Some(url.text()).filter(|url| !url.is_empty()),
+            url: Some(url).filter(|url| !url.is_empty()),
             dialog: native == "AXSheet" || subrole.ends_with("Dialog"),
             modal: native == "AXSheet" || modal.is_true(),
             focused: self.app.focused.as_ref() == Some(&self.element),
@@ -111,14 +104,16 @@ impl Handle {
             // A closed menu keeps its items, and has no size.
             out_of_view: native == "AXMenu" && area.is_none_or(|area| area.width == 0.0),
             clips: native == "AXScrollArea",
-            disabled: enabled
-                .as_type::<CFBoolean>()
-                .is_some_and(|it| !it.as_bool()),
-            layout: layout(&native),
+            disabled: enabled.number() == Some(0.0),
+            layout: layout(&native, &subrole),
             area,
             ..Node::new(role(&native, &subrole))
         };
         match node.role {
+            // SwiftUI gives a whole row as one element, with its name and its value apart.
+            Role::Text if native == "AXGenericElement" => {
+                node.name = format!("{} {}", node.name, value.text()).trim().to_owned()
+            }
             Role::Text => node.name = first_text([&value, &title, &description]),
             Role::Switch | Role::Checkbox | Role::Radio => {
                 node.value = if value.is_true() { "on" } else { "off" }.into();
@@ -130,7 +125,13 @@ impl Handle {
         if node.role.takes_text() || (node.name.is_empty() && is_pressable(node.role)) {
             self.add_details(&mut node)?;
         }
-        if node.role != Role::Text && !node.out_of_view {
+        if native == "AXHeading"
+            && !node.name.is_empty()
+            && self.children(&native, reach)?.is_empty()
+        {
+            node.role = Role::Text;
+        }
+        if (node.role != Role::Text || native == "AXGenericElement") && !node.out_of_view {
             node.children = self.children(&native, reach)?;
         }
         if matches!(&*native, "AXTable" | "AXOutline") && reach == Reach::InView {
@@ -163,11 +164,11 @@ impl Handle {
             (node.role, node.name) = (Role::Text, std::mem::take(&mut node.value));
             return Ok(());
         }
-        if id.text() == "WEB_BROWSER_ADDRESS_AND_SEARCH_FIELD"
-            || classes
-                .items()
-                .iter()
-                .any(|class| class.text().starts_with("Omnibox"))
+        if classes
+            .items()
+            .iter()
+            .chain([&id])
+            .any(|it| ADDRESS_BARS.iter().any(|bar| it.text().starts_with(bar)))
         {
             node.role = Role::SearchField;
         }
@@ -176,8 +177,9 @@ impl Handle {
                 .element()
                 .map(|label| label.get("AXValue"))
                 .transpose()?;
-            node.name = first_text([&label.unwrap_or_default(), &placeholder, &help]);
+            node.name = first_text([&label.unwrap_or(Value::Missing), &placeholder, &help]);
         }
+        node.identifier = id.text();
         // A window's own buttons have only a kind, such as "close button".
         if node.name.is_empty() && node.role == Role::Button && kind.text().contains(' ') {
             node.name = kind.text();
@@ -222,14 +224,14 @@ impl Handle {
         for header in headers {
             let inside = header.get("AXChildren")?.elements();
             let text = inside.first().map(|text| text.get("AXValue")).transpose()?;
-            let name = first_text([&header.get("AXTitle")?, &text.unwrap_or_default()]);
+            let name = first_text([&header.get("AXTitle")?, &text.unwrap_or(Value::Missing)]);
             named.extend(header.area()?.map(|area| (name, area)));
         }
         Ok(named)
     }
 
     /// The elements of the first of these attributes that has any.
-    fn first_of(&self, attributes: impl IntoIterator<Item = &'static str>) -> Result<Vec<Element>> {
+    fn first_of(&self, attributes: impl IntoIterator<Item = &'static str>) -> Result<Vec<E>> {
         for attribute in attributes {
             let elements = self.element.get(attribute)?.elements();
             if !elements.is_empty() {
@@ -239,44 +241,29 @@ impl Handle {
         Ok(Vec::new())
     }
 
-    pub(super) fn hit(&self, point: Point) -> Result<Vec<Self>> {
-        let leaf = self.app.element.at(point)?;
-        let mut chain = Vec::new();
-        for element in leaf.into_iter().flat_map(Element::lineage) {
-            chain.push(self.at(element));
-            if chain.last() == Some(self) {
-                return Ok(chain);
-            }
-        }
-        Ok(Vec::new())
-    }
-
-    pub(super) fn clickable(&self) -> bool {
-        self.element.actions().iter().any(|name| name == "AXPress")
-    }
-
     pub(super) fn lines(&self) -> Option<Vec<(String, Area)>> {
         let element = &self.element;
-        let in_view = element.get("AXVisibleCharacterRange").ok()?.range()?;
-        let start = CFNumber::new_isize(in_view.location);
-        let first = element.ask("AXLineForIndex", &start).number()? as isize;
+        let Value::Range(start, length) = element.get("AXVisibleCharacterRange").ok()? else {
+            return None;
+        };
+        let first = element
+            .ask("AXLineForIndex", &Value::Number(start as f64))
+            .number()? as usize;
         let mut lines = Vec::new();
-        for number in (first..).take(MAX_LINES) {
-            let range = element
-                .ask("AXRangeForLine", &CFNumber::new_isize(number))
-                .range();
-            let end = in_view.location.saturating_add(in_view.length);
-            let Some(range) = range.filter(|range| range.length > 0 && range.location < end) else {
+        for number in first..first.saturating_add(MAX_LINES) {
+            let range = element.ask("AXRangeForLine", &Value::Number(number as f64));
+            if !matches!(range, Value::Range(from, 1..) if from < start.saturating_add(length)) {
                 break;
+            }
+            let Value::Rect(area) = element.ask("AXBoundsForRange", &range) else {
+                return None;
             };
-            let range = ax::range_value(range)?;
-            let text = element.ask("AXStringForRange", &range).text();
-            lines.push((text, element.ask("AXBoundsForRange", &range).area()?));
+            lines.push((element.ask("AXStringForRange", &range).text(), area));
         }
         Some(lines)
     }
 
-    fn at(&self, element: Element) -> Self {
+    pub(super) fn at(&self, element: E) -> Self {
         Self {
             app: self.app.clone(),
             element,
@@ -284,14 +271,9 @@ impl Handle {
     }
 }
 
-fn first_text<const N: usize>(values: [&Value; N]) -> String {
+fn first_text<E: Ax, const N: usize>(values: [&Value<E>; N]) -> String {
     let mut texts = values.into_iter().map(Value::text);
     texts.find(|text| !text.is_empty()).unwrap_or_default()
-}
-
-/// Roles that the window server draws as a window.
-fn is_surface(native: &str) -> bool {
-    matches!(native, "AXMenu" | "AXSheet" | "AXPopover" | "AXWindow")
 }
 
 fn is_pressable(role: Role) -> bool {
@@ -301,9 +283,10 @@ fn is_pressable(role: Role) -> bool {
     )
 }
 
-fn layout(native: &str) -> Layout {
+fn layout(native: &str, subrole: &str) -> Layout {
     match native {
-        "AXStaticText" | "AXLink" | "AXImage" => Layout::Inline,
+        "AXWindow" if subrole != "AXStandardWindow" => Layout::Panel,
+        "AXStaticText" | "AXGenericElement" | "AXLink" | "AXImage" => Layout::Inline,
         "AXCell" => Layout::Cell,
         "AXToolbar" | "AXMenuBar" => Layout::Bar,
         "AXMenu" => Layout::Floating,
@@ -330,7 +313,7 @@ fn role(native: &str, subrole: &str) -> Role {
         ("AXTextField" | "AXDateField", _) => Role::TextField,
         ("AXTextArea", _) => Role::TextArea,
         ("AXWebArea", _) => Role::Document,
-        ("AXStaticText", _) => Role::Text,
+        ("AXStaticText" | "AXGenericElement", _) => Role::Text,
         ("AXImage", _) => Role::Image,
         _ => Role::Other,
     }

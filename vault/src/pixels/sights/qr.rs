@@ -5,8 +5,8 @@
 
 use image::GrayImage;
 
-use super::PixelRect;
-use super::frame::row;
+use crate::pixels::PixelRect;
+use crate::pixels::frame::row;
 
 /// The least step in grey between a light module and a dark one.
 const CONTRAST: u8 = 64;
@@ -119,7 +119,7 @@ fn crossing(
 }
 
 /// Where a line of pixels turns from light to dark or back. Both of its ends count.
-fn changes(mut pixels: impl Iterator<Item = u8>, found: &mut Vec<u32>) {
+pub(super) fn changes(mut pixels: impl Iterator<Item = u8>, found: &mut Vec<u32>) {
     found.clear();
     found.push(0);
     let (mut extreme, mut is_light, mut at) = (pixels.next().unwrap_or(0), None, 1);

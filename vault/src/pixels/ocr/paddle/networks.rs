@@ -1,0 +1,142 @@
+//! One network finds text in a picture, and another reads a line.
+
+use std::path::Path;
+
+use image::imageops::FilterType;
+use image::{DynamicImage, GrayImage};
+use rten::{Model, ModelOptions, Value};
+use rten_tensor::Layout;
+
+use crate::pixels::error::{Error, Result};
+use crate::pixels::ocr::{Reading, TEXT_MODEL_FILES};
+use crate::pixels::{PixelRect, blobs};
+
+/// The height that the reader takes.
+const HEIGHT: u32 = 48;
+/// Both sides of the finder's input are multiples of this.
+const GRID: u32 = 32;
+/// The finder's least score for a pixel of text.
+const IS_TEXT: f32 = 0.3;
+
+pub(super) struct Networks {
+    finder: Model,
+    reader: Model,
+    /// What each of the reader's classes stands for. The first is for nothing.
+    letters: Vec<String>,
+}
+
+impl Networks {
+    pub(super) fn load(folder: &Path) -> Result<Self> {
+        let [finder, reader] = TEXT_MODEL_FILES.map(|name| {
+            let path = folder.join(name);
+            ModelOptions::with_all_ops()
+                .prepack_weights(true)
+                .load_file(&path)
+                .map_err(|cause| failed(format!("{}: {cause}", path.display())))
+        });
+        let (finder, reader) = (finder?, reader?);
+        let listed = reader.metadata().get("character");
+        let listed = listed.ok_or_else(|| failed("its reader lists no letters"))?;
+        let letters = [""].into_iter().chain(listed.lines()).chain([" "]);
+        Ok(Self {
+            letters: letters.map(String::from).collect(),
+            finder,
+            reader,
+        })
+    }
+
+    /// The core of each line: its middle rows, less a little at either end.
+    pub(super) fn find(&self, page: &GrayImage) -> Result<Vec<PixelRect>> {
+        let (width, height) = page.dimensions();
+        let edge = |x: u32, y: u32| *page.get_pixel(x.min(width - 1), y.min(height - 1));
+        let [across, down] = [width, height].map(|side| side.next_multiple_of(GRID));
+        let (shape, scores) = run::<4>(&self.finder, &GrayImage::from_fn(across, down, edge))?;
+        if shape != [1, 1, down as usize, across as usize] {
+            return Err(failed("its finder's answer has the wrong size"));
+        }
+        let is_text: Vec<_> = scores.iter().map(|it| u8::from(*it > IS_TEXT)).collect();
+        let cores = blobs::connect(&is_text, across as usize).into_iter();
+        let cores = cores.filter_map(|it| it.intersection(PixelRect::of_size((width, height))));
+        Ok(cores.filter(|it| it.width.min(it.height) >= 3).collect())
+    }
+
+    /// The words of an image of one line. Time goes by width, so it is read narrowed first.
+    pub(super) fn read(&self, cut: &GrayImage) -> Result<Vec<Reading>> {
+        let least = |words: &[Reading]| {
+            words
+                .iter()
+                .map(|it| it.confidence)
+                .reduce(f32::min)
+                .unwrap_or(0.0)
+        };
+        let narrow = self.read_at(cut, 0.85)?;
+        if least(&narrow) >= 0.85 || cut.width() < 2 * cut.height() {
+            return Ok(narrow);
+        }
+        let wide = self.read_at(cut, 1.3)?;
+        Ok(if least(&wide) >= least(&narrow) {
+            wide
+        } else {
+            narrow
+        })
+    }
+
+    fn read_at(&self, cut: &GrayImage, stretch: f32) -> Result<Vec<Reading>> {
+        let line = PixelRect::of_size(cut.dimensions());
+        let width = (stretch * (line.width * HEIGHT / line.height) as f32) as u32;
+        let cut = DynamicImage::from(cut.clone()).resize_exact(
+            width.max(HEIGHT / 2),
+            HEIGHT,
+            FilterType::CatmullRom,
+        );
+        let ([_, steps, classes], scores) = run(&self.reader, &cut.into_luma8())?;
+        if classes != self.letters.len() || steps == 0 {
+            return Err(failed("its reader's answer does not fit its letters"));
+        }
+        let likeliest = |scores: &[f32]| {
+            let best = scores.iter().copied().fold(0.0, f32::max);
+            let class = scores.iter().position(|score| *score == best);
+            (class.unwrap_or(0), best)
+        };
+        let path: Vec<_> = scores.chunks_exact(classes).map(likeliest).collect();
+        // A letter lasts for one step or several.
+        let mut letters = Vec::new();
+        let mut step = 0;
+        for same in path.chunk_by(|a, b| a.0 == b.0) {
+            let score = same.iter().map(|(_, score)| *score).fold(0.0, f32::max);
+            if same[0].0 != 0 {
+                letters.push((step, self.letters[same[0].0].as_str(), score));
+            }
+            step += same.len();
+        }
+        let column = |step: usize| line.x + (step.min(steps) * line.width as usize / steps) as u32;
+        let words = letters.split(|(_, letter, _)| letter.trim().is_empty());
+        let reading = |word: &[(usize, &str, f32)]| {
+            let (first, last) = (word.first()?.0, word.last()?.0);
+            let mean = word.iter().map(|(.., score)| score).sum::<f32>() / word.len() as f32;
+            Some(Reading {
+                text: word.iter().map(|(_, letter, _)| *letter).collect(),
+                rect: line.with_columns(column(first.saturating_sub(2)), column(last + 3)),
+                // Its scores crowd near 1, even for a guess.
+                confidence: mean.powi(4),
+            })
+        };
+        Ok(words.filter_map(reading).collect())
+    }
+}
+
+fn run<const N: usize>(network: &Model, image: &GrayImage) -> Result<([usize; N], Vec<f32>)> {
+    let plane: Vec<_> = image
+        .iter()
+        .map(|it| f32::from(*it) / 127.5 - 1.0)
+        .collect();
+    let shape = [1, 3, image.height() as usize, image.width() as usize];
+    let input = Value::from_shape(shape, plane.repeat(3)).map_err(failed)?;
+    let output = network.run_one(input.into(), None).map_err(failed)?;
+    let scores = rten_tensor::NdTensor::<f32, N>::try_from(output).map_err(failed)?;
+    Ok((scores.shape(), scores.into_data()))
+}
+
+fn failed(cause: impl std::fmt::Display) -> Error {
+    Error::OcrFailed(format!("PP-OCR: {cause}"))
+}
