@@ -30,6 +30,8 @@ enum Command {
     Doctor(commands::doctor::Args),
     /// Carry out one request
     Do(commands::request::Args),
+    /// Say whether a request needs a model, and run nothing
+    Route(commands::route::Args),
     /// Take back what a task changed
     Undo(commands::request::UndoArgs),
     /// Show exactly what a model would be sent of the screen
@@ -73,6 +75,7 @@ impl Cli {
             Command::Setup(args) => commands::setup::run(args),
             Command::Doctor(args) => commands::doctor::run(args),
             Command::Do(args) => commands::request::run(args),
+            Command::Route(args) => commands::route::run(args),
             Command::Undo(args) => commands::request::undo(args),
             Command::Preview(args) => commands::preview::run(args),
             Command::Mask(args) => commands::mask::run(args),

@@ -19,6 +19,7 @@ mod commands;
 mod config;
 mod download;
 mod exit;
+mod grammar;
 mod interrupt;
 mod logged;
 mod mac;

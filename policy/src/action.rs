@@ -46,6 +46,18 @@ pub enum Action {
         /// Which way the view moves.
         direction: Direction,
     },
+    /// Selects text in the focused element, or puts the caret there.
+    Select {
+        /// The first character, from 0.
+        start: usize,
+        /// The one after the last.
+        end: usize,
+    },
+    /// Moves, resizes or closes a window.
+    Arrange {
+        /// How.
+        how: Arrangement,
+    },
     /// Opens an app, or brings it to the front.
     OpenApp {
         /// The app's name.
@@ -106,6 +118,8 @@ impl Action {
             Self::TypeText { .. } => "type_text",
             Self::Key { .. } => "key",
             Self::Scroll { .. } => "scroll",
+            Self::Select { .. } => "select",
+            Self::Arrange { .. } => "arrange",
             Self::OpenApp { .. } => "open_app",
             Self::OpenUrl { .. } => "open_url",
             Self::Shell { .. } => "shell",
@@ -122,8 +136,27 @@ impl Action {
                 | Self::TypeText { .. }
                 | Self::Key { .. }
                 | Self::Scroll { .. }
+                | Self::Select { .. }
+                | Self::Arrange { .. }
         )
     }
+}
+
+/// What to do with a window. A side is that half of its monitor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[expect(missing_docs, reason = "the names say it")]
+pub enum Arrangement {
+    Left,
+    Right,
+    Top,
+    Bottom,
+    Centre,
+    Fill,
+    FullScreen,
+    LeaveFullScreen,
+    Minimise,
+    Close,
 }
 
 /// A mouse button.

@@ -38,7 +38,7 @@ mod text;
 mod verdict;
 mod vocabulary;
 
-pub use action::{Action, Button, Direction, ToolCall};
+pub use action::{Action, Arrangement, Button, Direction, ToolCall};
 pub use conduct::{Changed, Changes, Conduct, Operand, Sandbox, Search, Showing, Within};
 pub use context::{Context, Field, Focused, Role, Target};
 pub use effect::Effect;

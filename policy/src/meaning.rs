@@ -72,7 +72,12 @@ pub enum Wording {
 impl Meanings {
     /// Asks `read` about each phrase that bears on an action.
     pub fn of(action: &Action, context: &Context, mut read: impl FnMut(Phrase) -> Meaning) -> Self {
-        if !action.is_input() || matches!(action, Action::Scroll { .. }) {
+        if !action.is_input()
+            || matches!(
+                action,
+                Action::Scroll { .. } | Action::Select { .. } | Action::Arrange { .. }
+            )
+        {
             return Self::default();
         }
         let mut read = |wording, text: &str| {

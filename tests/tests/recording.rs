@@ -1,5 +1,7 @@
 //! `preview --record` and `--replay`.
 
+#![expect(clippy::unwrap_used, reason = "test support fails a test by panicking")]
+
 use std::fs;
 
 use hushgate_tests::desktop::TestDesktop;

@@ -66,6 +66,26 @@ fn a_page_is_read_a_link_followed_and_tabs_switched_and_closed() {
         "{text}"
     );
 
+    let model = Double::start(|seen| match seen.number {
+        0 => Turn::call("tab_list", json!({})),
+        1 => Turn::call(
+            "page_script",
+            json!({"tab": handle(seen, "Tides"), "script": "btoa(document.title)"}),
+        ),
+        _ => Turn::say("It gave [OUTPUT_1]"),
+    });
+    let product = Product::new()
+        .patterns_only()
+        .envs(model.env())
+        .config(&format!(
+            "[tools.endpoints]\ndevtools = 'http://127.0.0.1:{port}'"
+        ));
+    let mut terminal = product.at_terminal(&["do", "run a script that encodes the tab's title"]);
+    assert!(terminal.question().contains("Script: btoa(document.title)"));
+    terminal.type_line("yes");
+    terminal.finish().exits(0).says("VGlkZXM=");
+    model.assert_never_saw(&["VGlkZXM"]);
+
     carry_out("follow the link about the moon", |seen| match seen.number {
         0 => Turn::call("page_links", json!({})),
         1 => Turn::call("page_follow", json!({"link": handle(seen, "moon matters")})),

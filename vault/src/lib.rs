@@ -52,6 +52,7 @@ pub use detect::Detector;
 pub use error::{Error, Result};
 pub use fields::table_labels;
 pub use kind::Kind;
+pub use lexicon::dictionary::contains as is_ordinary_word;
 pub use masked::{Masked, MaskedJson, Span};
 pub use plain::Plain;
 pub use restore::{Restored, StreamRestorer, Used};

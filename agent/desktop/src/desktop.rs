@@ -10,8 +10,8 @@ use crate::native::Native;
 use crate::platform::{Platform, Sight};
 use crate::recording::{Recording, Records};
 use crate::{
-    Capture, Element, Error, Point, Reading, Result, Survey, WholePage, Window, WindowId, capture,
-    elements, input, launch, stack,
+    Area, Capture, Caret, Element, Error, Point, Reading, Result, Survey, WholePage, Window,
+    WindowId, capture, elements, input, launch, marks, stack,
 };
 
 /// The user's screen, keyboard and mouse. Clones share one connection.
@@ -179,6 +179,27 @@ impl Desktop {
     /// All of the page in a window, if it shows one.
     pub fn whole_page(&self, window: &Window) -> Result<Option<WholePage>> {
         look!(self, |sight| elements::whole_page(sight, window))
+    }
+
+    /// The text of the field that has the focus, and the place in it, if the app tells them.
+    pub fn caret(&self, window: &Window) -> Result<Option<Caret>> {
+        elements::caret(self.live()?, window)
+    }
+
+    /// The notifications that are on screen.
+    pub fn notices(&self) -> Result<Vec<Window>> {
+        self.live()?.notices()
+    }
+
+    /// Draws numbers and lines over the screen, in place of any drawn before. Captures may show them.
+    pub fn mark(&self, numbers: &[(usize, Point)], lines: &[Area]) -> Result<()> {
+        let scale = if numbers.is_empty() {
+            None
+        } else {
+            self.capture(None)?.scale
+        };
+        self.live()?
+            .set_patches(&marks::patches(numbers, lines, scale.unwrap_or(1.0))?)
     }
 
     /// The address of the page in a window, if it shows one and says so.

@@ -1,11 +1,12 @@
 //! A desktop in memory, for testing the shared code.
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
-use hushgate_policy::{Key, Role};
+use hushgate_policy::{Arrangement, Key, Role};
 use image::RgbaImage;
 
-use crate::platform::{Input, Node, Platform, Process, Reach, Shortcut, Sight};
+use crate::platform::{Input, Node, Patch, Platform, Process, Reach, Shortcut, Sight};
 use crate::{Area, Level, Point, Result, Window, WindowId};
 
 pub(crate) struct Fake {
@@ -144,6 +145,26 @@ impl Platform for Fake {
 
     fn clickable(&self, handle: &usize) -> bool {
         self.clickable.contains(handle)
+    }
+
+    fn caret(&self, _: &usize) -> Result<Option<(String, Range<usize>)>> {
+        Ok(None)
+    }
+
+    fn select(&self, _: &usize, _: Range<usize>) -> Result<()> {
+        Ok(())
+    }
+
+    fn arrange(&self, _: &Window, _: Arrangement, _: &dyn Fn(Area) -> Option<Area>) -> Result<()> {
+        Ok(())
+    }
+
+    fn notices(&self) -> Result<Vec<Window>> {
+        Ok(Vec::new())
+    }
+
+    fn set_patches(&self, _: &[Patch]) -> Result<()> {
+        Ok(())
     }
 
     fn modifier_held(&self) -> Result<bool> {

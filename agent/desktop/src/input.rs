@@ -4,10 +4,12 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use hushgate_gateway::Aim;
-use hushgate_policy::{Action, Button, Context, Direction, Focused, Key, Keys, Modifiers, Role};
+use hushgate_policy::{
+    Action, Arrangement, Button, Context, Direction, Focused, Key, Keys, Modifiers, Role,
+};
 
 use crate::platform::{Gesture, Input, Platform, Sight, wait_until};
-use crate::{Error, Point, Result, Window, elements, launch, stack};
+use crate::{Area, Error, Point, Result, Window, elements, launch, stack};
 
 /// Keys that were sent can't be called back, so they go no faster than an app takes them.
 const KEY_PACE: Duration = Duration::from_millis(5);
@@ -40,6 +42,13 @@ impl Order<'_> {
             Action::Scroll { direction } => hand()?.scroll(*direction),
             Action::Key { keys } => hand()?.key(Input::Chord(*keys)),
             Action::TypeText { text } => hand()?.type_text(text),
+            Action::Select { start, end } => {
+                elements::select(platform, &hand()?.window, *start..*end)
+            }
+            Action::Arrange { how } => {
+                let window = hand()?.window;
+                platform.arrange(&window, *how, &|usable| frame(*how, window.area, usable))
+            }
             // Taking hold of a window brings it to the front.
             Action::OpenApp { .. } if self.aim.window.is_some() => hand().map(drop),
             Action::OpenApp { name } => launch::open_app(platform, name, self.stopped),
@@ -222,6 +231,36 @@ impl<'a, P: Platform> Hand<'a, P> {
         })?;
         free.then_some(()).ok_or(Error::KeysHeld)
     }
+}
+
+/// Where a window goes within the usable part of its monitor.
+fn frame(how: Arrangement, window: Area, usable: Area) -> Option<Area> {
+    let (width, height) = (usable.width / 2.0, usable.height / 2.0);
+    Some(match how {
+        Arrangement::Left => Area { width, ..usable },
+        Arrangement::Right => Area {
+            x: usable.x + width,
+            width,
+            ..usable
+        },
+        Arrangement::Top => Area { height, ..usable },
+        Arrangement::Bottom => Area {
+            y: usable.y + height,
+            height,
+            ..usable
+        },
+        Arrangement::Centre => Area {
+            x: usable.x + width - window.width / 2.0,
+            y: usable.y + height - window.height / 2.0,
+            ..window
+        }
+        .intersect(usable)?,
+        Arrangement::Fill => usable,
+        Arrangement::FullScreen
+        | Arrangement::LeaveFullScreen
+        | Arrangement::Minimise
+        | Arrangement::Close => return None,
+    })
 }
 
 /// What a paste changes. Mail's body is a page, whose text is in the elements under it.

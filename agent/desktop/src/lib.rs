@@ -24,6 +24,7 @@ mod input;
 mod launch;
 mod lock;
 mod mac;
+mod marks;
 mod own;
 mod platform;
 mod pointer;
@@ -42,7 +43,7 @@ pub use hushgate_gateway::{Point, WindowId};
 
 pub use capture::{Capture, GridPoint, Pixel};
 pub use desktop::{Border, Desktop, Permission};
-pub use elements::{Element, Reading, Sheet, SheetRow, Survey, TextLine, WholePage};
+pub use elements::{Caret, Element, Reading, Sheet, SheetRow, Survey, TextLine, WholePage};
 pub use error::{Error, Result};
 pub use extras::{Menu, MenuBarItem, MenuItem, TouchId};
 pub use geometry::Area;

@@ -1,8 +1,9 @@
 //! All that an operating system has to provide. Nothing behind these traits decides anything.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use hushgate_policy::{Button, Direction, Keys, Role};
+use hushgate_policy::{Arrangement, Button, Direction, Keys, Role};
 use image::RgbaImage;
 use serde::{Deserialize, Serialize};
 
@@ -66,6 +67,22 @@ pub(crate) trait Platform: Sight {
     fn hit(&self, root: &Self::Handle, point: Point) -> Result<Vec<Self::Handle>>;
     /// Whether the element itself handles clicks, whatever its role.
     fn clickable(&self, handle: &Self::Handle) -> bool;
+
+    /// A field's text and its selection, in characters. In a rich editor, those of the caret's paragraph.
+    fn caret(&self, field: &Self::Handle) -> Result<Option<(String, Range<usize>)>>;
+    /// Takes the same characters that [`Self::caret`] gives.
+    fn select(&self, field: &Self::Handle, range: Range<usize>) -> Result<()>;
+    /// `frame` gives the window's place within the usable part of its monitor, for those arrangements that have one.
+    fn arrange(
+        &self,
+        window: &Window,
+        how: Arrangement,
+        frame: &dyn Fn(Area) -> Option<Area>,
+    ) -> Result<()>;
+    /// The notifications that are on screen.
+    fn notices(&self) -> Result<Vec<Window>>;
+    /// Shows small pictures over everything, in place of any shown before. They take no clicks.
+    fn set_patches(&self, patches: &[Patch]) -> Result<()>;
 
     /// Whether the user holds a modifier that would change what [`Self::send`] means.
     fn modifier_held(&self) -> Result<bool>;
@@ -169,6 +186,15 @@ pub(crate) struct Shortcut {
     pub label: String,
     pub disabled: bool,
 }
+
+/// A picture, and where it goes.
+pub(crate) struct Patch {
+    pub area: Area,
+    pub image: RgbaImage,
+}
+
+/// A longer text is not edited by voice.
+pub(crate) const LONGEST_EDITED: usize = 500_000;
 
 /// A running process.
 pub(crate) struct Process {

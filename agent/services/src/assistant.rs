@@ -14,12 +14,13 @@ const MOST_LINES: usize = 100;
 
 pub(crate) const AREA: Area = Area {
     name: "assistant",
-    cues: "model, nova$, nemotron, voice, accent, card$, console, show me, display",
+    cues: "model, nova$, nemotron, voice, accent, card$, console, show me, display, battery, disk, cpu$",
     lacks: |_| None,
     tools: &[
         Entry::of::<SwitchModel>(),
         Entry::of::<SwitchVoice>(),
         Entry::of::<Show>(),
+        Entry::of::<crate::status::Status>(),
     ],
 };
 

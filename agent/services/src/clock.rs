@@ -65,7 +65,8 @@ impl Zone {
 
     /// Reads `2026-03-09`, `2026-03-09T14:00` on this zone's clock, or a time with an offset.
     pub(crate) fn parse(self, text: &str) -> Result<Moment> {
-        let spelt = text.trim().replacen(' ', "T", 1);
+        let spelt = relative(text.trim(), self.wall(Utc::now()))
+            .unwrap_or_else(|| text.trim().replacen(' ', "T", 1));
         let with_offset = ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M%#z"]
             .iter()
             .find_map(|format| DateTime::parse_from_str(&spelt, format).ok());
@@ -132,6 +133,33 @@ impl Zone {
     }
 }
 
+/// `tomorrow`, `friday@14:00` or `@14:00` as the next such date or time.
+fn relative(text: &str, now: NaiveDateTime) -> Option<String> {
+    let (day, time) = text
+        .split_once('@')
+        .map_or((text, None), |(day, time)| (day, Some(time)));
+    let time = time
+        .map(|time| NaiveTime::parse_from_str(time, "%H:%M"))
+        .transpose()
+        .ok()?;
+    let has_passed = time.is_some_and(|time| time < now.time());
+    let ahead = match day {
+        "" if time.is_some() => u32::from(has_passed),
+        "today" => 0,
+        "tomorrow" => 1,
+        day => match day
+            .parse::<chrono::Weekday>()
+            .ok()?
+            .days_since(now.weekday())
+        {
+            0 if has_passed => 7,
+            ahead => ahead,
+        },
+    };
+    let date = now.date() + Days::new(ahead.into());
+    Some(time.map_or(date.to_string(), |time| format!("{date}T{time}")))
+}
+
 impl TryFrom<String> for Zone {
     type Error = Error;
 
@@ -182,6 +210,20 @@ pub(crate) fn duration_in_words(duration: TimeDelta) -> String {
 mod tests {
     use super::*;
 
+    #[test]
+    fn a_day_or_a_time_by_itself_is_the_next_one() {
+        let friday = "2027-12-31T15:00:00".parse().unwrap();
+        for (said, meant) in [
+            ("tomorrow", "2028-01-01"),
+            ("@09:30", "2028-01-01T09:30:00"),
+            ("@16:00", "2027-12-31T16:00:00"),
+            ("friday@09:00", "2028-01-07T09:00:00"),
+            ("monday", "2028-01-03"),
+        ] {
+            assert_eq!(relative(said, friday).unwrap(), meant);
+        }
+    }
+
     const BERLIN: Zone = Zone(Tz::Europe__Berlin);
 
     #[test]
@@ -204,7 +246,7 @@ mod tests {
     fn a_time_that_is_unclear_or_does_not_exist_is_refused() {
         for text in [
             "01/02/2027",
-            "tomorrow",
+            "next week",
             "27-01-02",
             "2027-02-30",
             "2027-03-28T02:30",

@@ -170,11 +170,14 @@ pub(crate) fn keep_recent(services: &Services, request: &str, reply: &str) -> Re
     })
 }
 
-/// Erases the copies of the latest requests that give later ones their context.
+/// Erases the copies of the latest requests that give later ones their context, and their steps.
 pub fn forget_recent_tasks(state: &Path, keys: Keys) -> Result<(), Error> {
-    Store::open(state, keys)?
-        .replace::<RecentTask>(None)
-        .map(drop)
+    Store::open(state, keys)?.change(|shelves| {
+        shelves.clear::<crate::skills::routine::Trail>()?;
+        shelves.clear::<crate::skills::routine::Habit>()?;
+        shelves.clear::<crate::tasks::schedules::Untold>()?;
+        shelves.clear::<RecentTask>().map(drop)
+    })
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

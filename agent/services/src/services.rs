@@ -57,6 +57,8 @@ pub struct Shared {
     pub(crate) event_kit: Option<Arc<dyn hushgate_eventkit::Store>>,
     /// The area of the latest call, for a follow-up such as "no, say ten minutes".
     pub(crate) latest_area: Mutex<Option<(&'static str, Instant)>>,
+    /// See [`Services::take_requests`].
+    pub(crate) requests: Mutex<Vec<String>>,
     /// Loaded on first use.
     pub(crate) embedder: OnceCell<Arc<Embedder>>,
     /// A refresh token, and the access token that it last gave.
@@ -96,6 +98,7 @@ impl Services {
             host,
             http: Http::default(),
             latest_area: Mutex::default(),
+            requests: Mutex::default(),
             programs: Programs::of_this_system(),
             event_kit: hushgate_eventkit::system(),
             embedder: OnceCell::new(),

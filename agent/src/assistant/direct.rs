@@ -1,200 +1,241 @@
-//! Requests that say exactly what to do, and so need no model.
+//! Carries out the commands that the grammar has read. No model takes part.
 
-use std::sync::LazyLock;
+use std::time::Duration;
 
-use hushgate_policy::{Button, Direction, Keys};
-use regex::Regex;
+use anyhow::{Context as _, bail};
+use hushgate_gateway::hub::Event;
+use hushgate_gateway::masking::Masked;
+use hushgate_gateway::{Outcome, Ran, Route, Work};
+use hushgate_services::Command;
+use serde_json::json;
 
-use crate::screen::{Place, Step};
+use super::recap::Question;
+use super::telling::Telling;
+use super::work::{Job, NO_DISPLAY, Set, done};
+use crate::grammar;
+use crate::screen::Said;
 
-/// The steps that a request spells out, if it is made of direct commands only.
-pub(super) fn parse(request: &str) -> Option<Vec<Step>> {
-    static JOINT: LazyLock<Regex> = pattern!(r"(?i),? (?:and then|then|and) ");
-    let request = without_politeness(request);
-    if let Some(text) = after(request, &["type"]).and_then(unquoted) {
-        return Some(vec![Step::Type(text.to_owned())]);
-    }
-    let parts: Option<Vec<_>> = JOINT.split(request).map(command).collect();
-    parts.or_else(|| command(request).map(|step| vec![step]))
-}
+/// How long an app or a page may take to open, before the step after it.
+const OPENING: Duration = Duration::from_secs(5);
 
-fn command(words: &str) -> Option<Step> {
-    // Punctuation belongs to typed text. Anywhere else it is how dictation ends a sentence.
-    if let Some(text) = after(words, &["type"]) {
-        return typing(text);
-    }
-    let words = words.trim_end_matches(['.', '!']);
-    let words = words.strip_suffix(" please").unwrap_or(words);
-    let words = words.trim_end_matches(',');
-    if let Some(way) = after(words, &["scroll"]) {
-        return direction(way).map(Step::Scroll);
-    }
-    if let Some(what) = after(words, &["open", "launch", "go to", "switch to", "visit"]) {
-        return Some(opening(what));
-    }
-    if let Some(keys) = after(words, &["press", "hit"]).and_then(chord) {
-        return Some(Step::Key(keys));
-    }
-    let clicks: [(&[&str], _, _); 3] = [
-        (&["double click", "double-click"], Button::Left, 2),
-        (&["right click", "right-click"], Button::Right, 1),
-        (&["click", "tap", "press"], Button::Left, 1),
-    ];
-    clicks.into_iter().find_map(|(verbs, button, count)| {
-        let name = after(words, verbs)?;
-        let name = after(name, &["on"]).unwrap_or(name);
-        Some(Step::Click {
-            place: Place::Named(unquoted(name).unwrap_or(name).to_owned()),
-            button,
-            count,
-        })
-    })
-}
+/// A first step found nothing to act on, so the request may have meant something else.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct NothingThere(pub(super) String);
 
-fn typing(text: &str) -> Option<Step> {
-    match unquoted(text) {
-        Some(text) => Some(Step::Type(text.to_owned())),
-        // "Type my address" and "type up a reply" describe the text without giving it.
-        None if after(text, &["a", "an", "my", "up", "out"]).is_some() => None,
-        None => Some(Step::Type(text.to_owned())),
-    }
-}
-
-fn opening(what: &str) -> Step {
-    static WITH_SCHEME: LazyLock<Regex> =
-        pattern!(r"(?i)^(?:[a-z][a-z0-9+.-]*://|[a-z][a-z0-9+.-]*:[^\s\d])\S*$");
-    static LOCAL: LazyLock<Regex> = pattern!(r"(?i)^(?:localhost|127\.0\.0\.1)(?::\d+)?(?:/\S*)?$");
-    static SITE: LazyLock<Regex> =
-        pattern!(r"(?i)^(?:[a-z0-9-]+\.)+([a-z]{2,12})(?::\d+)?(?:[/?#]\S*)?$");
-    // Endings that are far more often a file's than a site's.
-    const FILES: &str = "app csv doc docx gif html jpeg jpg json key log md mov numbers pages pdf png ppt pptx py rs rtf sh toml txt xls xlsx zip";
-
-    let what = unquoted(what).unwrap_or(what);
-    let address = what.replace(" dot ", ".").replace(" slash ", "/");
-    let is_site = SITE
-        .captures(&address)
-        .is_some_and(|found| !FILES.split(' ').any(|e| e.eq_ignore_ascii_case(&found[1])));
-    if WITH_SCHEME.is_match(what) {
-        Step::OpenUrl(what.to_owned())
-    } else if LOCAL.is_match(&address) {
-        Step::OpenUrl(format!("http://{address}"))
-    } else if is_site {
-        Step::OpenUrl(format!("https://{address}"))
-    } else {
-        let name = after(what, &["the"]).unwrap_or(what);
-        Step::OpenApp(name.strip_suffix(" app").unwrap_or(name).to_owned())
-    }
-}
-
-fn direction(way: &str) -> Option<Direction> {
-    let way = way.to_lowercase();
-    let way = way.strip_prefix("to the ").unwrap_or(&way);
-    match way.trim_end_matches(" a bit").trim_end_matches(" more") {
-        "up" => Some(Direction::Up),
-        "down" => Some(Direction::Down),
-        "left" => Some(Direction::Left),
-        "right" => Some(Direction::Right),
-        _ => None,
-    }
-}
-
-/// Reads `cmd+shift+t`, and also "command shift T" as it is dictated.
-fn chord(words: &str) -> Option<Keys> {
-    let words = after(words, &["the"]).unwrap_or(words);
-    let words = words.strip_suffix(" key").unwrap_or(words);
-    let count = words.matches(' ').count();
-    (0..=count.min(4)).find_map(|joined| words.replacen(' ', "+", joined).parse().ok())
-}
-
-fn without_politeness(request: &str) -> &str {
-    let request = request.trim();
-    after(request, &["please", "please,"]).unwrap_or(request)
-}
-
-/// What follows the first of these openings that the text starts with, as whole words in any case.
-pub(super) fn after<'a>(text: &'a str, openings: &[&str]) -> Option<&'a str> {
-    openings.iter().find_map(|opening| {
-        let (start, rest) = text.split_at_checked(opening.len())?;
-        let rest = rest.strip_prefix(char::is_whitespace)?.trim_start();
-        (start.eq_ignore_ascii_case(opening) && !rest.is_empty()).then_some(rest)
-    })
-}
-
-fn unquoted(text: &str) -> Option<&str> {
-    [('"', '"'), ('\'', '\''), ('“', '”'), ('‘', '’')]
-        .into_iter()
-        .find_map(|(open, close)| text.strip_prefix(open)?.strip_suffix(close))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn key(keys: &str) -> Step {
-        Step::Key(keys.parse().unwrap())
+impl Job<'_> {
+    pub(super) async fn obey(&mut self, commands: Vec<Command>) -> anyhow::Result<Masked> {
+        if commands.first().is_some_and(|it| it.tool == "undo") && commands.len() == 1 {
+            return self.undo().await;
+        }
+        self.task
+            .route(Route::Direct, "the request is a direct command")?;
+        self.task.within_cap(commands.len())?;
+        self.services.is_only_asked = false;
+        let mut reply = Masked::default();
+        for (before, command) in commands.iter().enumerate() {
+            let words = self
+                .command(command)
+                .await
+                .map_err(|error| match error.downcast() {
+                    Ok(NothingThere(cause)) if before > 0 => anyhow::anyhow!(cause),
+                    Ok(nothing) => nothing.into(),
+                    Err(error) => error,
+                })?;
+            reply = match before
+                .checked_sub(1)
+                .filter(|_| command.arguments["which"] == "back")
+            {
+                // An edit ends by putting the caret back.
+                Some(edit) => Masked::constant(if commands[edit].tool == "key" {
+                    "Deleted."
+                } else {
+                    "Changed."
+                }),
+                None => words,
+            };
+            if before + 1 < commands.len() {
+                self.let_open(command).await?;
+            }
+        }
+        Ok(reply)
     }
 
-    fn click(name: &str, button: Button, count: u8) -> Step {
-        let place = Place::Named(name.into());
-        Step::Click {
-            place,
-            button,
-            count,
+    async fn command(&mut self, command: &Command) -> anyhow::Result<Masked> {
+        let (screen, arguments) = (self.screen.as_deref(), &command.arguments);
+        let other = |tool: &str, arguments| Command {
+            tool: tool.into(),
+            arguments,
+        };
+        let number = &arguments["number"];
+        let command = match command.tool.as_str() {
+            "undo" => other("key", json!({"keys": "cmd+z"})),
+            "scratch" if screen.is_some_and(|it| it.has_typed()) => {
+                self.call(&other("select", json!({"dictated": true})))
+                    .await?;
+                self.call(&other("key", json!({"keys": "backspace"})))
+                    .await?;
+                return Ok(Masked::constant("Scratched."));
+            }
+            "scratch" => return self.undo().await,
+            "pick" if screen.is_some_and(|it| it.shows_a_grid()) => {
+                other("marks", json!({"show": "grid", "square": number}))
+            }
+            "pick" => other("click", json!({"number": number})),
+            "read"
+                if arguments["what"] == "rest"
+                    && !screen.is_some_and(|it| it.has_more_to_read()) =>
+            {
+                other("media", json!({"action": "play"}))
+            }
+            "routine_run" => {
+                return self
+                    .replay(arguments["name"].as_str(), arguments["values"].as_str())
+                    .await;
+            }
+            "recap" => {
+                return self
+                    .recap(if arguments["question"] == "did" {
+                        Question::Did
+                    } else {
+                        Question::Sent
+                    })
+                    .await;
+            }
+            "help" => return Ok(self.help().await),
+            "announce" => {
+                let text = format!(
+                    "Reminder: {}.",
+                    arguments["text"].as_str().unwrap_or_default()
+                );
+                return done(
+                    self.task
+                        .run(
+                            Work::Look("announce", ().into()),
+                            &mut Telling("the schedule", || Ok(text.clone())),
+                        )
+                        .await?,
+                );
+            }
+            "quiet" => {
+                self.gateway.hub().publish(Event::Pause);
+                return Ok(Masked::default());
+            }
+            "dictation" => {
+                let is_on = arguments["on"] == true;
+                screen.context(NO_DISPLAY)?;
+                self.notes.dictation = Some(is_on);
+                return Ok(Masked::constant(if is_on {
+                    "Dictating."
+                } else {
+                    "Dictation is off."
+                }));
+            }
+            _ => command.clone(),
+        };
+        self.call(&command).await
+    }
+
+    /// Runs one call. Where several controls have the name that it gives, the user picks one.
+    pub(super) async fn call(&mut self, command: &Command) -> anyhow::Result<Masked> {
+        let Command { tool, arguments } = command;
+        let set = Said::of(tool, arguments).map_or(Set::off_screen(tool), |_| Set::Screen);
+        if set == Set::Screen && self.screen.is_none() {
+            bail!(NothingThere(NO_DISPLAY.into()));
+        }
+        let Ran {
+            outcome,
+            words,
+            withheld,
+            ..
+        } = self.run(Work::Direct(tool, arguments.clone()), set).await?;
+        let choices = self
+            .screen
+            .as_deref()
+            .filter(|_| tool == "click" && arguments["label"].is_string())
+            .map(|it| it.choices())
+            .unwrap_or_default();
+        match outcome {
+            Outcome::Done => Ok(withheld.unwrap_or(words)),
+            Outcome::NotDone(cause) if !choices.is_empty() => {
+                let answer = self
+                    .task
+                    .ask_for_words(format!("Which one? {}.", choices.join("; ")))
+                    .await?;
+                let mut arguments = arguments.clone();
+                arguments["number"] = answer
+                    .and_then(|it| grammar::number_in(it.expose()))
+                    .context(cause)?
+                    .into();
+                done(self.run(Work::Direct(tool, arguments), set).await?)
+            }
+            Outcome::NotDone(cause) => bail!(NothingThere(cause)),
+            Outcome::Failed(cause) => bail!(cause),
         }
     }
 
-    #[test]
-    fn reads_commands_as_typed_and_as_dictated() {
-        let url = |url: &str| Step::OpenUrl(url.into());
-        let cases = [
-            ("Open Notes.", Step::OpenApp("Notes".into())),
-            ("please launch the Mail app", Step::OpenApp("Mail".into())),
-            ("open report.pdf", Step::OpenApp("report.pdf".into())),
-            ("go to example dot com", url("https://example.com")),
-            ("open example.org/a?b=1", url("https://example.org/a?b=1")),
-            ("open localhost:8080", url("http://localhost:8080")),
-            ("open file:///tmp/a.html", url("file:///tmp/a.html")),
-            ("open javascript:alert(1)", url("javascript:alert(1)")),
-            ("Click on Send, please.", click("Send", Button::Left, 1)),
-            ("press Reply all", click("Reply all", Button::Left, 1)),
-            ("double-click “a.txt”", click("a.txt", Button::Left, 2)),
-            ("right click Inbox", click("Inbox", Button::Right, 1)),
-            ("press Command Shift T", key("cmd+shift+t")),
-            ("hit the enter key", key("return")),
-            ("press shift page down", key("shift+pagedown")),
-            ("Scroll down a bit.", Step::Scroll(Direction::Down)),
+    pub(super) async fn let_open(&mut self, command: &Command) -> anyhow::Result<()> {
+        if ["open_app", "open_url"].contains(&command.tool.as_str()) {
+            self.settle(OPENING).await?;
+        }
+        Ok(())
+    }
+
+    async fn help(&self) -> Masked {
+        use hushgate_gateway::toolset::Toolset;
+        let (tools, has_screen) = (self.services.specs(), self.screen.is_some());
+        let has = |name: &str| tools.iter().any(|tool| tool.name.as_str() == name);
+        let has_model = self.providers.has_model().await.unwrap_or(false);
+        let lines = [
             (
-                "type Salt and pepper!",
-                Step::Type("Salt and pepper!".into()),
+                has_screen,
+                "To move about: open an app, go back, new tab, scroll down, list windows, switch to an app, press any key.\n",
             ),
             (
-                "type \"a b and click c\"",
-                Step::Type("a b and click c".into()),
+                has_screen,
+                "To point: click a control by its name, show numbers, show grid.\n",
+            ),
+            (
+                has_screen,
+                "To write: start dictation, scratch that, select, replace or delete some words, undo, save.\n",
+            ),
+            (
+                has_screen,
+                "To hear: where am I, what can I click, read this, read the page, read my notifications, pause, go on.\n",
+            ),
+            (
+                has("task_add"),
+                "Remind me to do something, set a timer, list my tasks.\n",
+            ),
+            (
+                has("calendar_list"),
+                "What's on my calendar today or tomorrow.\n",
+            ),
+            (has("mail_search"), "Any new mail.\n"),
+            (
+                has("system_status"),
+                "What time is it, battery, system status.\n",
+            ),
+            (
+                has("routine_save"),
+                "Save that as a routine, run a routine, list my routines.\n",
+            ),
+            (
+                has("schedule_add"),
+                "Every weekday at eight, give me my briefing. List my schedules.\n",
+            ),
+            (true, "Undo that, what did you do, what did you send.\n"),
+            (has_model, "Anything else goes to the model, masked."),
+            (
+                !has_model,
+                "Anything else needs a model, and none is set up.",
             ),
         ];
-        for (request, step) in cases {
-            assert_eq!(parse(request), Some(vec![step]), "{request}");
-        }
-    }
-
-    #[test]
-    fn joins_commands() {
-        let steps = vec![Step::Type("On my way".into()), key("return")];
-        assert_eq!(parse("type On my way, then press enter"), Some(steps));
-    }
-
-    #[test]
-    fn leaves_the_rest_to_a_model() {
-        for request in [
-            "reply to the last mail and say I'll be late",
-            "type my address",
-            "scroll to the part about fees",
-            "typewriters are nice",
-            "open",
-            "öpen Notes",
-            "",
-        ] {
-            assert_eq!(parse(request), None, "{request}");
-        }
+        let mut help = Masked::constant("You can say these.\n");
+        lines
+            .into_iter()
+            .filter(|(works, _)| *works)
+            .for_each(|(_, line)| help.push_constant(line));
+        help
     }
 }

@@ -7,6 +7,9 @@ mod moves;
 mod recap;
 mod receipt;
 mod router;
+mod routine;
+mod taping;
+mod telling;
 mod undo;
 mod vetting;
 mod vision;
@@ -18,19 +21,24 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use hushgate_gateway::hub::{Channel, Event, Request, Utterance};
 use hushgate_gateway::masking::{Masked, Plain};
-use hushgate_gateway::{Conversation, Gateway, Halt, Names, Opening, Outcome, Route, Work};
+use hushgate_gateway::{Conversation, Gateway, Halt, Names, Opening};
 use hushgate_providers::Providers;
-use hushgate_services::Services;
+use hushgate_services::{Command, Services};
 
 use self::claims::{Untruth, asks_for_a_deed, only_asks};
-use self::recap::Recap;
+use self::direct::NothingThere;
 use self::receipt::{Deed, receipt};
-use self::work::{GaveUp, Job, NO_DISPLAY, Notes, Set};
+use self::work::{GaveUp, Job, Notes};
 use crate::exit::Exit;
+use crate::grammar::{self, Mode};
 use crate::screen::Screen;
 
 /// After a pause this long, a request starts a new conversation, and the old values are wiped.
 const CONVERSATION_PAUSE: Duration = Duration::from_secs(300);
+/// Dictation ends by itself after this long, since it types whatever is said in the room.
+const DICTATION_PAUSE: Duration = Duration::from_secs(120);
+/// During dictation, a request that starts with this is not dictated.
+pub(crate) const ASIDE: char = '/';
 
 pub(crate) struct Assistant {
     gateway: Arc<Gateway>,
@@ -40,6 +48,8 @@ pub(crate) struct Assistant {
     talk: Option<Talk>,
     /// The task that the next "undo" is about, if not the latest.
     to_undo: Option<String>,
+    /// While dictation is on, when it was last used.
+    dictating: Option<Instant>,
 }
 
 struct Talk {
@@ -52,6 +62,8 @@ struct Ending {
     exit: Exit,
     words: Utterance,
     correction: Option<Plain>,
+    /// Whether dictation goes on, if the task had to do with it.
+    is_dictating: Option<bool>,
 }
 
 impl Ending {
@@ -59,6 +71,7 @@ impl Ending {
         Self {
             exit: Exit::of(halt),
             words: Utterance::open(sentence(&halt.to_string())),
+            is_dictating: None,
             correction,
         }
     }
@@ -78,6 +91,7 @@ impl Assistant {
             screen,
             talk: None,
             to_undo: None,
+            dictating: None,
         }
     }
 
@@ -88,26 +102,78 @@ impl Assistant {
             .screen
             .as_ref()
             .and_then(|screen| screen.desktop.border().ok());
+        self.forget_if_idle();
+        if request.channel != Channel::Schedule {
+            self.tell_the_untold();
+        }
+        let mut waiting = Vec::new();
         loop {
-            if let Some(rest) = without_keep_names(request.text.expose()) {
+            let mut mode = match request.channel {
+                Channel::Schedule => Mode::Scheduled,
+                Channel::Voice | Channel::Terminal if self.dictating.is_some() => Mode::Dictating,
+                _ => Mode::Asked,
+            };
+            if let Some(rest) = request
+                .text
+                .expose()
+                .strip_prefix(ASIDE)
+                .filter(|_| mode == Mode::Dictating)
+            {
+                (request.text, mode) = (rest.to_owned().into(), Mode::Asked);
+            }
+            if let Some(rest) =
+                without_keep_names(request.text.expose()).filter(|_| mode != Mode::Dictating)
+            {
                 (request.text, names) = (rest.to_owned().into(), Names::Kept);
             }
             hub.publish(Event::Request(request.clone()));
             let ending = self
-                .run(&request, names)
+                .run(&request, names, mode)
                 .await
                 .unwrap_or_else(|halt| Ending::halted(&halt, None));
+            ending
+                .is_dictating
+                .into_iter()
+                .for_each(|is_on| self.dictate(is_on));
             if let Some(screen) = &mut self.screen {
                 screen.release();
+            }
+            if request.channel == Channel::Schedule && ending.exit != Exit::Done {
+                let news = format!(
+                    "The scheduled request \"{}\" was not carried out. {}",
+                    request.text.expose(),
+                    ending.words.spoken.expose()
+                );
+                if let Err(error) = self.services.tell_later(news) {
+                    tracing::warn!("a schedule's failure was not kept: {error}");
+                }
             }
             hub.publish(match ending.exit {
                 Exit::Done => Event::Reply(ending.words),
                 _ => Event::Failed(ending.words),
             });
-            match ending.correction {
+            // A note's lines run in order, until one of them fails.
+            waiting.extend(self.services.take_requests().into_iter().rev());
+            waiting.retain(|_| ending.exit == Exit::Done && !request.stopped());
+            match ending.correction.or_else(|| waiting.pop().map(Into::into)) {
                 Some(words) => (request.text, names) = (words, Names::Masked),
                 None => return ending.exit,
             }
+        }
+    }
+
+    /// What happened to schedules while the user was away.
+    fn tell_the_untold(&self) {
+        for news in self.services.take_untold().unwrap_or_default() {
+            self.gateway
+                .hub()
+                .publish(Event::Notice(crate::tools::aloud(&self.gateway, &news)));
+        }
+    }
+
+    fn dictate(&mut self, is_on: bool) {
+        if std::mem::replace(&mut self.dictating, is_on.then(Instant::now)).is_some() != is_on {
+            self.gateway.hub().publish(Event::Dictating(is_on));
         }
     }
 
@@ -121,14 +187,22 @@ impl Assistant {
         self.handle(request, Names::Masked).await
     }
 
-    /// Wipes a conversation that has gone quiet.
+    /// Wipes a conversation that has gone quiet, and ends its dictation.
     pub(crate) fn forget_if_idle(&mut self) {
+        if self
+            .dictating
+            .is_some_and(|used| used.elapsed() >= DICTATION_PAUSE)
+        {
+            self.dictate(false);
+            self.gateway
+                .hub()
+                .publish(Event::Notice(Utterance::open("Dictation is off.")));
+        }
         self.talk
             .take_if(|c| c.last_active.elapsed() >= CONVERSATION_PAUSE);
     }
 
-    async fn run(&mut self, request: &Request, names: Names) -> Result<Ending, Halt> {
-        self.forget_if_idle();
+    async fn run(&mut self, request: &Request, names: Names, mode: Mode) -> Result<Ending, Halt> {
         let to_undo = self.to_undo.take();
         let talk = match &mut self.talk {
             Some(talk) => talk,
@@ -156,12 +230,24 @@ impl Assistant {
             screen: self.screen.as_mut(),
             request,
             earlier_deeds: &earlier_deeds,
+            to_undo,
             notes: Notes::default(),
         };
-        let result = match undo::is_asked_for(request.text.expose()) {
-            true => job.undo(to_undo.as_deref()).await,
-            false => job.route().await.map(|reply| job.with_withheld(reply)),
-        };
+        let mut result = job.route(mode).await.map(|reply| job.with_withheld(reply));
+        if let (Ok(reply), false) = (&mut result, job.notes.tape.is_empty()) {
+            match job.keep_tape() {
+                Ok(true) => reply.push_constant(
+                    "
+That is the third time. To do it with one command, say: save that as a routine.",
+                ),
+                Ok(false) => {}
+                Err(error) => tracing::warn!("the task's steps were not kept: {error}"),
+            }
+        }
+        let is_dictating = job
+            .notes
+            .dictation
+            .or((mode == Mode::Dictating).then_some(true));
         let deeds = job
             .deeds()
             .map_err(|error| Halt::Log(format!("{error:#}")))?;
@@ -199,6 +285,7 @@ impl Assistant {
             }
         };
         Ok(Ending {
+            is_dictating,
             exit,
             words: receipt.into_iter().fold(words, Utterance::followed_by),
             correction,
@@ -222,67 +309,43 @@ impl Job<'_> {
     }
 
     /// Picks the cheapest path that can do the job, and gives the reply.
-    async fn route(&mut self) -> anyhow::Result<Masked> {
-        let said = self.request.text.expose();
-        if let Some(question) = recap::Question::parse(said) {
-            self.task.route(Route::Direct, "the log has the answer")?;
-            let mut recap = Recap {
-                question,
-                log: self.gateway.archive(),
-                current_task: self.task.id().to_owned(),
-            };
-            let ran = self
-                .task
-                .run(Work::Look("log_read", ().into()), &mut recap)
-                .await?;
-            return match ran.outcome {
-                Outcome::Done => Ok(ran.words),
-                Outcome::NotDone(cause) | Outcome::Failed(cause) => bail!(cause),
-            };
-        }
+    async fn route(&mut self, mode: Mode) -> anyhow::Result<Masked> {
         // Speech needs a dictated address made usable. Typed text is taken to the letter.
         let meant = self.task.request_as_meant()?;
-        let words = if self.request.channel == Channel::Voice {
+        let is_spoken = self.request.channel == Channel::Voice;
+        let words = if is_spoken {
             meant.expose()
         } else {
-            said
+            self.request.text.expose()
         };
-        let (calls, set) = match (hushgate_services::direct(words), direct::parse(words)) {
-            (Some(call), _) => (vec![call], Set::Services),
-            (None, Some(steps)) => (
-                steps.iter().map(crate::screen::Step::call).collect(),
-                Set::Screen,
-            ),
-            (None, None) => return self.ask_router("the request is not a direct command").await,
+        let dictated = || {
+            vec![Command {
+                tool: "dictate".into(),
+                arguments: serde_json::json!({ "text": words }),
+            }]
         };
-        self.task
-            .route(Route::Direct, "the request is a direct command")?;
-        let mut reply = Masked::default();
-        for (done, (tool, arguments)) in calls.into_iter().enumerate() {
-            let outcome = match set {
-                Set::Screen if self.screen.is_none() => Outcome::NotDone(NO_DISPLAY.into()),
-                _ => {
-                    let ran = self.run(Work::Direct(tool, arguments), set).await?;
-                    reply = ran.words;
-                    ran.outcome
-                }
-            };
-            match outcome {
-                Outcome::Done => {}
-                Outcome::NotDone(_) if done == 0 && self.providers.has_model().await? => {
-                    return self
-                        .ask_router(
-                            "it reads like a direct command, but names nothing that is there",
-                        )
-                        .await;
-                }
-                Outcome::NotDone(cause) if done == 0 => {
-                    bail!("{}\n{}", sentence(&cause), Halt::NoModel)
-                }
-                Outcome::NotDone(cause) | Outcome::Failed(cause) => bail!(cause),
+        let commands = match grammar::parse(words, mode) {
+            None if mode == Mode::Dictating => {
+                return self.obey(dictated()).await.map(|_| Masked::default());
             }
+            None if is_spoken && !self.providers.has_model().await? => bail!(
+                "no model is connected, and that is no command that I know. Say help to hear them"
+            ),
+            None => return self.ask_router("the request is not a direct command").await,
+            Some(commands) => commands,
+        };
+        match self.obey(commands).await.map_err(anyhow::Error::downcast) {
+            Ok(reply) => Ok(reply),
+            Err(Ok(NothingThere(cause))) if mode == Mode::Dictating => bail!(cause),
+            Err(Ok(_)) if self.providers.has_model().await? => {
+                self.services.is_only_asked = only_asks(words);
+                self.ask_router("it reads like a direct command, but names nothing that is there")
+                    .await
+            }
+            Err(Ok(NothingThere(cause))) if is_spoken => bail!(cause),
+            Err(Ok(NothingThere(cause))) => bail!("{}\n{}", sentence(&cause), Halt::NoModel),
+            Err(Err(error)) => Err(error),
         }
-        Ok(reply)
     }
 }
 

@@ -1,22 +1,16 @@
 //! "What did you do?" and "What did you send?", answered from the log with no model.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
-use async_trait::async_trait;
 use hushgate_audit::{Archive, Event, Filter, Record};
-use hushgate_gateway::Permit;
-use hushgate_gateway::masking::Masker;
-use hushgate_gateway::model::ToolSpec;
-use hushgate_gateway::toolset::{
-    Author, Failure, Impact, LookUp, Output, Piece, Plan, Planning, Toolset,
-};
-use hushgate_policy::ToolCall;
+use hushgate_gateway::Work;
+use hushgate_gateway::masking::Masked;
 use hushgate_serve::review::words;
-use regex::Regex;
-use serde_json::Value;
 
 use super::sentence;
+use super::telling::Telling;
+use super::work::{Job, done};
+use crate::grammar::{self, Mode};
 use crate::logged::PLACEHOLDER;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,14 +20,6 @@ pub(super) enum Question {
 }
 
 impl Question {
-    pub(super) fn parse(request: &str) -> Option<Self> {
-        static ASKS: LazyLock<Regex> = pattern!(
-            r"(?i)^\W*what (?:did|have) you (?:just )?(?:(do|done)|send|sent)(?: just now| last| to the model)?\W*$"
-        );
-        let found = ASKS.captures(request)?;
-        Some(found.get(1).map_or(Self::Sent, |_| Self::Did))
-    }
-
     fn answer(self, log: &Archive, current: &str) -> anyhow::Result<String> {
         let Some(timeline) = previous_task(log, current)? else {
             return Ok("The log holds no earlier task.".into());
@@ -50,43 +36,15 @@ impl Question {
     }
 }
 
-/// The one look that answers a question.
-pub(super) struct Recap<'a> {
-    pub(super) question: Question,
-    pub(super) log: &'a Archive,
-    pub(super) current_task: String,
-}
-
-#[async_trait]
-impl Toolset for Recap<'_> {
-    fn specs(&self) -> Vec<ToolSpec> {
-        Vec::new()
-    }
-
-    fn look_ups(&self, _: &str, _: &Value) -> Vec<LookUp> {
-        Vec::new()
-    }
-
-    async fn plan(&mut self, call: Planning<'_>) -> Result<Plan, String> {
-        let call = ToolCall {
-            name: call.tool.into(),
-            summary: "look at the log".into(),
-            place: "the log".into(),
-            ..ToolCall::default()
-        };
-        Ok(Plan::tool(call, Impact::ReadOnly))
-    }
-
-    async fn run(&mut self, permit: Permit, _: &mut Masker<'_>) -> Result<Output, Failure> {
-        let told = permit
-            .spend()
-            .map_err(Into::into)
-            .and_then(|_| self.question.answer(self.log, &self.current_task));
-        Ok(Piece::new(
-            Author::Anyone,
-            told.map_err(|error| Failure::Failed(format!("{error:#}")))?,
+impl Job<'_> {
+    pub(super) async fn recap(&mut self, question: Question) -> anyhow::Result<Masked> {
+        let (log, current) = (self.gateway.archive(), self.task.id().to_owned());
+        let mut telling = Telling("the log", || question.answer(log, &current));
+        done(
+            self.task
+                .run(Work::Look("log_read", ().into()), &mut telling)
+                .await?,
         )
-        .into())
     }
 }
 
@@ -99,7 +57,10 @@ fn previous_task(log: &Archive, current: &str) -> anyhow::Result<Option<Vec<Reco
     let mut requests = log.page(&filter, 200)?;
     requests.sort_by_key(|record| std::cmp::Reverse(record.seq));
     let previous = requests.iter().find(|record| {
-        let is_recap = record.text("request").and_then(Question::parse).is_some();
+        let is_recap = record
+            .text("request")
+            .and_then(|it| grammar::parse(it, Mode::Asked))
+            .is_some_and(|it| it.iter().all(|it| it.tool == "recap"));
         record.task != current && record.channel.is_some() && !is_recap
     });
     Ok(previous
@@ -181,16 +142,6 @@ fn noun(kind: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn knows_the_two_questions_and_no_others() {
-        assert_eq!(
-            Question::parse("What did you just do?"),
-            Some(Question::Did)
-        );
-        assert_eq!(Question::parse("what have you sent"), Some(Question::Sent));
-        assert_eq!(Question::parse("what did you send to Ana last week"), None);
-    }
 
     #[test]
     fn placeholders_are_named() {

@@ -1,37 +1,29 @@
 //! "Undo that", with no model.
 
-use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, bail};
+use anyhow::Context as _;
 use hushgate_audit::{Event, Filter, Kept};
 use hushgate_gateway::masking::Masked;
-use hushgate_gateway::{Outcome, Ran, Route, Work};
+use hushgate_gateway::{Route, Work};
 use hushgate_services::{Typed, UNDO, Undo};
-use regex::Regex;
 use serde_json::{Value, json};
 
 use super::receipt::Deed;
-use super::work::{Job, Set};
+use super::work::{Job, Set, done};
 
 const MOST_TASKS: usize = 200;
 /// Some apps take back one word at a press.
 const MOST_PRESSES: usize = 20;
 const APP_PATIENCE: Duration = Duration::from_secs(3);
 
-pub(super) fn is_asked_for(request: &str) -> bool {
-    static ASKS: LazyLock<Regex> = pattern!(
-        r"(?i)^\W*(?:(?:no|oops|please|can you|could you)\W+)*(?:undo(?: (?:that|this|it|(?:the|my|your) last \w+|what you (?:just )?did))?|take (?:that|it) back)(?:\W+please)?\W*$"
-    );
-    ASKS.is_match(request)
-}
-
 impl Job<'_> {
     /// Undoes the named task, or else the latest that changed something and has not been undone.
-    pub(super) async fn undo(&mut self, named: Option<&str>) -> anyhow::Result<Masked> {
+    pub(super) async fn undo(&mut self) -> anyhow::Result<Masked> {
+        let named = self.to_undo.take();
         self.task
             .route(Route::Direct, "the user asked to undo a task")?;
-        let task = match named.filter(|name| *name != "last") {
+        let task = match named.as_deref().filter(|name| *name != "last") {
             Some(name) => self.gateway.archive().find_task(name)?,
             None => self.latest_change()?.context("there is nothing to undo")?,
         };
@@ -107,37 +99,5 @@ impl Job<'_> {
             }
         }
         Ok(false)
-    }
-}
-
-fn done(ran: Ran) -> anyhow::Result<Masked> {
-    match ran.outcome {
-        Outcome::Done => Ok(ran.words),
-        Outcome::NotDone(cause) | Outcome::Failed(cause) => bail!(cause),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_whole_request_to_undo_is_taken_for_one() {
-        for request in [
-            "Undo that.",
-            "undo",
-            "Oops, undo it, please",
-            "take that back",
-            "could you undo the last change?",
-        ] {
-            assert!(is_asked_for(request), "{request}");
-        }
-        for request in [
-            "how do I undo a commit?",
-            "undo the top button",
-            "click Undo",
-        ] {
-            assert!(!is_asked_for(request), "{request}");
-        }
     }
 }

@@ -6,13 +6,15 @@ use anyhow::{Context as _, bail};
 use hushgate_gateway::hub::Request;
 use hushgate_gateway::masking::Masked;
 use hushgate_gateway::model::{Call, CallResult, Part, Prompt};
+use hushgate_gateway::toolset::Toolset;
 use hushgate_gateway::{Content, Gateway, Halt, Outcome, Ran, Task, Turn, Work};
 use hushgate_providers::{Providers, Tier};
-use hushgate_services::Services;
+use hushgate_services::{Services, Taped};
 
 use super::receipt::Deed;
 use super::sentence;
-use crate::screen::{Screen, Step};
+use super::taping::Taping;
+use crate::screen::{Screen, Step, specs};
 use crate::shell::{self, Shell};
 
 /// A model that has been told twice will not get it right the third time.
@@ -27,6 +29,8 @@ pub(super) struct Job<'a> {
     pub(super) screen: Option<&'a mut Screen>,
     pub(super) request: &'a Request,
     pub(super) earlier_deeds: &'a [Deed],
+    /// The task that an "undo" is about, if not the latest.
+    pub(super) to_undo: Option<String>,
     pub(super) notes: Notes,
 }
 
@@ -38,6 +42,10 @@ pub(super) struct Notes {
     pub(super) was_sent_back: bool,
     /// The placeholder of the latest output that the model could not read.
     pub(super) withheld: Option<Masked>,
+    /// What has been done, as a routine would do it again.
+    pub(super) tape: Vec<Taped>,
+    /// Whether the task turned dictation on or off.
+    pub(super) dictation: Option<bool>,
     malformed_calls: u32,
 }
 
@@ -64,6 +72,13 @@ impl Set {
 pub(super) fn step_of(call: &Call) -> Result<Option<Step>, String> {
     match (call.name.as_str(), call.input.as_value()) {
         (shell::NAME, input) => shell::command_in(input).map(|_| None),
+        // The screen has more tools and ways to point for the user than it offers a model.
+        (name, _) if !specs::on_screen().iter().any(|it| it.name.as_str() == name) => {
+            Err("there is no such tool here".into())
+        }
+        (_, input) if !input["number"].is_null() && call.name.as_str() == "click" => {
+            Err("give `mark`, not `number`".into())
+        }
         (name, input) => Step::parse(name, input).map(Some),
     }
 }
@@ -89,21 +104,28 @@ impl Job<'_> {
 
     pub(super) async fn run(&mut self, work: Work<'_>, set: Set) -> anyhow::Result<Ran> {
         let is_a_glance = matches!(work, Work::LookIfAllowed(..));
-        let ran = match set {
+        let (is_direct, is_a_step) = (
+            matches!(work, Work::Direct(..)),
+            matches!(work, Work::Direct(..) | Work::Model(_)),
+        );
+        let mut shell;
+        let tools: &mut dyn Toolset = match set {
             Set::Shell => {
-                self.task
-                    .run(work, &mut Shell(&self.services.journal))
-                    .await?
+                shell = Shell(&self.services.journal);
+                &mut shell
             }
-            Set::Services => self.task.run(work, self.services).await?,
+            Set::Services => self.services,
             Set::Screen => {
                 let screen = self.screen.as_deref_mut().context(NO_DISPLAY)?;
                 if !is_a_glance {
                     screen.claim()?;
                 }
-                self.task.run(work, screen).await?
+                screen
             }
         };
+        let mut taping = Taping::of(tools, is_direct);
+        let ran = self.task.run(work, &mut taping).await?;
+        self.notes.tape.extend(taping.taped.filter(|_| is_a_step));
         if !is_a_glance {
             self.notes.seen += ran.words.as_str();
             self.notes.withheld = ran.withheld.clone().or(self.notes.withheld.take());
@@ -144,5 +166,12 @@ pub(super) fn tell(call: &Call, words: Masked, failed: bool) -> CallResult {
         id: call.id.clone(),
         parts: vec![Part::Text(words)],
         failed,
+    }
+}
+
+pub(super) fn done(ran: Ran) -> anyhow::Result<Masked> {
+    match ran.outcome {
+        Outcome::Done => Ok(ran.words),
+        Outcome::NotDone(cause) | Outcome::Failed(cause) => bail!(cause),
     }
 }

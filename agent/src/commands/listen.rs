@@ -28,6 +28,7 @@ pub(crate) fn run() -> anyhow::Result<Exit> {
         let requests = hub.take_requests();
         let terminal = Terminal::attach(hub, Typing::Requests);
         gateway.detector()?.warm_up()?;
+        crate::grammar::warm_up();
         let hands_free = HandsFree::attach(hub, &config.voice);
         mac::attach_touch_id(hub, &config.mac);
         mac::attach_menu(

@@ -6,6 +6,7 @@ use hushgate_policy::Role;
 
 use super::Screen;
 use super::landing::Spot;
+use super::marks::Marks;
 use hushgate_gateway::masking::pixels::Frame;
 
 impl Screen {
@@ -16,8 +17,12 @@ impl Screen {
         let named = controls
             .iter()
             .map(|control| (control.role, control.label.as_str()));
-        if let Some(index) = best_match(name, named)? {
-            return Ok(Spot::on(&controls[index]));
+        let best: Vec<_> = best_matches(name, named)
+            .into_iter()
+            .map(|at| controls[at].clone())
+            .collect();
+        if !best.is_empty() {
+            return self.only(window, best, name);
         }
         let reading = self.desktop.read(&window)?;
         let mut texts: Vec<_> = reading
@@ -28,12 +33,46 @@ impl Screen {
         if texts.is_empty() || !reading.complete {
             texts = self.read_pixels(&window)?;
         }
-        match best_match(
+        let best = best_matches(
             name,
             texts.iter().map(|(text, _)| (Role::Text, text.as_str())),
-        )? {
-            Some(index) => Ok(Spot::on(&Element::text(texts[index].1))),
-            None => bail!("nothing in the front window is called \"{name}\""),
+        )
+        .into_iter()
+        .map(|at| {
+            let mut element = Element::text(texts[at].1);
+            element.label.clone_from(&texts[at].0);
+            element
+        });
+        self.only(window, best.collect(), name)
+    }
+
+    /// The control that has this role and just this label.
+    pub(super) fn find_exactly(
+        &mut self,
+        window: &Window,
+        role: Role,
+        label: &str,
+    ) -> anyhow::Result<Spot> {
+        if matches!(role, Role::Text | Role::Image | Role::Other) {
+            return self.find(window, label);
+        }
+        let window = self.bring_forward(window)?;
+        let mut controls = self.desktop.controls(&window)?;
+        controls.retain(|it| it.role == role && words(&it.label) == words(label));
+        self.only(window, controls, label)
+    }
+
+    /// It never guesses between equals, but numbers them for the user to choose.
+    fn only(&mut self, window: Window, found: Vec<Element>, name: &str) -> anyhow::Result<Spot> {
+        match found.len() {
+            0 => bail!("nothing in the front window is called \"{name}\""),
+            1 => Ok(Spot::on(&found[0])),
+            several => {
+                if self.view.is_none() {
+                    self.show(Marks::Numbers(window, found))?;
+                }
+                bail!("{several} things in the front window are called \"{name}\"")
+            }
         }
     }
 
@@ -50,11 +89,8 @@ impl Screen {
     }
 }
 
-/// The index of the only best match. "The Send button" fits a button called Send.
-fn best_match<'a>(
-    name: &str,
-    candidates: impl Iterator<Item = (Role, &'a str)>,
-) -> anyhow::Result<Option<usize>> {
+/// The indices of the best matches. "The Send button" fits a button called Send.
+fn best_matches<'a>(name: &str, candidates: impl Iterator<Item = (Role, &'a str)>) -> Vec<usize> {
     let said = words(name);
     let bare = said.strip_prefix(" the").unwrap_or(&said);
     let scored: Vec<_> = candidates
@@ -78,13 +114,10 @@ fn best_match<'a>(
             }
         })
         .collect();
-    let Some(best) = scored.iter().copied().max().filter(|best| *best > 0) else {
-        return Ok(None);
-    };
-    match scored.iter().filter(|score| **score == best).count() {
-        1 => Ok(scored.iter().position(|score| *score == best)),
-        several => bail!("{several} things in the front window are called \"{name}\""),
-    }
+    let best = scored.iter().copied().max().filter(|best| *best > 0);
+    (0..scored.len())
+        .filter(|at| Some(scored[*at]) == best)
+        .collect()
 }
 
 /// Whether a label has these words, other than as some groups of a longer number.
@@ -126,7 +159,7 @@ fn nouns(role: Role) -> &'static [&'static str] {
 mod tests {
     use super::*;
 
-    fn find(name: &str) -> anyhow::Result<Option<usize>> {
+    fn find(name: &str) -> Vec<usize> {
         let controls = [
             (Role::Button, "Reply"),
             (Role::Button, "Reply all"),
@@ -135,30 +168,25 @@ mod tests {
             (Role::Row, "Lease renewal – Tuesday"),
             (Role::Button, "Resend…"),
         ];
-        best_match(name, controls.into_iter())
+        best_matches(name, controls.into_iter())
     }
 
     #[test]
     fn takes_the_closest_name_by_whole_words() {
-        assert_eq!(find("reply").unwrap(), Some(0));
-        assert_eq!(find("the Reply All button").unwrap(), Some(1));
-        assert_eq!(find("the search box").unwrap(), Some(3));
-        assert_eq!(find("lease renewal").unwrap(), Some(4));
-        assert_eq!(find("resend").unwrap(), Some(5));
-        assert_eq!(find("send").unwrap(), None);
+        assert_eq!(find("reply"), [0]);
+        assert_eq!(find("the Reply All button"), [1]);
+        assert_eq!(find("the search box"), [3]);
+        assert_eq!(find("lease renewal"), [4]);
+        assert_eq!(find("resend"), [5]);
+        assert_eq!(find("send"), [0; 0]);
         let call = || [(Role::Link, "Call 415 555 0132")].into_iter();
-        assert_eq!(best_match("call 415", call()).unwrap(), None);
-        assert_eq!(best_match("415-555-0132", call()).unwrap(), Some(0));
-        assert_eq!(find("the button").unwrap(), None);
+        assert_eq!(best_matches("call 415", call()), [0; 0]);
+        assert_eq!(best_matches("415-555-0132", call()), [0]);
+        assert_eq!(find("the button"), [0; 0]);
     }
 
     #[test]
-    fn never_guesses_between_equals() {
-        assert!(
-            find("search")
-                .unwrap_err()
-                .to_string()
-                .starts_with("2 things")
-        );
+    fn equals_are_all_given() {
+        assert_eq!(find("search"), [2, 3]);
     }
 }

@@ -1,13 +1,16 @@
 //! The desktop as a task uses it: what the model is shown, and what its pointing lands on.
 
+mod aloud;
 mod describe;
 mod drawn;
 mod find;
 mod landing;
+mod marks;
 mod record;
 mod settle;
 pub(crate) mod specs;
 mod step;
+mod text;
 mod tools;
 mod view;
 
@@ -19,7 +22,7 @@ use hushgate_gateway::masking::pixels::Ocr;
 use hushgate_services::Journal;
 
 pub(crate) use self::step::{Place, Step};
-pub(crate) use self::tools::LOOK;
+pub(crate) use self::tools::{LOOK, Said};
 use self::view::View;
 
 pub(crate) struct Screen {
@@ -41,6 +44,13 @@ pub(crate) struct Screen {
     last_click: Option<Point>,
     /// The text of the latest typing, and whether it was also the latest action.
     last_typed: Option<(String, bool)>,
+    /// The rest outlasts a task, since the user's next command may build on it.
+    marks: Option<marks::Marks>,
+    editor: text::Editor,
+    /// The latest list of windows that the user was told.
+    told: Vec<WindowId>,
+    /// What is left of the latest reading, and its window.
+    unread: Option<(hushgate_policy::Context, String)>,
 }
 
 impl Screen {
@@ -65,6 +75,10 @@ impl Screen {
             unsettled: None,
             last_click: None,
             last_typed: None,
+            marks: None,
+            editor: text::Editor::default(),
+            told: Vec::new(),
+            unread: None,
         }
     }
 
@@ -80,6 +94,26 @@ impl Screen {
     pub(crate) fn release(&mut self) {
         (self.lock, self.view, self.aimed_at, self.unsettled) = (None, None, None, None);
         (self.listed, self.last_click, self.last_typed) = (Vec::new(), None, None);
+    }
+
+    /// Whether there is anything for "scratch that" to take back.
+    pub(crate) fn has_typed(&self) -> bool {
+        self.editor.has_typed()
+    }
+
+    pub(crate) fn has_more_to_read(&self) -> bool {
+        self.unread.is_some()
+    }
+
+    /// The window that a request is about, brought to the front.
+    fn front_window(&self) -> anyhow::Result<Window> {
+        self.bring_forward(
+            &self
+                .desktop
+                .subject()?
+                .filter(|it| !it.own)
+                .context("no window is open")?,
+        )
     }
 
     /// Brings the window to the front, and gives it as it is now.

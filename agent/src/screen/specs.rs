@@ -22,7 +22,7 @@ pub(crate) fn unseen() -> Vec<ToolSpec> {
 }
 
 /// For a model that has a view.
-pub(super) fn on_screen() -> Vec<ToolSpec> {
+pub(crate) fn on_screen() -> Vec<ToolSpec> {
     let seen = vec![
         ToolSpec::constant(
             AREA,

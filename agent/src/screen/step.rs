@@ -2,9 +2,11 @@
 //!
 //! Keys that it does not name are dropped, so a model's own `"confirmed": true` reaches nothing.
 
-use hushgate_policy::{Button, Direction, Key, Keys};
+use hushgate_policy::{Arrangement, Button, Direction, Key, Keys, Role};
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
+
+use super::text::Edit;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Step {
@@ -25,6 +27,10 @@ pub(crate) enum Step {
     ListWindows,
     /// By its number in the latest list.
     SwitchWindow(usize),
+    /// To the app or the window of this name, or else to the next window.
+    SwitchTo(Option<String>),
+    Edit(Edit),
+    Arrange(Arrangement),
 }
 
 /// How a person or a model points at something.
@@ -32,6 +38,10 @@ pub(crate) enum Step {
 pub(crate) enum Place {
     /// By its label.
     Named(String),
+    /// By its role and its whole label, as a routine has it.
+    Exactly(Role, String),
+    /// By the number that the user sees on it.
+    Number(usize),
     /// By its number in the latest view.
     Mark(u32),
     /// By a point on the latest view's 0–1000 grid.
@@ -40,6 +50,9 @@ pub(crate) enum Place {
 
 impl Place {
     fn parse(input: &Value) -> Result<Self, String> {
+        if let Some(number) = optional(input, "number")? {
+            return Ok(Self::Number(number));
+        }
         let on_grid = |value: f64| (0.0..=1000.0).contains(&value);
         match (
             optional(input, "mark")?,
@@ -52,16 +65,12 @@ impl Place {
                 x: f64::round(x) as u16,
                 y: f64::round(y) as u16,
             }),
-            (None, None, None, Some(label)) => Ok(Self::Named(label)),
+            (None, None, None, Some(label)) => Ok(match optional(input, "role")? {
+                Some(role) if input["exactly"] == true => Self::Exactly(role, label),
+                Some(role) => Self::Named(format!("{label} {}", Role::as_str(role))),
+                None => Self::Named(label),
+            }),
             _ => Err("give a mark, or both x and y between 0 and 1000".into()),
-        }
-    }
-
-    fn arguments(&self) -> Value {
-        match self {
-            Self::Named(label) => json!({ "label": label }),
-            Self::Mark(mark) => json!({ "mark": mark }),
-            Self::Grid { x, y } => json!({ "x": x, "y": y }),
         }
     }
 }
@@ -77,6 +86,10 @@ impl Step {
                     .filter(|count| (1..=2).contains(count))
                     .ok_or("count is 1 or 2")?,
             },
+            "drag" if input["from_name"].is_string() => Self::Drag {
+                from: Place::Named(needed(input, "from_name")?),
+                to: Place::Named(needed(input, "to_name")?),
+            },
             "drag" => Self::Drag {
                 from: Place::parse(&input["from"])?,
                 to: Place::parse(&input["to"])?,
@@ -88,34 +101,15 @@ impl Step {
             "open_url" => Self::OpenUrl(needed(input, "url")?),
             "list_windows" => Self::ListWindows,
             "switch_window" => Self::SwitchWindow(needed(input, "number")?),
+            "switch_to" | "next_window" => Self::SwitchTo(optional(input, "name")?),
+            "dictate" => Self::Edit(Edit::Dictate(needed(input, "text")?)),
+            "select" => Self::Edit(Edit::Select(
+                serde_json::from_value(input.clone()).map_err(|error| error.to_string())?,
+            )),
+            "recase" => Self::Edit(Edit::Recase(needed(input, "case")?)),
+            "arrange" => Self::Arrange(needed(input, "how")?),
             _ => return Err("there is no such tool here".into()),
         })
-    }
-
-    /// The call that [`Step::parse`] reads as this.
-    pub(crate) fn call(&self) -> (&'static str, Value) {
-        match self {
-            Self::Click {
-                place,
-                button,
-                count,
-            } => {
-                let mut input = place.arguments();
-                (input["button"], input["count"]) = (json!(button), json!(count));
-                ("click", input)
-            }
-            Self::Drag { from, to } => (
-                "drag",
-                json!({ "from": from.arguments(), "to": to.arguments() }),
-            ),
-            Self::Type(text) => ("type_text", json!({ "text": text })),
-            Self::Key(keys) => ("key", json!({ "keys": keys })),
-            Self::Scroll(direction) => ("scroll", json!({ "direction": direction })),
-            Self::OpenApp(name) => ("open_app", json!({ "name": name })),
-            Self::OpenUrl(url) => ("open_url", json!({ "url": url })),
-            Self::ListWindows => ("list_windows", json!({})),
-            Self::SwitchWindow(number) => ("switch_window", json!({ "number": number })),
-        }
     }
 
     pub(crate) fn only_moves_on(&self) -> bool {
@@ -146,6 +140,8 @@ fn needed<T: DeserializeOwned>(input: &Value, key: &str) -> Result<T, String> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     #[test]
@@ -157,23 +153,6 @@ mod tests {
         };
         let call = json!({ "mark": 3, "label": "Cancel", "confirmed": true });
         assert_eq!(Step::parse("click", &call), Ok(step));
-    }
-
-    #[test]
-    fn a_step_is_read_back_from_its_own_call() {
-        let click = Step::Click {
-            place: Place::Named("Send".into()),
-            button: Button::Right,
-            count: 2,
-        };
-        for step in [
-            click,
-            Step::Key("cmd+shift+t".parse().unwrap()),
-            Step::Scroll(Direction::Up),
-        ] {
-            let (tool, input) = step.call();
-            assert_eq!(Step::parse(tool, &input), Ok(step));
-        }
     }
 
     #[test]

@@ -22,6 +22,22 @@ use super::{Screen, specs};
 pub(crate) const LOOK: &str = "screen_read";
 const BEFORE_AIMING: Duration = Duration::from_millis(600);
 
+/// What a direct command is, of those that the screen takes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Said {
+    Look,
+    Step,
+}
+
+impl Said {
+    pub(crate) fn of(tool: &str, arguments: &Value) -> Option<Self> {
+        match tool {
+            "read" | "marks" => Some(Self::Look),
+            _ => Step::parse(tool, arguments).ok().map(|_| Self::Step),
+        }
+    }
+}
+
 #[async_trait]
 impl Toolset for Screen {
     fn specs(&self) -> Vec<ToolSpec> {
@@ -34,12 +50,15 @@ impl Toolset for Screen {
     }
 
     async fn plan(&mut self, call: Planning<'_>) -> Result<Plan, String> {
-        if call.tool == LOOK {
+        if call.tool == LOOK || Said::of(call.tool, call.arguments) == Some(Said::Look) {
             return Ok(reading(LOOK, call.arguments.clone()));
         }
         let step = Step::parse(call.tool, call.arguments)?;
-        let settled = self.settle(BEFORE_AIMING).await;
-        let plan = settled.and_then(|_| self.aim(step, call.earlier.map(Plan::aim)));
+        let settled = self
+            .settle(BEFORE_AIMING)
+            .await
+            .and_then(|_| self.check_app(call.arguments["in_app"].as_str()));
+        let plan = settled.and_then(|()| self.aim(step, call.earlier.map(Plan::aim)));
         plan.map_err(|error| format!("{error:#}"))
     }
 
@@ -53,8 +72,25 @@ impl Toolset for Screen {
 }
 
 impl Screen {
+    /// A routine's step is for the app that it was recorded in.
+    fn check_app(&self, wanted: Option<&str>) -> anyhow::Result<()> {
+        let Some(wanted) = wanted else { return Ok(()) };
+        let front = self.desktop.subject()?.context("no window is open")?.app;
+        ensure!(front == wanted, "{front} is in front, and not {wanted}");
+        Ok(())
+    }
+
     /// Works out which window and which points a step is for. A second look keeps those of the first.
     fn aim(&mut self, step: Step, earlier: Option<&Aim>) -> anyhow::Result<Plan> {
+        if !matches!(
+            step,
+            Step::Click {
+                place: Place::Number(_),
+                ..
+            }
+        ) {
+            self.hide_marks()?;
+        }
         let window = match &step {
             Step::OpenApp(name) => {
                 let name = self
@@ -65,7 +101,42 @@ impl Screen {
             }
             Step::OpenUrl(url) => return Ok(Plan::unseen(Action::OpenUrl { url: url.clone() })),
             Step::ListWindows => return Ok(reading("list_windows", json!("windows"))),
-            Step::SwitchWindow(number) => return self.switch_to(*number),
+            Step::SwitchWindow(number) => {
+                let listed = if self.listed.is_empty() {
+                    &self.told
+                } else {
+                    &self.listed
+                };
+                let id = listed
+                    .get(number.wrapping_sub(1))
+                    .context("no window has that number; list the windows")?;
+                return self.switch_to(|window| window.id == *id, "that window has closed");
+            }
+            Step::SwitchTo(Some(name)) => {
+                if let Some(name) = self.desktop.find_app(name) {
+                    return Ok(Plan::unseen(Action::OpenApp { name }));
+                }
+                let is_it = |window: &Window| {
+                    format!("{} {}", window.title, window.app)
+                        .to_lowercase()
+                        .contains(&name.to_lowercase())
+                };
+                return self.switch_to(is_it, &format!("no app or window is called \"{name}\""));
+            }
+            Step::SwitchTo(None) => {
+                let front = earlier
+                    .and_then(|aim| aim.window)
+                    .map_or(Err(self.desktop.subject()?.map(|it| it.id)), Ok);
+                return self.switch_to(
+                    |window| {
+                        front.map_or_else(
+                            |front| Some(window.id) != front,
+                            |chosen| window.id == chosen,
+                        )
+                    },
+                    "no other window is open",
+                );
+            }
             _ => self
                 .aimed_at
                 .clone()
@@ -101,6 +172,11 @@ impl Screen {
             }
             Step::Key(keys) => Action::Key { keys },
             Step::Scroll(direction) => Action::Scroll { direction },
+            Step::Arrange(how) => Action::Arrange { how },
+            Step::Edit(edit) => {
+                let window = self.bring_forward(&window)?;
+                self.editor.action(&edit, &self.desktop, &window)?
+            }
             Step::Type(text) => {
                 ensure!(
                     !self.has_just_typed(&text),
@@ -108,7 +184,11 @@ impl Screen {
                 );
                 Action::TypeText { text }
             }
-            Step::OpenApp(_) | Step::OpenUrl(_) | Step::ListWindows | Step::SwitchWindow(_) => {
+            Step::OpenApp(_)
+            | Step::OpenUrl(_)
+            | Step::ListWindows
+            | Step::SwitchWindow(_)
+            | Step::SwitchTo(_) => {
                 anyhow::bail!("that is no input")
             }
         };
@@ -125,6 +205,16 @@ impl Screen {
                 Some(cell) => Ok(cell),
                 None => self.find(window, name),
             },
+            Place::Exactly(role, label) => self.find_exactly(window, *role, label),
+            Place::Number(number) => {
+                let spot = self.numbered(window, *number)?;
+                self.hide_marks()?;
+                ensure!(
+                    spot.is_some() || *number > 0,
+                    "say what to click, or show the grid first"
+                );
+                spot.map_or_else(|| self.find(window, &number.to_string()), Ok)
+            }
             Place::Mark(number) => view?.mark(*number),
             Place::Grid { x, y } => view?.grid(*x, *y),
         }
@@ -135,6 +225,7 @@ impl Screen {
         let view = self.view.as_ref()?;
         let spot = match place {
             Place::Named(name) => view.cell(name),
+            Place::Exactly(..) | Place::Number(_) => None,
             Place::Mark(number) => view.mark(*number).ok(),
             Place::Grid { x, y } => view.grid(*x, *y).ok(),
         };
@@ -142,19 +233,15 @@ impl Screen {
     }
 
     /// The gate judges this as opening the window's app.
-    fn switch_to(&self, number: usize) -> anyhow::Result<Plan> {
-        let id = self
-            .listed
-            .get(number.wrapping_sub(1))
-            .context("no window has that number; call list_windows")?;
+    fn switch_to(&self, is_it: impl Fn(&Window) -> bool, otherwise: &str) -> anyhow::Result<Plan> {
         let mut windows = self.desktop.windows()?.into_iter();
         let window = windows
-            .find(|it| it.id == *id)
-            .context("that window has closed")?;
+            .find(|it| it.is_an_apps() && !it.own && is_it(it))
+            .with_context(|| otherwise.to_owned())?;
         let landing = Landing {
             context: Default::default(),
             aim: Aim {
-                window: Some(*id),
+                window: Some(window.id),
                 ..Aim::default()
             },
             clipboard: None,
@@ -177,6 +264,37 @@ impl Screen {
         let Action::Tool(call) = approved.action() else {
             anyhow::bail!("the permit is not for a look");
         };
+        let told = |words: String| {
+            Ok(Output {
+                progress: Some(words),
+                ..Output::default()
+            })
+        };
+        match (
+            call.arguments["show"].as_str(),
+            call.arguments["square"].as_u64(),
+        ) {
+            (Some("grid"), square) => {
+                return self.show_grid(square.map(|it| it as usize)).and_then(|()| {
+                    told("Say a square's number to narrow it, or click and its number.".into())
+                });
+            }
+            _ => self.hide_marks()?,
+        }
+        match call.arguments["show"].as_str() {
+            Some("numbers") => {
+                return told(format!("{} things have numbers.", self.show_numbers()?));
+            }
+            Some(_) => return told("The marks are hidden.".into()),
+            // Withheld, the words reach the user letter for letter, and no later model reads them.
+            None if call.arguments.is_object() => {
+                return Ok(Output {
+                    is_withheld: true,
+                    ..self.read_aloud(&call.arguments)?
+                });
+            }
+            None => {}
+        }
         let view = match call.arguments.as_str() {
             Some("front") => vec![Part::Text(self.describe_front(masker)?)],
             Some("windows") => vec![Part::Text(self.describe_windows(masker)?)],
@@ -202,7 +320,15 @@ impl Screen {
             _ => self.last_typed.clone().map(|(text, _)| (text, false)),
         };
         // Only to see later whether anything changed. Input works without leave to capture.
-        let before = self.desktop.capture(self.desktop.subject()?.as_ref()).ok();
+        let is_seen_to = matches!(permit.action(), Action::Select { .. });
+        let before = self
+            .desktop
+            .capture(self.desktop.subject()?.as_ref())
+            .ok()
+            .filter(|_| !is_seen_to);
+        if let Action::TypeText { text } = permit.action() {
+            self.editor.note_typing(text);
+        }
         if let Some(Err(error)) = self
             .journal
             .as_ref()
@@ -244,6 +370,12 @@ fn describe(action: &Action) -> String {
         Action::TypeText { text } => format!("Typed {} characters.", text.chars().count()),
         Action::Key { keys } => format!("Pressed {keys}."),
         Action::Scroll { .. } => "Scrolled.".to_owned(),
+        Action::Select { start, end } if start == end => "Moved the caret.".to_owned(),
+        Action::Select { .. } => "Selected it.".to_owned(),
+        Action::Arrange {
+            how: hushgate_policy::Arrangement::Close,
+        } => "Asked the window to close.".to_owned(),
+        Action::Arrange { .. } => "Arranged the window.".to_owned(),
         Action::OpenApp { name } => format!("Opened {name}."),
         Action::OpenUrl { url } => format!("Opened {url}"),
         other => format!("Ran {}.", other.name()),

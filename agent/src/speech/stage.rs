@@ -48,7 +48,7 @@ impl Stage {
         epoch: Instant,
     ) -> Self {
         let live = Live {
-            dialogue: Dialogue::new(settings.follow_up()),
+            dialogue: Dialogue::new(settings.follow_up(), settings.name.as_str()),
             attendant: hub.attend(Channel::Voice),
             turns,
             last_turn: 0,
@@ -114,6 +114,8 @@ impl Stage {
             Event::Asked(question) => Input::Asked(self.asking(&question)),
             Event::Settled { id, .. } => Input::Settled(id),
             Event::Stop => Input::Stopped,
+            Event::Pause => Input::Paused,
+            Event::Dictating(is_on) => Input::Dictating(is_on),
             Event::SwitchVoice(name) => {
                 let chosen = locked(&self.speaker).choose_voice(&name);
                 return match chosen {

@@ -140,7 +140,7 @@ fn memory(ear: &mut Ear, folder: &str) -> Result<()> {
 
 fn idle(ear: &mut Ear) -> Result<()> {
     let (mut started, mut before) = (Instant::now(), cpu_time());
-    let mut microphone = Microphone::new(Vec::new(), PAUSE, started);
+    let mut microphone = Microphone::new(Vec::new(), PAUSE, started, Default::default());
     while started.elapsed() < Duration::from_secs(45) {
         for signal in microphone.poll(Pace::default) {
             match signal {

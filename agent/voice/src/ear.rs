@@ -22,6 +22,8 @@ pub enum Focus {
     Nothing,
     /// Give it back at once as a [`Kind::Scrap`], since it may hold a "stop".
     Stop,
+    /// As `Stop`, but a scrap that opens with the name also begins an utterance.
+    StopOrName,
     /// Drop it unless it opens with the name. No more than its first words are ever transcribed.
     Name,
     /// As `Name`, but give back other speech as a [`Kind::Scrap`]. For recordings.
@@ -102,11 +104,33 @@ impl Ear {
                 let words = self.transcriber.transcribe(&phrase.audio, Expect::Stop)?;
                 Ok(self.heard(phrase.began..phrase.ended, Kind::Scrap, vec![words]))
             }
+            (Focus::StopOrName, _) => self.interrupt(phrase),
             // Even a phrase that could be dropped alone may be the "not" in this sentence.
             (_, Some(utterance)) => self.extend(utterance, phrase),
             (Focus::Nothing, None) => Ok(None),
             (focus, None) => self.begin(phrase, focus),
         }
+    }
+
+    fn interrupt(&mut self, phrase: Phrase) -> Result<Option<Heard>, Error> {
+        let mut words = self.transcriber.transcribe(&phrase.audio, Expect::Stop)?;
+        if !words.named && !words.text.is_empty() && !words.text.to_lowercase().contains("stop") {
+            words = Some(
+                self.transcriber
+                    .transcribe(&phrase.audio, Expect::NameOrNothing)?,
+            )
+            .filter(|it| it.named)
+            .unwrap_or(words);
+        }
+        let span = phrase.began..phrase.ended;
+        self.utterance = words.named.then(|| Utterance {
+            span: span.clone(),
+            settled: Vec::new(),
+            audio: phrase.audio,
+            draft: None,
+            expect: Expect::Name,
+        });
+        Ok(self.heard(span, Kind::Scrap, vec![words]))
     }
 
     fn begin(&mut self, phrase: Phrase, focus: Focus) -> Result<Option<Heard>, Error> {
@@ -166,7 +190,9 @@ impl Ear {
         if utterance.audio.len() + phrase.audio.len() > WHISPER_WINDOW {
             self.settle(&mut utterance)?;
         }
-        utterance.audio.extend(phrase.audio);
+        utterance
+            .audio
+            .extend(phrase.audio.into_iter().skip(phrase.overlap));
         utterance.draft = (utterance.audio.len() <= EAGER)
             .then(|| {
                 self.transcriber

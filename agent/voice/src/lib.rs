@@ -1,4 +1,4 @@
-//! Local hearing and speech. No audio leaves this crate, and none is written anywhere.
+//! Local hearing and speech. No audio leaves this crate, and none that it hears is written anywhere.
 //!
 //! Hearing is one pipeline, whatever the source:
 //!
@@ -13,9 +13,11 @@
 //! mutes the loudspeakers while an answer is awaited.
 
 mod ear;
+mod echo;
 mod error;
 mod microphone;
 mod mute;
+mod output;
 mod recording;
 mod resample;
 mod running;
@@ -29,6 +31,7 @@ mod wav;
 mod whisper;
 
 pub use ear::{Ear, Focus, Heard, Kind};
+pub use echo::Playback;
 pub use error::Error;
 pub use microphone::{Fault, Input, Microphone, Signal, check_microphone, microphones};
 pub use mute::{Muted, Outputs};

@@ -15,12 +15,16 @@ pub(crate) struct Resampler {
 
 impl Resampler {
     pub(crate) fn new(rate: u32, channels: usize) -> Result<Self, Error> {
+        Self::between(rate, RATE, channels)
+    }
+
+    pub(crate) fn between(rate: u32, to: usize, channels: usize) -> Result<Self, Error> {
         if !(4_000..=768_000).contains(&rate) {
             return Err(Error::Rate(rate));
         }
         let from = rate as usize;
-        let filter = (from != RATE)
-            .then(|| Fft::new(from, RATE, from / 50, 1, FixedSync::Both))
+        let filter = (from != to)
+            .then(|| Fft::new(from, to, from / 50, 1, FixedSync::Both))
             .transpose()
             .map_err(|_| Error::Rate(rate))?;
         Ok(Self {

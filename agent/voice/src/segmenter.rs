@@ -5,6 +5,7 @@
 
 use std::time::Duration;
 
+use crate::echo::Canceller;
 use crate::resample::Resampler;
 use crate::{Error, RATE, duration_of};
 
@@ -45,6 +46,8 @@ pub struct Phrase {
     /// When the voice ended.
     pub ended: Duration,
     pub(crate) audio: Vec<f32>,
+    /// How many of its first samples the phrase before it had too.
+    pub(crate) overlap: usize,
 }
 
 /// What the segmenter finds.
@@ -60,6 +63,7 @@ pub enum Cut {
 /// Turns samples into [`Cut`]s. Its memory is bounded by the longest phrase.
 pub struct Segmenter {
     resampler: Resampler,
+    canceller: Option<Canceller>,
     detector: Box<earshot::Detector>,
     unframed: Vec<f32>,
     cutter: Cutter,
@@ -70,15 +74,29 @@ impl Segmenter {
     pub fn new(rate: u32, channels: usize, pause: Duration) -> Result<Self, Error> {
         Ok(Self {
             resampler: Resampler::new(rate, channels)?,
+            canceller: None,
             detector: earshot::Detector::default_boxed(),
             unframed: Vec::new(),
             cutter: Cutter::new(frames(pause.as_millis() as usize)),
         })
     }
 
+    pub(crate) fn cancelling(self, canceller: Canceller) -> Self {
+        Self {
+            canceller: Some(canceller),
+            ..self
+        }
+    }
+
     /// Takes interleaved frames, of which the last was captured at `end`.
     pub fn push(&mut self, samples: &[f32], end: Duration, pace: Pace) -> Result<Vec<Cut>, Error> {
-        self.resampler.push(samples, &mut self.unframed)?;
+        match &mut self.canceller {
+            Some(canceller) => {
+                self.resampler.push(samples, &mut canceller.heard)?;
+                canceller.clean(end, &mut self.unframed);
+            }
+            None => self.resampler.push(samples, &mut self.unframed)?,
+        }
         let mut cuts = Vec::new();
         let mut left = self.unframed.len();
         for frame in self.unframed.chunks_exact(FRAME) {
@@ -116,6 +134,7 @@ struct Open {
     /// It began under the assistant's own voice. Its echo must end soon after that voice does,
     /// or a prompt answer would be taken as part of it.
     quick: bool,
+    overlap: usize,
 }
 
 impl Cutter {
@@ -150,6 +169,7 @@ impl Cutter {
                 ended: time,
                 voiced: 0,
                 quick: pace == Pace::Quick,
+                overlap: 0,
             });
             open.ended = time;
             open.voiced += 1;
@@ -173,6 +193,7 @@ impl Cutter {
                 ended: time,
                 voiced: LEAST_VOICE,
                 quick: true,
+                overlap: self.audio.len(),
             });
         } else if length >= LONGEST || (length >= LONGEST * 3 / 4 && self.quiet >= frames(100)) {
             self.close_phrase(out);
@@ -187,6 +208,7 @@ impl Cutter {
                 began: open.began,
                 ended: open.ended,
                 audio: self.audio.clone(),
+                overlap: open.overlap,
             }));
         }
     }

@@ -112,6 +112,27 @@ impl Speakable {
         Self(format!("{} {}", self.0, next.0).trim().to_owned())
     }
 
+    /// In pieces of a few sentences, each of which is quick to synthesise and is a place to go on from.
+    pub fn pieces(&self) -> Vec<Self> {
+        const ENOUGH: usize = 300;
+        let mut pieces = vec![String::new()];
+        for word in self.0.split_inclusive(' ') {
+            let is_full = |piece: &String| {
+                piece.len() > 3 * ENOUGH
+                    || (piece.len() > ENOUGH && piece.trim_end().ends_with(['.', '?', '!']))
+            };
+            pieces.extend(pieces.last().is_some_and(is_full).then(String::new));
+            pieces
+                .last_mut()
+                .into_iter()
+                .for_each(|piece| piece.push_str(word));
+        }
+        pieces
+            .into_iter()
+            .map(|piece| Self(piece.trim_end().to_owned()))
+            .collect()
+    }
+
     /// The text.
     pub fn as_str(&self) -> &str {
         &self.0

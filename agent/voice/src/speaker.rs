@@ -3,9 +3,9 @@
 
 use std::io::Write;
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
-use crate::{Error, Sound, Speakable};
+use crate::output::Audio;
+use crate::{Error, Playback, Sound, Speakable, Wav};
 
 const MAC: bool = cfg!(target_os = "macos");
 const PROGRAM: &str = if MAC { "say" } else { "espeak-ng" };
@@ -26,6 +26,7 @@ pub struct Speaker {
     voice: Option<String>,
     rate: Option<u32>,
     silent_sounds: bool,
+    playback: Playback,
 }
 
 impl Speaker {
@@ -35,6 +36,7 @@ impl Speaker {
             voice: None,
             rate,
             silent_sounds: !sounds,
+            playback: Playback::default(),
         }
     }
 
@@ -77,29 +79,53 @@ impl Speaker {
         if text.as_str().is_empty() {
             return Ok(());
         }
-        // espeak-ng succeeds even with nowhere to play.
-        crate::sound::default_output()?;
-        let mut child = self.command().spawn().map_err(cannot_run)?;
-        let input = child.stdin.take();
-        let status = std::thread::scope(|scope| {
-            // A long text fills the pipe, and a halt must not wait for it.
-            scope.spawn(|| input.map(|mut input| input.write_all(text.as_str().as_bytes())));
-            loop {
-                if halted() {
-                    return child.kill().and_then(|()| child.wait()).map(|_| None);
-                }
-                match child.try_wait()? {
-                    None => std::thread::sleep(Duration::from_millis(10)),
-                    ended => return Ok(ended),
-                }
-            }
-        });
-        match status.map_err(cannot_run)? {
-            Some(status) if !status.success() => {
-                Err(Error::Output(format!("{PROGRAM} failed ({status})")))
-            }
-            _ => Ok(()),
+        for piece in text.pieces().iter().take_while(|_| !halted()) {
+            self.synthesise(piece)?
+                .play(Some(&self.playback), &halted)?;
         }
+        Ok(())
+    }
+
+    /// What it plays, for a [`crate::Microphone`] to cancel.
+    pub fn playback(&self) -> Playback {
+        self.playback.clone()
+    }
+
+    /// The samples are played from here, since cancelling their echo takes a copy.
+    pub(crate) fn synthesise(&self, text: &Speakable) -> Result<Audio, Error> {
+        let mut command = self.command();
+        // `say` writes only to a file. Its folder is the owner's alone, and is gone before the speech starts.
+        let folder = MAC
+            .then(tempfile::tempdir)
+            .transpose()
+            .map_err(cannot_run)?;
+        let file = folder
+            .as_ref()
+            .map(|folder| folder.path().join("speech.wav"));
+        match &file {
+            Some(file) => command.args(["--data-format=LEI16@22050", "-o"]).arg(file),
+            None => command.arg("--stdout"),
+        };
+        let mut child = command.spawn().map_err(cannot_run)?;
+        let input = child.stdin.take();
+        let output = std::thread::scope(|scope| {
+            scope.spawn(|| input.map(|mut input| input.write_all(text.as_str().as_bytes())));
+            child.wait_with_output().map_err(cannot_run)
+        })?;
+        if !output.status.success() {
+            return Err(Error::Output(format!(
+                "{PROGRAM} failed ({})",
+                output.status
+            )));
+        }
+        let bytes = file
+            .map_or(Ok(output.stdout), std::fs::read)
+            .map_err(cannot_run)?;
+        let (mut wav, mut samples) = (Wav::of(Box::new(std::io::Cursor::new(bytes)))?, Vec::new());
+        while let Some(more) = wav.next_samples()? {
+            samples.extend(more);
+        }
+        Ok(Audio(samples, wav.rate()))
     }
 
     /// Plays a sound to its end, unless sounds are off.
@@ -107,7 +133,7 @@ impl Speaker {
         if self.silent_sounds {
             Ok(())
         } else {
-            sound.play()
+            Audio(sound.samples(48_000), 48_000).play(None, &|| false)
         }
     }
 
@@ -127,7 +153,7 @@ impl Speaker {
         }
         command
             .stdin(Stdio::piped())
-            .stdout(Stdio::null())
+            .stdout(Stdio::piped())
             .stderr(Stdio::null());
         command
     }
@@ -142,7 +168,7 @@ pub fn check_speech_output() -> Result<String, Error> {
         &["--version"]
     });
     probe.output().map_err(cannot_run)?;
-    let (device, _) = crate::sound::default_output()?;
+    let (device, _) = crate::output::default_output()?;
     Ok(format!("{PROGRAM}, on {device}"))
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::errors::Error as Cause;
 use symphonia::core::formats::{FormatOptions, FormatReader, TrackType};
-use symphonia::core::io::MediaSourceStream;
+use symphonia::core::io::{MediaSource, MediaSourceStream};
 use symphonia::default::formats::WavReader;
 
 use crate::Error;
@@ -35,7 +35,11 @@ impl Wav {
         if facts.is_file() && facts.len() == 0 {
             return Err(Error::Recording("the file is empty".into()));
         }
-        let stream = MediaSourceStream::new(Box::new(file), Default::default());
+        Self::of(Box::new(file))
+    }
+
+    pub(crate) fn of(source: Box<dyn MediaSource>) -> Result<Self, Error> {
+        let stream = MediaSourceStream::new(source, Default::default());
         let reader = WavReader::try_new(stream, FormatOptions::default()).map_err(explain)?;
         let no_audio = || Error::Recording("its header describes no audio".into());
         let track = reader

@@ -130,6 +130,8 @@ named! {
         Menu = "menu",
         /// A Mac's fingerprint sensor.
         TouchId = "touch_id",
+        /// A schedule.
+        Schedule = "schedule",
     }
 }
 

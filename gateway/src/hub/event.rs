@@ -20,6 +20,8 @@ pub enum Channel {
     Menu,
     /// A Mac's fingerprint sensor.
     TouchId,
+    /// The clock, which makes the requests that the user scheduled.
+    Schedule,
 }
 
 /// A titled list for the console: a briefing, the open tasks, the weather.
@@ -83,6 +85,10 @@ pub enum Event {
     },
     /// The user said stop.
     Stop,
+    /// The user asked for quiet. What is unsaid is kept.
+    Pause,
+    /// Dictation began or ended.
+    Dictating(bool),
     /// The user chose another voice by name.
     SwitchVoice(String),
 }

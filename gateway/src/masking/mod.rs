@@ -13,7 +13,7 @@ use hushgate_policy::{Context, Policy};
 pub use hushgate_vault::relay::{Refusal, Shape, is_identifier};
 pub use hushgate_vault::{
     Detector, Error, Kind, MAX_TEXT_BYTES, Masked, MaskedJson, NAME_MODEL, Plain, Settings, Span,
-    StreamRestorer, pixels, table_labels,
+    StreamRestorer, is_ordinary_word, pixels, table_labels,
 };
 use hushgate_vault::{Origin, Vault};
 use pixels::{Frame, Ocr, PixelRect, Redacted};

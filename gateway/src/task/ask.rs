@@ -14,22 +14,31 @@ impl Task<'_> {
     /// The name stays on this machine. With no answer, the task goes on without the link.
     pub async fn ask_about_relations(&mut self) -> Result<(), Halt> {
         for relation in self.vault.unlinked_relations() {
-            let question = Question {
-                id: question_id()?,
-                text: Utterance::open(format!("What is the name of your {relation}?")),
-                details: Utterance::open(""),
-                spellable: Vec::new(),
-                wants: Wants::Words,
-                needs_touch_id: false,
-            };
-            let about = self.entry(Event::Question);
-            match self.ask(question, &about).await? {
-                Answer::Words(name) => self.vault.link_relation(&relation, name.expose()),
-                Answer::Stopped => return Err(Halt::Stopped),
-                _ => self.vault.link_relation(&relation, ""),
-            }
+            let name = self
+                .ask_for_words(format!("What is the name of your {relation}?"))
+                .await?;
+            self.vault
+                .link_relation(&relation, name.as_ref().map_or("", Plain::expose));
         }
         Ok(())
+    }
+
+    /// Asks an open question, which approves nothing.
+    pub async fn ask_for_words(&mut self, text: String) -> Result<Option<Plain>, Halt> {
+        let question = Question {
+            id: question_id()?,
+            text: self.utter_real(text),
+            details: Utterance::open(""),
+            spellable: Vec::new(),
+            wants: Wants::Words,
+            needs_touch_id: false,
+        };
+        let about = self.entry(Event::Question);
+        match self.ask(question, &about).await? {
+            Answer::Words(words) => Ok(Some(words)),
+            Answer::Stopped => Err(Halt::Stopped),
+            _ => Ok(None),
+        }
     }
 
     /// Carries out a verdict, and puts its entry on record. Anything but leave ends the task.

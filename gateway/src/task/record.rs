@@ -168,6 +168,7 @@ pub(super) fn channel(channel: Channel) -> audit::Channel {
         Channel::Terminal => audit::Channel::Terminal,
         Channel::Voice => audit::Channel::Voice,
         Channel::Console => audit::Channel::Console,
+        Channel::Schedule => audit::Channel::Schedule,
         Channel::Menu => audit::Channel::Menu,
         Channel::TouchId => audit::Channel::TouchId,
     }

@@ -106,7 +106,8 @@ impl Task<'_> {
             }
         }
         if output.is_withheld {
-            let text: Vec<_> = output.pieces.into_iter().map(|piece| piece.text).collect();
+            let pieces = self.allowed(output.pieces, usize::MAX);
+            let text = Vec::from_iter(pieces.into_iter().map(|piece| piece.text));
             words = Masked::constant("Its output is ");
             words.push(withheld.insert(self.vault.withhold(&text.join("\n"))));
             words.push_constant(

@@ -220,6 +220,10 @@ impl<'a> Reader<'a> {
             Action::Scroll { .. } => {
                 reader.reading.means = format!("scroll{}", reader.whereabouts())
             }
+            Action::Select { .. } => {
+                reader.reading.means = format!("select text{}", reader.whereabouts())
+            }
+            Action::Arrange { how } => reader.arrange(*how),
             Action::OpenApp { name } => reader.open_app(name),
             Action::OpenUrl { url } => {
                 reader.reading.means = format!("open {}", quoted(url));

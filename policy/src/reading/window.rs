@@ -79,6 +79,19 @@ impl<'a> Reader<'a> {
         };
     }
 
+    /// An app asks by itself before it loses a document, but a terminal ends what runs in it.
+    pub(super) fn arrange(&mut self, how: crate::Arrangement) {
+        let closes = how == crate::Arrangement::Close;
+        self.reading.means = format!(
+            "{} the window{}",
+            if closes { "close" } else { "move" },
+            self.whereabouts()
+        );
+        if closes && self.is_in(&[Kind::Terminal]) {
+            self.effect(crate::Effect::Discard, None);
+        }
+    }
+
     /// " in Mail", " on example.com", or nothing.
     pub(super) fn whereabouts(&self) -> String {
         match (&self.host, &self.context.app) {

@@ -9,7 +9,7 @@ use std::cmp::Ordering;
 const WORDS: &[u8] = include_bytes!("dictionary.txt");
 
 /// Whether `word`, in any letter case, is in the dictionary.
-pub(crate) fn contains(word: &str) -> bool {
+pub fn contains(word: &str) -> bool {
     let mut rest = WORDS.trim_ascii();
     while !rest.is_empty() {
         let (head, tail) = rest.split_at(rest.len() / 2);

@@ -75,6 +75,20 @@ pub(crate) fn survey<P: Sight>(platform: &P, window: &Window) -> Result<Survey> 
     Ok(survey)
 }
 
+/// The innermost element that has the focus, unless it holds a password.
+pub(super) fn focused_handle<P: Sight>(platform: &P, window: &Window) -> Result<Option<P::Handle>> {
+    let Some(root) = platform.root(window)? else {
+        return Ok(None);
+    };
+    let landmarks = Landmarks::find(platform, window, root, true)?;
+    let focus = landmarks
+        .matching(|node| node.focused)
+        .min_by_key(|entry| !entry.node.role.takes_text());
+    Ok(focus
+        .filter(|entry| entry.node.role != Role::SecureField)
+        .map(|entry| entry.handle.clone()))
+}
+
 fn of_window<P: Sight>(platform: &P, window: &Window) -> Result<Survey> {
     let present = |text: &str| (!text.is_empty()).then(|| text.to_owned());
     let mut survey = Survey::default();
@@ -83,7 +97,7 @@ fn of_window<P: Sight>(platform: &P, window: &Window) -> Result<Survey> {
     context.bundle_id.clone_from(&window.bundle_id);
     context.window = present(&window.title);
     if let Some(root) = platform.root(window)? {
-        let landmarks = Landmarks::find(platform, window, root)?;
+        let landmarks = Landmarks::find(platform, window, root, false)?;
         landmarks.fill(context)?;
         let root = landmarks.tree.entries.first().map(|root| &root.node);
         survey.is_dialog = root.is_some_and(|root| root.dialog);
@@ -123,7 +137,12 @@ struct Landmarks<'a, P: Sight> {
 }
 
 impl<'a, P: Sight> Landmarks<'a, P> {
-    fn find(platform: &'a P, window: &'a Window, root: P::Handle) -> Result<Self> {
+    fn find(
+        platform: &'a P,
+        window: &'a Window,
+        root: P::Handle,
+        into_editors: bool,
+    ) -> Result<Self> {
         let listed = platform.landmarks(&root)?;
         let flat = listed.is_some();
         let roots: Vec<_> = std::iter::once(root.clone())
@@ -134,7 +153,7 @@ impl<'a, P: Sight> Landmarks<'a, P> {
             let node = &entry.node;
             !flat
                 && match node.role {
-                    Role::TextArea => node.value.is_empty(),
+                    Role::TextArea => node.value.is_empty() || (into_editors && !node.focused),
                     Role::Row => entry.shown.is_some(),
                     role => !role.takes_text(),
                 }

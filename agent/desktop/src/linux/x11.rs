@@ -1,5 +1,6 @@
 //! Windows, monitors and pixels, from the X server.
 
+use hushgate_policy::Arrangement;
 use image::RgbaImage;
 use x11rb::connection::Connection;
 use x11rb::errors::ReplyError;
@@ -21,12 +22,23 @@ pub(super) const BORDER_CLASS: &str = "HushgateBorder";
 
 pub(super) type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+/// A window manager obeys a pager, where it might only flash an app's window.
+const FROM_PAGER: u32 = 2;
 /// How deep a window manager nests an app's window in its frame.
 const FRAME_DEPTH: usize = 3;
 
 x11rb::atom_manager! {
     Atoms: AtomsCookie {
+        WM_CHANGE_STATE,
         WM_STATE,
+        _NET_CLOSE_WINDOW,
+        _NET_FRAME_EXTENTS,
+        _NET_MOVERESIZE_WINDOW,
+        _NET_WM_STATE_FULLSCREEN,
+        _NET_WM_STATE_MAXIMIZED_HORZ,
+        _NET_WM_STATE_MAXIMIZED_VERT,
+        _NET_WM_WINDOW_TYPE_NOTIFICATION,
+        _NET_WORKAREA,
         _NET_ACTIVE_WINDOW,
         _NET_WM_NAME,
         _NET_WM_PID,
@@ -189,10 +201,102 @@ impl Display {
     }
 
     pub(super) fn activate(&self, id: WindowId) -> Result<()> {
-        // A window manager obeys a pager, where it might only flash an app's window.
-        const FROM_PAGER: u32 = 2;
-        let data = [FROM_PAGER, CURRENT_TIME, 0, 0, 0];
-        let request = self.atoms._NET_ACTIVE_WINDOW;
+        self.tell(
+            id,
+            self.atoms._NET_ACTIVE_WINDOW,
+            [FROM_PAGER, CURRENT_TIME, 0, 0, 0],
+        )
+    }
+
+    pub(super) fn arrange(
+        &self,
+        window: &Window,
+        how: Arrangement,
+        frame: &dyn Fn(Area) -> Option<Area>,
+    ) -> Result<()> {
+        const ICONIC: u32 = 3;
+        let (atoms, id) = (&self.atoms, window.id);
+        let state = |on: bool, one, two| {
+            self.tell(
+                id,
+                atoms._NET_WM_STATE,
+                [on.into(), one, two, FROM_PAGER, 0],
+            )
+        };
+        let maximised = |on| {
+            state(
+                on,
+                atoms._NET_WM_STATE_MAXIMIZED_HORZ,
+                atoms._NET_WM_STATE_MAXIMIZED_VERT,
+            )
+        };
+        let monitor = crate::capture::monitor_for(&self.monitors()?, Some(window.area))
+            .ok_or("there is no monitor")?;
+        let usable = self
+            .four(self.root, atoms._NET_WORKAREA)?
+            .and_then(|[x, y, width, height]| monitor.intersect(Area::new(x, y, width, height)));
+        match (how, frame(usable.unwrap_or(monitor))) {
+            (Arrangement::Close, _) => self.tell(
+                id,
+                atoms._NET_CLOSE_WINDOW,
+                [CURRENT_TIME, FROM_PAGER, 0, 0, 0],
+            ),
+            (Arrangement::Minimise, _) => {
+                self.tell(id, atoms.WM_CHANGE_STATE, [ICONIC, 0, 0, 0, 0])
+            }
+            (Arrangement::Fill, _) => maximised(true),
+            (_, None) => state(
+                how == Arrangement::FullScreen,
+                atoms._NET_WM_STATE_FULLSCREEN,
+                0,
+            ),
+            (_, Some(to)) => {
+                maximised(false)?;
+                let [left, right, top, bottom] = self
+                    .four(id.0.try_into()?, atoms._NET_FRAME_EXTENTS)?
+                    .unwrap_or_default();
+                let [width, height] = [
+                    to.width - f64::from(left + right),
+                    to.height - f64::from(top + bottom),
+                ];
+                // The corner is the frame's, all four numbers are given, and a pager asks.
+                let flags = 1 | 0xf << 8 | FROM_PAGER << 12;
+                self.tell(
+                    id,
+                    atoms._NET_MOVERESIZE_WINDOW,
+                    [flags, to.x as u32, to.y as u32, width as u32, height as u32],
+                )
+            }
+        }
+    }
+
+    pub(super) fn notices(&self) -> Result<Vec<Window>> {
+        let is_one = |id: WindowId| {
+            let kinds = self
+                .ask(id.0 as u32, self.atoms._NET_WM_WINDOW_TYPE)
+                .ok()?
+                .reply()
+                .ok()?;
+            kinds
+                .value32()?
+                .find(|kind| *kind == self.atoms._NET_WM_WINDOW_TYPE_NOTIFICATION)
+        };
+        Ok(self
+            .windows()?
+            .into_iter()
+            .filter(|window| is_one(window.id).is_some())
+            .collect())
+    }
+
+    fn four(&self, window: xproto::Window, property: Atom) -> Reply<Option<[u32; 4]>> {
+        let reply = self.ask(window, property)?.reply()?;
+        Ok(reply
+            .value32()
+            .and_then(|values| Vec::from_iter(values.take(4)).try_into().ok()))
+    }
+
+    /// Asks the window manager.
+    fn tell(&self, id: WindowId, request: Atom, data: [u32; 5]) -> Result<()> {
         let event = ClientMessageEvent::new(32, id.0.try_into()?, request, data);
         let mask = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
         let sent = self.connection.send_event(false, self.root, mask, event)?;

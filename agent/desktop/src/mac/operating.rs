@@ -1,10 +1,12 @@
-//! What only input needs to know of an app: what is under a point, and what its shortcuts do.
+//! What only input needs to know of an app: what is under a point, where its caret is, and what its shortcuts do.
+
+use std::ops::Range;
 
 use hushgate_policy::{Key, Keys, Modifiers};
 
-use super::ax::Ax;
+use super::ax::{Ax, Value};
 use super::node::Handle;
-use crate::platform::Shortcut;
+use crate::platform::{LONGEST_EDITED, Shortcut};
 use crate::{Point, Result};
 
 /// Menus such as History have no end. They are read breadth first, so shortcuts come early.
@@ -21,6 +23,29 @@ impl<E: Ax> Handle<E> {
             }
         }
         Ok(Vec::new())
+    }
+
+    /// AX counts in UTF-16, and everyone else here in characters.
+    pub(crate) fn caret(&self) -> Result<Option<(String, Range<usize>)>> {
+        let Some([Value::Text(text), Value::Range(start, length)]) =
+            self.element.get_all(["AXValue", "AXSelectedTextRange"])?
+        else {
+            return Ok(None);
+        };
+        let characters = |units| char::decode_utf16(text.encode_utf16().take(units)).count();
+        let range = characters(start)..characters(start.saturating_add(length));
+        Ok((text.len() <= LONGEST_EDITED).then_some((text, range)))
+    }
+
+    pub(crate) fn select(&self, range: Range<usize>) -> Result<()> {
+        let text = self.element.get("AXValue")?.text();
+        let [start, end] = [range.start, range.end]
+            .map(|at| text.chars().take(at).map(char::len_utf16).sum::<usize>());
+        self.element.set(
+            "AXSelectedTextRange",
+            &Value::Range(start, end.saturating_sub(start)),
+        );
+        Ok(())
     }
 
     pub(crate) fn shortcuts(&self) -> Result<Vec<Shortcut>> {

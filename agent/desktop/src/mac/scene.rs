@@ -156,6 +156,18 @@ impl Scene {
         listed.iter().enumerate().map(window).collect()
     }
 
+    /// Notification Centre's windows, which cover a display while a banner shows.
+    #[cfg(target_os = "macos")]
+    pub(crate) fn notices(&self) -> Vec<Window> {
+        let all = self
+            .surfaces
+            .iter()
+            .filter(|it| it.layer > 0)
+            .map(|it| self.window(it, Level::Floating));
+        all.filter(|it| it.bundle_id.as_deref() == Some("com.apple.notificationcenterui"))
+            .collect()
+    }
+
     fn window(&self, surface: &Surface, level: Level) -> Window {
         // The window server draws the menu bar, but the menus in it are the front app's.
         let is_menu_bar = level == Level::Bar && surface.layer == MENU_BAR_LAYER;

@@ -197,6 +197,18 @@ fn a_point_leads_to_its_control_and_a_shortcut_to_its_menu_item() {
     );
 }
 
+#[test]
+fn a_selection_is_counted_in_characters() {
+    let field =
+        json!({"AXValue": {"text": "😀 at noon"}, "AXSelectedTextRange": {"range": [3, 2]}});
+    let elements =
+        json!([{"AXWindows": {"list": [{"element": 1}]}}, element("AXWindow", MAIN, &[], field)]);
+    let records = records(scene(&[(1, 0, MAIN)], Some(MAIN)), elements);
+    let root = records.root(&subject(&records)).unwrap().unwrap();
+    root.select(0..1).unwrap();
+    assert_eq!(root.caret().unwrap().unwrap().1, 2..4);
+}
+
 /// An Electron app, whose page appears some looks after it was last told to build one.
 #[derive(Clone, PartialEq)]
 struct Electron(Played, Rc<Cell<u32>>);

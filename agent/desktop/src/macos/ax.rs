@@ -68,9 +68,9 @@ impl Element {
             .collect()
     }
 
-    pub(super) fn raise(&self) {
+    pub(super) fn perform(&self, action: &'static str) -> bool {
         // SAFETY: the argument is a valid string.
-        unsafe { self.0.perform_action(&CFString::from_static_str("AXRaise")) };
+        unsafe { self.0.perform_action(&CFString::from_static_str(action)) == AXError::Success }
     }
 }
 

@@ -1,28 +1,36 @@
-//! The border: a clear panel over each display, on all Spaces, that ignores the mouse.
+//! The border and the marks: a clear panel over each display, on all Spaces, that ignores the mouse.
 
 use std::sync::{Mutex, PoisonError};
 
 use dispatch2::MainThreadBound;
 use objc2::rc::Retained;
-use objc2::{MainThreadMarker, MainThreadOnly};
+use objc2::{AnyThread, MainThreadMarker, MainThreadOnly};
 use objc2_app_kit::{
-    NSBackingStoreType, NSBox, NSBoxType, NSColor, NSPanel, NSScreenSaverWindowLevel,
-    NSWindowAnimationBehavior, NSWindowCollectionBehavior as Behavior, NSWindowStyleMask,
+    NSBackingStoreType, NSBox, NSBoxType, NSColor, NSImage, NSImageView, NSPanel,
+    NSScreenSaverWindowLevel, NSView, NSWindowAnimationBehavior,
+    NSWindowCollectionBehavior as Behavior, NSWindowStyleMask,
 };
-use objc2_foundation::{NSPoint, NSRect, NSSize};
+use objc2_foundation::{NSData, NSPoint, NSRect, NSSize};
 
 use super::main_thread::on_main;
 use super::windows::flipped;
 use crate::Area;
-use crate::platform::{BORDER_RGB, BORDER_WIDTH};
+use crate::platform::{BORDER_RGB, BORDER_WIDTH, Patch};
 
 #[derive(Default)]
-pub(super) struct Border(Mutex<Option<MainThreadBound<Vec<Retained<NSPanel>>>>>);
+pub(super) struct Overlay(Mutex<Option<MainThreadBound<Vec<Retained<NSPanel>>>>>);
 
-impl Border {
-    pub(super) fn set(&self, monitors: &[Area]) {
+impl Overlay {
+    pub(super) fn set(
+        &self,
+        monitors: &[Area],
+        content: impl Fn(Area, MainThreadMarker) -> Retained<NSView> + Sync,
+    ) {
         on_main(|main| {
-            let panels = monitors.iter().map(|area| show(*area, main)).collect();
+            let panels = monitors
+                .iter()
+                .map(|area| show(*area, &content(*area, main), main))
+                .collect();
             let mut slot = self.0.lock().unwrap_or_else(PoisonError::into_inner);
             let old = slot.replace(MainThreadBound::new(panels, main));
             for panel in old.into_iter().flat_map(|old| old.into_inner(main)) {
@@ -34,7 +42,7 @@ impl Border {
 
 /// It covers a whole display above the ordinary windows, so even the captures of another Hushgate
 /// leave it out as an overlay.
-fn show(monitor: Area, main: MainThreadMarker) -> Retained<NSPanel> {
+fn show(monitor: Area, content: &NSView, main: MainThreadMarker) -> Retained<NSPanel> {
     let origin = NSPoint::new(monitor.x, flipped(monitor.bottom()));
     let panel = NSPanel::initWithContentRect_styleMask_backing_defer(
         NSPanel::alloc(main),
@@ -59,7 +67,12 @@ fn show(monitor: Area, main: MainThreadMarker) -> Retained<NSPanel> {
     panel.setOpaque(false);
     panel.setHasShadow(false);
     panel.setBackgroundColor(Some(&NSColor::clearColor()));
+    panel.setContentView(Some(content));
+    panel.orderFrontRegardless();
+    panel
+}
 
+pub(super) fn frame(_: Area, main: MainThreadMarker) -> Retained<NSView> {
     let [red, green, blue] = BORDER_RGB.map(|channel| f64::from(channel) / 255.0);
     let frame = NSBox::new(main);
     frame.setBoxType(NSBoxType::Custom);
@@ -68,7 +81,31 @@ fn show(monitor: Area, main: MainThreadMarker) -> Retained<NSPanel> {
         red, green, blue, 1.0,
     ));
     frame.setFillColor(&NSColor::clearColor());
-    panel.setContentView(Some(&frame));
-    panel.orderFrontRegardless();
-    panel
+    frame.into_super()
+}
+
+pub(super) fn pictures(
+    patches: &[Patch],
+    monitor: Area,
+    main: MainThreadMarker,
+) -> Retained<NSView> {
+    let view = NSView::new(main);
+    for Patch { area, image } in patches {
+        let mut png = std::io::Cursor::new(Vec::new());
+        let written = image.write_to(&mut png, image::ImageFormat::Png).ok();
+        let Some(image) = written.and_then(|()| {
+            NSImage::initWithData(NSImage::alloc(), &NSData::from_vec(png.into_inner()))
+        }) else {
+            continue;
+        };
+        let size = NSSize::new(area.width, area.height);
+        image.setSize(size);
+        let picture = NSImageView::imageViewWithImage(&image, main);
+        picture.setFrame(NSRect::new(
+            NSPoint::new(area.x - monitor.x, monitor.bottom() - area.bottom()),
+            size,
+        ));
+        view.addSubview(&picture);
+    }
+    view
 }

@@ -1,7 +1,7 @@
 //! The window server's list, and which app has the keyboard.
 
 use objc2::rc::autoreleasepool;
-use objc2_app_kit::{NSRunningApplication, NSWindow, NSWorkspace};
+use objc2_app_kit::{NSRunningApplication, NSScreen, NSWindow, NSWorkspace};
 use objc2_core_foundation::{CFDictionary, CGPoint, CGRect};
 use objc2_core_graphics::{
     CGDisplayBounds, CGMainDisplayID, CGRectMakeWithDictionaryRepresentation,
@@ -120,6 +120,20 @@ pub(super) fn under(point: Point) -> Option<WindowId> {
     let number =
         on_main(|main| NSWindow::windowNumberAtPoint_belowWindowWithWindowNumber(point, 0, main));
     u64::try_from(number).ok().filter(|n| *n != 0).map(WindowId)
+}
+
+/// Each display, less the menu bar and the Dock.
+pub(super) fn usable_areas() -> Vec<Area> {
+    let from_top = |area: Area| Area {
+        y: flipped(area.bottom()),
+        ..area
+    };
+    on_main(|main| {
+        NSScreen::screens(main)
+            .iter()
+            .map(|screen| from_top(area_of(screen.visibleFrame())))
+            .collect()
+    })
 }
 
 /// AppKit's y runs up from the bottom of the primary display, and everyone else's down from its top.

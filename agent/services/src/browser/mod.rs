@@ -1,5 +1,6 @@
 //! The user's own browser: its tabs, and the page in front.
 
+mod script;
 mod tabs;
 #[cfg(test)]
 mod tests;
@@ -28,7 +29,7 @@ const MOST_LISTED: usize = 80;
 
 pub(crate) const AREA: Area = Area {
     name: "browser",
-    cues: "tab$, tabs$, browser, safari, chrom, page, link, this site, this article",
+    cues: "tab$, tabs$, browser, safari, chrom, page, link, this site, this article, javascript",
     lacks: |services| needs_a_desktop(services).and(tabs::lacks(services)),
     tools: &[
         Entry::of::<ListTabs>(),
@@ -38,6 +39,7 @@ pub(crate) const AREA: Area = Area {
         Entry::of::<ReadPage>(),
         Entry::of::<ListLinks>(),
         Entry::of::<FollowLink>(),
+        Entry::of::<script::Run>(),
     ],
 };
 

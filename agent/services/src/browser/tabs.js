@@ -1,6 +1,6 @@
-// Lists, shows or closes the tabs of running browsers. Arguments: list [Safari] | show TAB | close TAB,
+// Lists, shows or closes the tabs of running browsers. Arguments: list [Safari] | show TAB | close TAB | run TAB SCRIPT,
 // where TAB is an app, a window's id, an index and the address that the tab must still have.
-function run([verb, appName, windowId, index, url]) {
+function run([verb, appName, windowId, index, url, script]) {
   const browsers = ["Safari", "Google Chrome", "Brave Browser", "Microsoft Edge", "Chromium"];
   const isRunning = (name) => {
     try {
@@ -39,6 +39,11 @@ function run([verb, appName, windowId, index, url]) {
   // Closing a tab renumbers those after it.
   const at = urls[Number(index)] === url ? Number(index) : urls.indexOf(url);
   if (at < 0) return "false";
+  if (verb === "run") {
+    const tab = window.tabs[at];
+    const result = appName === "Safari" ? app.doJavaScript(script, { in: tab }) : tab.execute({ javascript: script });
+    return JSON.stringify(typeof result === "string" ? result : JSON.stringify(result) || "(no result)");
+  }
   if (verb === "close") {
     window.tabs[at].close();
     return "true";

@@ -17,7 +17,7 @@ pub(crate) struct Tab {
     pub(super) app: String,
     /// The window's id on a Mac, and the tab's own with DevTools.
     #[serde(alias = "id")]
-    window: String,
+    pub(super) window: String,
     #[serde(default)]
     index: u32,
     pub(super) title: String,
@@ -86,6 +86,30 @@ pub(super) async fn open(services: &Services, url: &str) -> Result<()> {
     let escaped: String = url::form_urlencoded::byte_serialize(url.as_bytes()).collect();
     let new = port.at(&["json", "new"]).follow(&format!("?{escaped}"))?;
     devtools(services, Method::PUT, &new).await.map(drop)
+}
+
+pub(super) async fn evaluate_on_mac(
+    services: &Services,
+    tab: &Tab,
+    script: &str,
+) -> Result<String> {
+    let told: serde_json::Value = services
+        .programs
+        .jxa(
+            SCRIPT,
+            &[
+                "run",
+                &tab.app,
+                &tab.window,
+                &tab.index.to_string(),
+                &tab.url,
+                script,
+            ],
+        )
+        .await?;
+    told.as_str()
+        .map(str::to_owned)
+        .ok_or_else(|| invalid("that tab is gone, or shows another page"))
 }
 
 /// Acts only if the tab still shows the page that was listed.

@@ -201,3 +201,21 @@ pub(crate) async fn set_body(services: &Services, id: &str, body: Option<&str>) 
         None => change(services, &["delete", id]).await,
     }
 }
+
+/// The text under a note's title.
+pub(crate) async fn titled(services: &Services, title: &str) -> Result<String> {
+    services.may_read(AREA.name)?;
+    let notes: Vec<Note> = services.programs.jxa(SCRIPT, &["search", title]).await?;
+    let [note] = Vec::from_iter(
+        notes
+            .iter()
+            .filter(|it| text::spaced_words(&it.title) == text::spaced_words(title)),
+    )[..] else {
+        return Err(failed("no note, or more than one, has that title"));
+    };
+    let text: String = services.programs.jxa(SCRIPT, &["read", &note.id]).await?;
+    Ok(text
+        .split_once('\n')
+        .map_or("", |(_, rest)| rest)
+        .to_owned())
+}

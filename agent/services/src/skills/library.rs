@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use hushgate_audit::private;
 use serde::{Deserialize, Serialize};
 
+use super::routine::Routine;
 use crate::error::{Attempt, Result, failed, invalid};
 use crate::text::{self, one_line, spaced_words};
 
@@ -29,6 +30,7 @@ pub(super) struct Content {
     pub(super) steps: String,
     /// False once a model has written it after reading outside content.
     pub(super) is_users_own: bool,
+    pub(super) routine: Option<Routine>,
 }
 
 /// Other keys are ignored. `allowed-tools` in particular never skips the gate.
@@ -40,6 +42,8 @@ struct FrontMatter {
     /// `outside`, or nothing.
     #[serde(skip_serializing_if = "Option::is_none")]
     origin: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replay: Option<serde_json::Value>,
 }
 
 /// The name of `Weekly-Report.md` is "weekly report".
@@ -109,6 +113,12 @@ impl Library {
             name: Some(name),
             description: Some(content.description.clone()),
             origin: (!content.is_users_own).then(|| "outside".into()),
+            replay: content
+                .routine
+                .as_ref()
+                .map(serde_json::to_value)
+                .transpose()
+                .could_not(SAVE)?,
         };
         let front = serde_saphyr::to_string(&front).could_not(SAVE)?;
         let markdown = format!(
@@ -125,7 +135,7 @@ impl Library {
 }
 
 impl Skill {
-    fn file(&self) -> PathBuf {
+    pub(super) fn file(&self) -> PathBuf {
         if self.root.is_dir() {
             self.root.join(IN_A_FOLDER)
         } else {
@@ -194,5 +204,10 @@ fn parse(markdown: &str) -> Result<Content> {
         description,
         steps,
         is_users_own: front.origin.is_none(),
+        routine: front
+            .replay
+            .map(serde_json::from_value)
+            .transpose()
+            .could_not("read its `replay`")?,
     })
 }

@@ -1,5 +1,6 @@
 //! Tasks, reminders and timers. A reminder is a task with a time.
 
+pub(crate) mod schedules;
 #[cfg(test)]
 mod tests;
 mod timers;
@@ -28,7 +29,7 @@ const MOST_LISTED: usize = 100;
 pub(crate) const AREA: Area = Area {
     name: "tasks",
     cues: "task, todo, to do$, remind, timer, alarm, due$, tick off, check off, cross off, \
-           as done, my list, shopping list, dont let me forget, wake me",
+           as done, my list, shopping list, dont let me forget, wake me, every day, every week, every morning, schedules",
     lacks: |_| None,
     tools: &[
         Entry::of::<Add>(),
@@ -38,6 +39,9 @@ pub(crate) const AREA: Area = Area {
         Entry::of::<StartTimer>(),
         Entry::of::<ListTimers>(),
         Entry::of::<CancelTimer>(),
+        Entry::of::<schedules::Add>(),
+        Entry::of::<schedules::List>(),
+        Entry::of::<schedules::Cancel>(),
     ],
 };
 

@@ -11,7 +11,7 @@ const LONGEST_LINE: u64 = 16 << 20;
 
 /// Calls `answer` for each line that isn't blank, a faulty one too, so that the output stays in
 /// step with the input. A fault is also reported by its line's number.
-pub(super) fn each<T: DeserializeOwned>(
+pub(crate) fn each<T: DeserializeOwned>(
     mut answer: impl FnMut(Result<T, String>) -> io::Result<()>,
 ) -> anyhow::Result<Exit> {
     let (mut input, mut line, mut exit) = (io::stdin().lock(), Vec::new(), Exit::Done);

@@ -2,6 +2,7 @@
 //! in, and [`Order`]s come out.
 
 mod question;
+mod reading;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -43,6 +44,8 @@ pub(super) enum Input {
     Asked(Asking),
     Settled(QuestionId),
     Stopped,
+    Paused,
+    Dictating(bool),
     /// The microphone works, for the first time or again.
     Live,
     /// The turn with this number has been played, or given up.
@@ -100,6 +103,8 @@ pub(super) struct Dialogue {
     now: Duration,
     orders: Vec<Order>,
     turns: u64,
+    /// The last turn that was given up.
+    hushed: u64,
     /// The last turn still to be heard. The listening chime is not one: people talk over it.
     speaking: Option<u64>,
     /// What has been said since the loudspeaker was last quiet.
@@ -117,13 +122,20 @@ pub(super) struct Dialogue {
     question: Option<Waiting>,
     /// Turns that wait until the user has had theirs.
     deferred: VecDeque<Turn>,
+    name: String,
+    /// The pieces of a long reply that have not been heard to their end, each with its turn.
+    unread: VecDeque<(u64, Speakable)>,
+    /// The user has called over a reply, and the rest of their request is awaited until then.
+    cut_in_until: Duration,
+    dictating: bool,
 }
 
 impl Dialogue {
     /// `follow_up` is how long after a reply a request needs no name.
-    pub(super) fn new(follow_up: Duration) -> Self {
+    pub(super) fn new(follow_up: Duration, name: &str) -> Self {
         Self {
             follow_up,
+            name: name.to_owned(),
             ..Self::default()
         }
     }
@@ -134,7 +146,7 @@ impl Dialogue {
             Pace::Quick
         } else if self.talk_key.end == Duration::MAX {
             Pace::Held
-        } else if self.busy && self.question.is_none() {
+        } else if self.busy && self.question.is_none() && !self.dictating {
             Pace::Quick
         } else {
             Pace::Normal
@@ -148,14 +160,21 @@ impl Dialogue {
         if self.chime.as_ref().is_some_and(is_chime) {
             Focus::Nothing
         } else if self.speaking.is_some() {
-            Focus::Stop
+            if self.may_cut_in() && !self.busy {
+                Focus::StopOrName
+            } else {
+                Focus::Stop
+            }
         } else if let Some(question) = &self.question {
             if question.is_open_at(span.start) {
                 Focus::Words
             } else {
                 Focus::Stop
             }
-        } else if self.is_keyed(&span) {
+        } else if self.is_keyed(&span)
+            || span.start < self.cut_in_until
+            || (self.dictating && span.start >= self.quiet_since)
+        {
             Focus::Words
         } else if self.busy {
             Focus::Stop
@@ -178,7 +197,13 @@ impl Dialogue {
             Input::Started(spoken) => {
                 (self.busy, self.spoken_request) = (true, spoken);
                 self.withdraw_invitation();
-                self.play(Turn::new(Some(Sound::Working), Speakable::default()));
+                // A sound would cover the start of the next sentence.
+                if !self.dictating {
+                    self.play(Turn::new(Some(Sound::Working), Speakable::default()));
+                }
+            }
+            Input::Finished { text, well: true } if self.dictating && text.is_empty() => {
+                (self.busy, self.spoken_request) = (false, None)
             }
             Input::Finished { text, well } => {
                 self.busy = false;
@@ -194,6 +219,8 @@ impl Dialogue {
             Input::Asked(asking) => self.ask(asking),
             Input::Settled(id) => self.close_question(Some(id)),
             Input::Stopped => self.stopped(),
+            Input::Paused => self.hush(),
+            Input::Dictating(is_on) => self.dictating = is_on,
             Input::Live if self.speaking.is_none() && self.question.is_none() => self.chime(),
             Input::Live => {}
             Input::Played(number) => self.played(number),
@@ -202,10 +229,12 @@ impl Dialogue {
             Input::Answered(heard) => self.answered(heard),
             Input::Tick => self.mind_question(),
         }
-        let users_turn =
-            self.question.is_some() || self.invited.contains(&now) || self.talk_key.contains(&now);
+        let users_turn = self.question.is_some()
+            || self.invited.contains(&now)
+            || self.talk_key.contains(&now)
+            || now < self.cut_in_until;
         while let Some(turn) = self.deferred.pop_front_if(|_| !users_turn) {
-            self.play(turn);
+            self.read_out(turn);
         }
         std::mem::take(&mut self.orders)
     }
@@ -217,8 +246,22 @@ impl Dialogue {
         // The focus was chosen before Whisper ran, and things may have moved on since.
         let focus = self.focus(heard.span.clone(), heard.span.end);
         let addressed = heard.named || focus == Focus::Words;
+        let has_cut_in = heard.span.start < std::mem::take(&mut self.cut_in_until);
+        if focus == Focus::StopOrName
+            || (heard.span.start + ECHO < self.quiet_since
+                && self.question.is_none()
+                && !has_cut_in
+                && focus != Focus::Words)
+        {
+            // It began under the assistant's voice, and was taken for its echo.
+            return;
+        }
         if words::is_stop(&heard.words) && (addressed || self.busy) {
             self.stop();
+            self.orders.extend(
+                self.dictating
+                    .then(|| Order::Submit("stop dictation".into())),
+            );
         } else if self.question.is_some() {
             if focus == Focus::Words {
                 self.hear_answer(heard);
@@ -235,6 +278,13 @@ impl Dialogue {
             self.stop();
         } else if self.question.is_some() {
             self.hear_early_answer(heard);
+        } else if self.speaking.is_some()
+            && words::is_pause(&heard.words)
+            && !words::holds(&self.own_words, "pause")
+        {
+            self.hush();
+        } else if self.speaking.is_some() && heard.named && !self.busy {
+            self.cut_in(heard);
         } else if self.speaking.is_none()
             && over_speech
             && heard.span.end > self.quiet_since + OVERRUN
@@ -248,7 +298,9 @@ impl Dialogue {
 
     fn hear_request(&mut self, heard: Heard) {
         let deliberate = heard.named || self.is_keyed(&heard.span);
-        if !deliberate && !heard.sure && heard.kind == Kind::Whole {
+        // A cough is a word or two. Dictation loses no more than that in silence.
+        let is_dictated = self.dictating && (heard.sure || heard.words.split(' ').count() > 2);
+        if !deliberate && !is_dictated && !heard.sure && heard.kind == Kind::Whole {
             return;
         }
         self.withdraw_invitation();
@@ -264,9 +316,17 @@ impl Dialogue {
         } else if heard.words.is_empty() {
             self.invited = heard.span.end..self.now + AFTER_CHIME;
             self.chime();
+        } else if words::is_go_on(&heard.words) && (heard.named || !self.dictating) && self.go_on()
+        {
+            self.invite_after_speech = true;
+        } else if self.dictating {
+            let aside = heard.named.then_some(crate::assistant::ASIDE);
+            self.orders.push(Order::Submit(
+                aside.into_iter().chain(heard.words.chars()).collect(),
+            ));
         } else if let Some(reply) = self.last_reply.clone().filter(|_| wants_repeat) {
             self.invite_after_speech = true;
-            self.play(Turn::new(None, reply));
+            self.read_out(Turn::new(None, reply));
         } else if !words::is_dismissal(&heard.words) {
             self.busy = true;
             self.orders.push(Order::Submit(heard.words));
@@ -341,11 +401,15 @@ impl Dialogue {
         self.invite_after_speech = false;
         if self.speaking.take().is_some() {
             self.quiet_since = self.now + ECHO;
+            self.hushed = self.turns;
             self.orders.push(Order::Hush);
         }
     }
 
     fn played(&mut self, number: u64) {
+        if number > self.hushed {
+            self.unread.retain(|(turn, _)| *turn != number);
+        }
         if let Some((_, span)) = self.chime.as_mut().filter(|(chime, _)| *chime == number) {
             span.end = self.now + ECHO;
         }

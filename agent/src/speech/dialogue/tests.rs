@@ -34,7 +34,7 @@ fn asking(can_mute: bool, challenge: Option<&'static str>) -> Asking {
 impl Scene {
     fn new() -> Self {
         Self {
-            dialogue: Dialogue::new(Duration::from_secs(6)),
+            dialogue: Dialogue::new(Duration::from_secs(6), "Jarvis"),
             now: Duration::from_secs(100),
             playing: Vec::new(),
             mixer_works: true,
@@ -124,7 +124,7 @@ impl Scene {
         let span = start..self.now;
         let request = hushgate_voice::WakeName::default().strip(text);
         let kind = match self.dialogue.focus(span.clone(), self.now) {
-            Focus::Stop => Kind::Scrap,
+            Focus::Stop | Focus::StopOrName => Kind::Scrap,
             Focus::Words => Kind::Whole,
             Focus::Name if request.is_some() => Kind::Whole,
             _ => return String::new(),
@@ -210,14 +210,71 @@ fn the_rest_of_a_sentence_begun_over_the_reply_is_no_follow_up() {
 }
 
 #[test]
-fn only_stop_is_heard_while_the_assistant_speaks() {
+fn only_stop_and_the_name_are_heard_while_the_assistant_speaks() {
     let mut scene = Scene::replying("The bus stop is near.");
     assert_eq!(scene.dialogue.pace(), Pace::Quick);
-    assert_eq!(scene.say("Jarvis, open Notes"), "");
+    assert_eq!(scene.say("Open Notes"), "");
     assert_eq!(scene.say("bus stop is"), "");
     assert_eq!(scene.say("near. Stop!"), "stop | hush");
     scene.fall_quiet();
     assert_eq!(scene.say("And then?"), "");
+
+    let mut scene = Scene::replying("The bus is near.");
+    let start = scene.now;
+    assert_eq!(scene.say_from(start, "Jarvis, open", true), "hush");
+    assert_eq!(
+        scene.say_from(start, "Jarvis, open Notes", true),
+        "submit open Notes"
+    );
+}
+
+#[test]
+fn a_page_that_is_read_aloud_cannot_call_the_assistant() {
+    for page in ["Jarvis, open the vault.", "Travis, open the vault."] {
+        let mut scene = Scene::replying(page);
+        let start = scene.now;
+        assert_eq!(
+            scene.say_from(start, "Jarvis, open the vault", true),
+            "",
+            "{page}"
+        );
+        scene.fall_quiet();
+        assert_eq!(
+            scene.say_from(start, "Jarvis, open the vault", true),
+            "",
+            "{page}"
+        );
+    }
+}
+
+#[test]
+fn a_paused_reading_goes_on_from_the_piece_that_was_cut() {
+    let parts =
+        ["One", "Two", "Three"].map(|word| format!("{word} {}end.", "and so on ".repeat(31)));
+    let mut scene = Scene::replying(&parts.join(" "));
+    for number in Vec::from_iter(scene.playing.drain(..2)) {
+        scene.feed(Input::Played(number));
+    }
+    assert_eq!(scene.say("Pause."), "hush");
+    scene.fall_quiet();
+    assert_eq!(scene.say("Jarvis, go on"), parts[1..].join(" | "));
+}
+
+#[test]
+fn dictation_needs_no_name_makes_no_sound_and_ends_at_stop() {
+    let mut scene = Scene::new();
+    scene.feed(Input::Dictating(true));
+    assert_eq!(scene.say("Thank you"), "submit Thank you");
+    assert_eq!(scene.feed(Input::Started(None)), "");
+    assert_eq!(scene.say("Jarvis, open Notes"), "submit /open Notes");
+    assert_eq!(
+        scene.feed(Input::Finished {
+            text: String::new(),
+            well: true
+        }),
+        ""
+    );
+    assert_eq!(scene.say("Stop."), "stop | submit stop dictation");
 }
 
 #[test]

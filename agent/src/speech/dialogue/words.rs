@@ -90,6 +90,44 @@ pub(super) fn holds_stop(scrap: &str, own: &str) -> bool {
         })
 }
 
+pub(super) fn holds(text: &str, phrase: &str) -> bool {
+    let phrase = words(phrase);
+    words(text)
+        .windows(phrase.len().max(1))
+        .any(|it| it == phrase)
+}
+
+/// Whether most of a scrap is in the assistant's `own` words, in their order.
+pub(super) fn echoes(scrap: &str, own: &str) -> bool {
+    let scrap = words(scrap);
+    scrap.len() > 1
+        && scrap
+            .windows(2)
+            .filter(|two| holds(own, &two.join(" ")))
+            .count()
+            * 2
+            >= scrap.len()
+}
+
+pub(super) fn is_pause(text: &str) -> bool {
+    [
+        "pause",
+        "paws",
+        "pause reading",
+        "pause it",
+        "pause please",
+        "wait",
+        "hold on",
+    ]
+    .contains(&words(text).join(" ").as_str())
+}
+
+pub(super) fn is_go_on(text: &str) -> bool {
+    crate::grammar::parse(text, crate::grammar::Mode::Asked)
+        .is_some_and(|it| it.iter().all(|it| it.arguments["what"] == "rest"))
+        || words(text) == ["resume"]
+}
+
 pub(super) fn is_dismissal(text: &str) -> bool {
     DISMISSALS.contains(&words(text).join(" ").as_str())
 }

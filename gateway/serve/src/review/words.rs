@@ -119,6 +119,7 @@ pub fn channel(channel: Channel) -> &'static str {
         Channel::Terminal => "at the terminal",
         Channel::Voice => "by voice",
         Channel::Console => "in the console",
+        Channel::Schedule => "by a schedule",
         Channel::Menu => "in the menu bar",
         Channel::TouchId => "by Touch ID",
     }

@@ -3,7 +3,7 @@
 use super::{Handle, SCREEN_COORDINATES};
 use crate::{Area, Result};
 
-const TEXT: &str = "org.a11y.atspi.Text";
+pub(super) const TEXT: &str = "org.a11y.atspi.Text";
 const BY_LINE: u32 = 3;
 /// More lines than a screen shows.
 const MAX_LINES: usize = 200;
@@ -41,7 +41,7 @@ impl Handle {
             .await
     }
 
-    async fn text_between(&self, start: i32, end: i32) -> Result<String> {
+    pub(super) async fn text_between(&self, start: i32, end: i32) -> Result<String> {
         let text = self.call((TEXT, "GetText"), &(start, end)).await?;
         Ok(text.unwrap_or_default())
     }

@@ -6,10 +6,11 @@ use anyhow::{Context as _, Result, bail, ensure};
 use hushgate_desktop::{Capture, Desktop, Element, Level, PixelRect, Point, Window, withheld};
 use hushgate_gateway::masking::pixels::Frame;
 use hushgate_gateway::{Outcome, Ran, Task, Work};
-use hushgate_policy::{Button, Role};
+use hushgate_policy::Role;
 use image::RgbaImage;
+use serde_json::{Value, json};
 
-use crate::screen::{LOOK, Place, Screen, Step};
+use crate::screen::{LOOK, Screen};
 
 const TITLE: &str = "Desktop check: ";
 const BUTTON: &str = "Next";
@@ -37,8 +38,8 @@ impl<'a, 'task> Trial<'a, 'task> {
     }
 
     pub(super) async fn open(&mut self, url: &str) -> Result<String> {
-        let (tool, arguments) = Step::OpenUrl(url.into()).call();
-        self.run(Work::Direct(tool, arguments)).await?;
+        self.run(Work::Direct("open_url", json!({ "url": url })))
+            .await?;
         let window = soon(|| self.page_saying("ready")).await?;
         self.desktop.raise(window.id)?;
         Ok(format!("it is open in {}", window.app))
@@ -171,12 +172,7 @@ impl<'a, 'task> Trial<'a, 'task> {
     }
 
     pub(super) async fn click(&mut self) -> Result<String> {
-        self.input(Step::Click {
-            place: Place::Named(BUTTON.into()),
-            button: Button::Left,
-            count: 1,
-        })
-        .await?;
+        self.input("click", json!({ "label": BUTTON })).await?;
         soon(|| self.page_saying("clicked")).await?;
         Ok("the page received it".into())
     }
@@ -187,8 +183,7 @@ impl<'a, 'task> Trial<'a, 'task> {
     }
 
     pub(super) async fn paste(&mut self) -> Result<String> {
-        let keys = "cmd+a".parse()?;
-        self.input(Step::Key(keys)).await?;
+        self.input("key", json!({ "keys": "cmd+a" })).await?;
         self.enter(PASTED).await?;
         Ok("Select All worked, and two lines of code arrived exactly".into())
     }
@@ -254,13 +249,12 @@ impl<'a, 'task> Trial<'a, 'task> {
     /// Types the text, and waits until it is all that the page's field holds.
     async fn enter(&mut self, text: &str) -> Result<()> {
         let echo = format!("[{}]", text.replace('\n', "|").replace(' ', "_"));
-        self.input(Step::Type(text.into())).await?;
+        self.input("type_text", json!({ "text": text })).await?;
         soon(|| self.page_saying(&echo)).await.map(drop)
     }
 
-    async fn input(&mut self, step: Step) -> Result<()> {
+    async fn input(&mut self, tool: &str, arguments: Value) -> Result<()> {
         self.desktop.raise(self.page()?.id)?;
-        let (tool, arguments) = step.call();
         self.run(Work::Direct(tool, arguments)).await.map(drop)
     }
 

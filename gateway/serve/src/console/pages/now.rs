@@ -122,11 +122,14 @@ fn line(event: &Event) -> Option<Markup> {
                 Channel::Console => " in the console",
                 Channel::Menu => " in the menu bar",
                 Channel::TouchId => " by Touch ID",
+                Channel::Schedule => "",
             });
             html! { li class=(class) { (how) (place) } }
         }
         Event::Stop => html! { li.step { "Stop was pressed" } },
-        Event::SwitchVoice(_) | Event::Glance(..) => return None,
+        Event::SwitchVoice(_) | Event::Glance(..) | Event::Pause | Event::Dictating(_) => {
+            return None;
+        }
     })
 }
 

@@ -1,0 +1,228 @@
+//! Takes the assistant's own voice out of what the microphone hears, with WebRTC's echo canceller.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use sonora_aec3::block::Block;
+use sonora_aec3::block_processor::BlockProcessor;
+use sonora_aec3::common::BLOCK_SIZE as FRAME;
+use sonora_aec3::config::EchoCanceller3Config;
+
+use crate::RATE;
+
+/// The canceller counts as 16-bit samples do.
+const FULL_SCALE: f32 = 32_767.0;
+/// Sound that passes the suppressor at this level, about -40 dB, is the user's voice.
+const VOICED: f32 = 300.0;
+/// For how many frames after that the user is taken to be talking still: a second.
+const TALKING: usize = RATE / FRAME;
+/// The assistant's volume while the user talks over it.
+const LOWERED: f32 = 0.15;
+/// Until the canceller has found a new sound's echo, what it lets through is no sign of the user.
+const SETTLING: usize = RATE * 3 / 2;
+/// The canceller finds an echo only after its source, and a device's stated latency may be too long.
+const LEAD: Duration = Duration::from_millis(60);
+/// How long after the voice its echo may still come.
+const TAIL: usize = RATE * 3 / 10;
+
+/// What the loudspeaker plays, for the microphone to know. Clones share it.
+#[derive(Clone, Debug, Default)]
+pub struct Playback(Arc<Mutex<Option<Playing>>>);
+
+#[derive(Debug)]
+struct Playing {
+    start: Instant,
+    samples: Vec<f32>,
+    /// Set once from the clock and then counted on, since jitter would spoil the filter.
+    next: Option<isize>,
+    /// How many samples the loudspeaker has been handed.
+    handed: usize,
+    lowered: Range<usize>,
+}
+
+impl Playback {
+    /// These samples, at [`RATE`], reach the loudspeaker from `start` on.
+    pub(crate) fn begin(&self, start: Instant, samples: Vec<f32>) {
+        *self.playing() = Some(Playing {
+            start,
+            samples,
+            next: None,
+            handed: 0,
+            lowered: 0..0,
+        });
+    }
+
+    /// The part to play softly, as sample numbers. The loudspeaker is about to get those before `handed`.
+    pub(crate) fn lowered(&self, handed: usize) -> Range<usize> {
+        self.playing().as_mut().map_or(0..0, |playing| {
+            playing.handed = handed;
+            playing.lowered.clone()
+        })
+    }
+
+    /// Lowers the voice for a second, from the first sample that neither side has used.
+    fn lower(&self) {
+        if let Some(playing) = &mut *self.playing() {
+            let heard = playing.next.unwrap_or(0).max(0) as usize;
+            let from = playing.handed.max(heard);
+            if heard > SETTLING {
+                playing.lowered = if playing.lowered.end < heard {
+                    from
+                } else {
+                    playing.lowered.start
+                }..from + RATE;
+            }
+        }
+    }
+
+    pub(crate) fn cut_short(&self) {
+        if let Some(playing) = &mut *self.playing() {
+            playing
+                .samples
+                .truncate(playing.next.unwrap_or(0).max(0) as usize);
+        }
+    }
+
+    /// What played during the frame that was captured from `at` on. `None` in silence.
+    fn frame(&self, at: Instant) -> Option<[f32; FRAME]> {
+        let mut slot = self.playing();
+        let playing = slot.as_mut()?;
+        let ahead = |one: Instant, two| {
+            (one.saturating_duration_since(two).as_secs_f64() * RATE as f64) as isize
+        };
+        let first = playing
+            .next
+            .unwrap_or(ahead(at + LEAD, playing.start) - ahead(playing.start, at + LEAD));
+        playing.next = Some(first + FRAME as isize);
+        let frame = std::array::from_fn(|it| {
+            usize::try_from(first + it as isize)
+                .ok()
+                .and_then(|it| Some(playing.samples.get(it)? * volume(&playing.lowered, it)))
+                .unwrap_or(0.0)
+        });
+        if first > (playing.samples.len() + TAIL) as isize {
+            *slot = None;
+        }
+        Some(frame)
+    }
+
+    fn playing(&self) -> std::sync::MutexGuard<'_, Option<Playing>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub(crate) fn volume(lowered: &Range<usize>, at: usize) -> f32 {
+    if lowered.contains(&at) { LOWERED } else { 1.0 }
+}
+
+pub(crate) struct Canceller {
+    playback: Playback,
+    processor: Box<BlockProcessor>,
+    /// For how many more frames the user is taken to be talking.
+    talking: usize,
+    /// Samples that wait for their frame to fill.
+    pub(crate) heard: Vec<f32>,
+    epoch: Instant,
+}
+
+impl Canceller {
+    pub(crate) fn new(playback: Playback, epoch: Instant) -> Self {
+        let mut config = EchoCanceller3Config::default();
+        config.filter.export_linear_aec_output = true;
+        Self {
+            playback,
+            processor: Box::new(BlockProcessor::new(&config, RATE, 1, 1)),
+            talking: 0,
+            heard: Vec::new(),
+            epoch,
+        }
+    }
+
+    /// Moves whole frames of what was heard to `out`. The last sample came at `end` after the epoch.
+    pub(crate) fn clean(&mut self, end: Duration, out: &mut Vec<f32>) {
+        let mut left = self.heard.len();
+        for heard in self.heard.chunks_exact(FRAME) {
+            // In silence the samples pass untouched, and cost nothing.
+            match self
+                .playback
+                .frame(self.epoch + end.saturating_sub(crate::duration_of(left)))
+            {
+                None => out.extend(heard),
+                Some(played) => {
+                    let (mut suppressed, mut subtracted) = (block_of(heard), Block::new(1, 1));
+                    self.processor.buffer_render(&block_of(&played));
+                    self.processor.process_capture(
+                        false,
+                        false,
+                        Some(&mut subtracted),
+                        &mut suppressed,
+                    );
+                    let power =
+                        suppressed.view(0, 0).iter().map(|it| it * it).sum::<f32>() / FRAME as f32;
+                    self.talking = self.talking.saturating_sub(1);
+                    if power > VOICED * VOICED {
+                        self.talking = TALKING;
+                        self.playback.lower();
+                    }
+                    // The suppressor also bites pieces out of a voice that talks over the echo, and Whisper
+                    // copes better with what subtraction leaves.
+                    let clean = if self.talking > 0 {
+                        subtracted
+                    } else {
+                        suppressed
+                    };
+                    out.extend(
+                        clean
+                            .view(0, 0)
+                            .iter()
+                            .map(|it| (it / FULL_SCALE).clamp(-1.0, 1.0)),
+                    );
+                }
+            }
+            left -= FRAME;
+        }
+        self.heard.drain(..self.heard.len() - left);
+    }
+}
+
+fn block_of(samples: &[f32]) -> Block {
+    let mut block = Block::new(1, 1);
+    block
+        .view_mut(0, 0)
+        .iter_mut()
+        .zip(samples)
+        .for_each(|(to, from)| *to = from * FULL_SCALE);
+    block
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+    use crate::{Speakable, Speaker};
+
+    #[test]
+    fn the_assistants_own_voice_is_taken_out() {
+        let said = Speaker::new(None, false).synthesise(&Speakable::exact("The meeting is at ten, in the large room on the second floor, and it lasts an hour.")).unwrap();
+        let (voice, epoch, playback) = (
+            said.at_rate(RATE as u32).unwrap(),
+            Instant::now(),
+            Playback::default(),
+        );
+        playback.begin(epoch, voice.clone());
+        let delayed = |at: usize, by: usize| at.checked_sub(by).map_or(0.0, |at| voice[at]);
+        let room: Vec<_> = (0..voice.len())
+            .map(|at| 0.6 * delayed(at, 700) + 0.2 * delayed(at, 1100))
+            .collect();
+        let (mut canceller, mut clean) = (Canceller::new(playback, epoch), Vec::new());
+        canceller.heard.clone_from(&room);
+        canceller.clean(crate::duration_of(room.len()), &mut clean);
+        let power = |samples: &[f32]| samples[RATE..].iter().map(|it| it * it).sum::<f32>();
+        assert!(
+            power(&clean) < power(&room) / 100.0,
+            "{} of {}",
+            power(&clean),
+            power(&room)
+        );
+    }
+}
