@@ -40,6 +40,9 @@ enum Command {
     Mask(commands::mask::Args),
     /// Paint over personal data in images
     Redact(commands::redact::Args),
+    /// List and import MCP servers
+    #[command(subcommand)]
+    Mcp(commands::mcp::Command),
     /// Check, explain and show the rules
     Policy(commands::policy::Args),
     /// Read, verify and export the log
@@ -76,6 +79,7 @@ impl Cli {
             Command::Doctor(args) => commands::doctor::run(args),
             Command::Do(args) => commands::request::run(args),
             Command::Route(args) => commands::route::run(args),
+            Command::Mcp(command) => commands::mcp::run(command),
             Command::Undo(args) => commands::request::undo(args),
             Command::Preview(args) => commands::preview::run(args),
             Command::Mask(args) => commands::mask::run(args),

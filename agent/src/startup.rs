@@ -61,12 +61,21 @@ impl Core {
     /// direct commands work at once and offline.
     pub(crate) async fn open(config: &Config) -> anyhow::Result<Self> {
         let core = Self::as_it_is(config)?;
-        if core.providers.has_model().await?
+        if core.has_an_upstream().await?
             && let Some(folder) = tokio::task::block_in_place(|| name_model(config))?
         {
             core.gateway.use_name_model(folder);
         }
         Ok(core)
+    }
+
+    /// The API can reach Anthropic where the assistant has no model.
+    pub(crate) async fn has_an_upstream(&self) -> Result<bool, Halt> {
+        let anthropic = self
+            .providers
+            .relay(hushgate_providers::Dialect::Messages)
+            .await;
+        Ok(self.providers.has_model().await? || matches!(anthropic, Ok(Some(_))))
     }
 
     /// The assistant, and the everyday tools that it uses.

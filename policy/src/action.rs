@@ -85,7 +85,29 @@ pub enum Action {
         /// The arguments, as the client will receive them.
         #[serde(default)]
         arguments: Value,
+        /// What the request let the model choose.
+        #[serde(default, skip_serializing_if = "Choice::is_free")]
+        choice: Choice,
     },
+}
+
+/// What a client's request left to the model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Choice {
+    /// Any tool, or none.
+    #[default]
+    Free,
+    /// Any tool, but it had to call one.
+    Any,
+    /// It had to call this tool.
+    Only,
+}
+
+impl Choice {
+    fn is_free(&self) -> bool {
+        *self == Self::Free
+    }
 }
 
 fn one() -> u8 {

@@ -38,7 +38,7 @@ mod text;
 mod verdict;
 mod vocabulary;
 
-pub use action::{Action, Arrangement, Button, Direction, ToolCall};
+pub use action::{Action, Arrangement, Button, Choice, Direction, ToolCall};
 pub use conduct::{Changed, Changes, Conduct, Operand, Sandbox, Search, Showing, Within};
 pub use context::{Context, Field, Focused, Role, Target};
 pub use effect::Effect;
@@ -51,7 +51,9 @@ pub use meaning::{Meaning, Meanings, Phrase, Wording};
 pub use path::usual_path;
 pub use policy::Policy;
 pub use reading::changes_of;
+pub use reading::tool_name::ToolName;
 pub use reply::{challenge_word, read_reply};
+pub use rules::value::AREAS;
 pub use rules::{
     Collector, MAX_RULES_BYTES, MaskPattern, Masking, NeverCapture, Retention, Rule, RulesError,
     Settings, Source, json_schema,

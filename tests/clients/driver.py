@@ -1,8 +1,9 @@
-"""Calls the gateway through the real boto3 or openai client, set up as docs/api.md says.
+"""Calls the gateway through the real boto3, openai or anthropic client, set up as docs/api.md says.
 
-Usage: driver.py boto3|openai. Each input line is {"request", "stream", "hang_up"}, where the
+Usage: driver.py boto3|openai|responses|anthropic.
+ Each input line is {"request", "stream", "hang_up"}, where the
 request holds the client's own keyword arguments. Each output line is what the client made of
-the reply, in one shape for both libraries. The tests do all the judging.
+the reply, in one shape for all of them. The tests do all the judging.
 """
 
 import base64
@@ -83,6 +84,14 @@ def boto3_caller():
     return call
 
 
+def failure(error):
+    return {
+        "error": type(error).__name__,
+        "status": getattr(error, "status_code", None),
+        "detail": str(error),
+    }
+
+
 def openai_caller():
     import openai
 
@@ -100,11 +109,7 @@ def openai_caller():
             else:
                 reply = client.chat.completions.create(**request)
         except openai.APIError as error:
-            return {
-                "error": type(error).__name__,
-                "status": getattr(error, "status_code", None),
-                "detail": str(error),
-            }
+            return failure(error)
         (choice,) = reply.choices
         calls = choice.message.tool_calls or []
         return {
@@ -119,8 +124,68 @@ def openai_caller():
     return call
 
 
+def responses_caller():
+    import openai
+
+    client = openai.OpenAI(max_retries=1)
+
+    def call(request, stream, hang_up):
+        try:
+            if stream:
+                with client.responses.stream(**request) as events:
+                    for event in events:
+                        if hang_up and event.type == "response.output_text.delta":
+                            return {"text": event.snapshot}
+                    reply = events.get_final_response()
+            else:
+                reply = client.responses.create(**request)
+        except openai.APIError as error:
+            return failure(error)
+        calls = [item for item in reply.output if item.type == "function_call"]
+        return {
+            "message": [item.model_dump() for item in reply.output],
+            "text": reply.output_text,
+            "calls": [[call.name, json.loads(call.arguments)] for call in calls],
+            "ids": [call.call_id for call in calls],
+            "stop": reply.status,
+            "tokens": reply.usage.total_tokens,
+        }
+
+    return call
+
+
+def anthropic_caller():
+    import anthropic
+
+    client = anthropic.Anthropic(max_retries=1)
+
+    def call(request, stream, hang_up):
+        try:
+            if stream:
+                with client.messages.stream(**request) as events:
+                    for text in events.text_stream:
+                        if hang_up and text:
+                            return {"text": text}
+                    reply = events.get_final_message()
+            else:
+                reply = client.messages.create(**request)
+        except anthropic.APIError as error:
+            return failure(error)
+        calls = [block for block in reply.content if block.type == "tool_use"]
+        return {
+            "message": {"role": "assistant", "content": [it.model_dump() for it in reply.content]},
+            "text": "".join(block.text for block in reply.content if block.type == "text"),
+            "calls": [[call.name, call.input] for call in calls],
+            "ids": [call.id for call in calls],
+            "stop": reply.stop_reason,
+            "tokens": reply.usage.input_tokens + reply.usage.output_tokens,
+        }
+
+    return call
+
+
 def main():
-    call = {"boto3": boto3_caller, "openai": openai_caller}[sys.argv[1]]()
+    call = globals()[f"{sys.argv[1]}_caller"]()
     for line in sys.stdin:
         print(json.dumps(call(**json.loads(line))), flush=True)
 

@@ -104,6 +104,7 @@ fn each_failure_is_tried_as_often_as_it_deserves_and_names_its_remedy() {
             1,
             "may be retired",
         ),
+        (Turn::error(400, "Input Tokens Exceeded"), 1, "too large"),
         (Turn::error(408, "ModelTimeoutException"), 2, "timed out"),
         (
             Turn::error(424, "ModelErrorException"),
@@ -198,4 +199,77 @@ fn wrong_settings_are_named_before_anything_is_sent() {
         product.run(&ASK).exits(2).says(why);
     }
     assert_eq!(double.requests().len(), 0);
+}
+
+#[test]
+fn under_an_admin_s_region_no_model_is_served_from_elsewhere() {
+    let double = Double::start(|_| Turn::say("Scattering."));
+    let pinned = |settings: &str, more: &str| {
+        let [product, _] = in_both_dialects(&double, settings);
+        with_admin_rules(product, &format!("[model]\nregion = '{REGION}'\n{more}")).run(&ASK)
+    };
+    pinned("", "").exits(0);
+    pinned("small = 'us.a'\nlarge = 'us.a'", "")
+        .exits(2)
+        .says("served from other places");
+    pinned("", "cross_region = true").exits(0);
+    let ollama = format!(
+        "provider = 'ollama'\nendpoint = '{}/v1'\nlarge = 'gpt-oss:120b-cloud'",
+        double.url()
+    );
+    pinned(&ollama, "cross_region = true")
+        .exits(2)
+        .says("served from other places");
+    assert_eq!(
+        Vec::from_iter(double.requests().into_iter().map(|it| it.model)),
+        ["amazon.nova-micro-v1:0", "us.amazon.nova-micro-v1:0"]
+    );
+}
+
+#[test]
+fn each_service_gets_what_it_demands_through_a_tool_call() {
+    let double = Double::start(|seen| match seen.calls().is_empty() {
+        true => Turn::call("shell", json!({ "command": "echo hi" })),
+        false => Turn::say("Scattering."),
+    });
+    for model in ["a-reasoner", "gemini-3", "deepseek-r2"] {
+        let [_, product] =
+            in_both_dialects(&double, &format!("small = '{model}'\nlarge = '{model}'"));
+        product.run(&ASK).exits(0).says("Scattering.");
+    }
+    // Only a refusal tells a reasoning model from another.
+    assert_eq!(double.rejections().len(), 2);
+
+    let [product, _] = in_both_dialects(
+        &double,
+        &format!(
+            "provider = 'ollama'\nendpoint = '{}/v1'\nlarge = 'qwen3'",
+            double.url()
+        ),
+    );
+    product.run(&ASK).exits(0).says("Scattering.");
+    let body = double.requests().pop().unwrap().body;
+    assert_eq!(
+        [
+            &body["options"]["num_ctx"],
+            &body["options"]["temperature"],
+            &body["think"],
+            &body["truncate"]
+        ],
+        [&json!(32_768), &json!(null), &json!(false), &json!(false)]
+    );
+}
+
+#[test]
+fn a_botched_call_is_tried_again_and_an_error_in_a_list_gives_its_reason() {
+    let double = Double::playing([
+        Turn::say("").stopping_with("malformed_tool_use"),
+        Turn::say("Scattering."),
+    ]);
+    let [product, _] = in_both_dialects(&double, NO_FALLBACK);
+    product.run(&ASK).exits(0).says("Scattering.");
+
+    let double = Double::start(|_| Turn::error(400, "ValidationException"));
+    let [_, product] = in_both_dialects(&double, "small = 'gemini-3'\nlarge = 'gemini-3'");
+    product.run(&ASK).exits(1).says("as the script asked");
 }

@@ -3,10 +3,12 @@
 
 use std::fs;
 
+use hushgate_tests::bedrock::{Double, Turn};
 use hushgate_tests::product::Product;
 use hushgate_tests::services::{
     CLIENT_ID, CLIENT_SECRET, Dovecot, Google, PASSWORD, Radicale, SmtpSink, USER, endpoints_table,
 };
+use serde_json::json;
 
 fn assert_sealed(product: &Product, secret: &str) {
     for entry in fs::read_dir(product.home()).unwrap() {
@@ -127,4 +129,32 @@ fn google_is_connected_through_the_browser() {
         .says("Connected Google Calendar.");
     assert_sealed(&product, "double-refresh-token");
     assert_sealed(&product, CLIENT_SECRET);
+}
+
+#[test]
+fn a_server_that_knows_only_ascii_is_searched_and_a_refusal_is_never_no_mail() {
+    let smtp = SmtpSink::start();
+    for (refused, search, told) in [
+        ("EXPUNGE", json!({ "words": "Köln" }), "Lunch"),
+        ("SEARCH", json!({}), "refused the search"),
+        ("FETCH", json!({}), "refused the fetch"),
+        ("LIST", json!({ "folder": "sent" }), "refused the list"),
+    ] {
+        let model = Double::start(move |seen| match seen.calls().is_empty() {
+            true => Turn::call("mail_search", search.clone()),
+            false => Turn::say("That is all I know."),
+        });
+        let product = Product::new().envs(model.env()).patterns_only();
+        let answers = format!(
+            "{USER}\n{}\n{}\n{PASSWORD}\n",
+            hushgate_tests::services::start_exchange(refused),
+            smtp.url()
+        );
+        product
+            .pipe(&["connect", "mail"], answers.as_bytes())
+            .exits(0);
+        product.run(&["do", "which mail is about Köln"]);
+        let result = model.requests()[1].last_text();
+        assert!(result.contains(told), "{result}");
+    }
 }

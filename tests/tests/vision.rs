@@ -170,3 +170,21 @@ fn preview_shows_what_is_sent_and_other_windows_are_blank() {
         [""; 0]
     );
 }
+
+#[test]
+fn a_model_that_only_talks_does_not_end_a_job_as_done() {
+    let desktop = TestDesktop::start();
+    desktop.open("inbox.html");
+    let model = Double::start(|seen| match seen.offers("use_screen") {
+        true => Turn::call("use_screen", json!({})),
+        false => Turn::say("The message is on the screen, with its Archive button."),
+    });
+    let product = Product::new()
+        .envs(desktop.env())
+        .envs(model.env())
+        .patterns_only();
+    product
+        .run(&["do", "put the first message away"])
+        .exits(1)
+        .says("only talked");
+}

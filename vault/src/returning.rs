@@ -164,7 +164,7 @@ impl Vault {
     }
 
     /// A name that a provider needs, such as a tool's, with each value in it as `EMAIL_1`.
-    pub(crate) fn mask_identifier(&mut self, name: &str, origin: &Origin) -> Result<Masked> {
+    pub fn mask_identifier(&mut self, name: &str, origin: &Origin) -> Result<Masked> {
         let spaced = name.replace(['_', '-', '.', ':', '/'], " ");
         let mut spans = self.known_spans(&spaced);
         if spans.is_empty() {

@@ -143,7 +143,7 @@ mod tests {
             AREAS
                 .iter()
                 .map(|area| area.name)
-                .eq(crate::settings::AREA_NAMES)
+                .eq(hushgate_policy::AREAS)
         );
     }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use hushgate_gateway::hub::Card;
-use hushgate_policy::{Context, Focused};
+use hushgate_policy::{Context, Focused, Layer};
 
 /// The program around the tools. Any method may block. An error is a message for the user.
 pub trait Host: Send + Sync {
@@ -12,6 +12,9 @@ pub trait Host: Send + Sync {
 
     /// Whether there is a desktop to open things on and read pages from.
     fn has_desktop(&self) -> bool;
+
+    /// Whose rules switch this area off, if any do.
+    fn switched_off_by(&self, area: &str) -> Option<Layer>;
 
     /// The page in the frontmost browser window.
     fn front_page(&self) -> Result<Page, String>;

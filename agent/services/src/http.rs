@@ -102,23 +102,33 @@ pub(crate) struct Http {
     loopback: OnceCell<Client>,
 }
 
+/// A client that follows no redirect and repeats no request.
+#[expect(
+    clippy::disallowed_methods,
+    reason = "the tools' HTTP clients are made here"
+)]
+pub(crate) fn builder(to: &Endpoint) -> reqwest::ClientBuilder {
+    let builder = Client::builder()
+        .user_agent(concat!("hushgate/", env!("CARGO_PKG_VERSION")))
+        .redirect(redirect::Policy::none())
+        .retry(reqwest::retry::never());
+    if is_loopback(to.url()) {
+        builder.no_proxy()
+    } else {
+        builder
+    }
+}
+
 impl Http {
-    #[expect(
-        clippy::disallowed_methods,
-        reason = "the tools' HTTP clients are made here"
-    )]
     pub(crate) async fn request(&self, method: Method, to: &Endpoint) -> Result<RequestBuilder> {
-        let builder = Client::builder()
-            .user_agent(concat!("hushgate/", env!("CARGO_PKG_VERSION")))
-            .redirect(redirect::Policy::none())
-            .retry(reqwest::retry::never())
-            .timeout(TIMEOUT);
-        let (client, builder) = if is_loopback(to.url()) {
-            (&self.loopback, builder.no_proxy())
+        let client = if is_loopback(to.url()) {
+            &self.loopback
         } else {
-            (&self.remote, builder)
+            &self.remote
         };
-        let client = client.get_or_try_init(async || builder.build()).await;
+        let client = client
+            .get_or_try_init(async || builder(to).timeout(TIMEOUT).build())
+            .await;
         Ok(client
             .could_not("set up TLS")?
             .request(method, to.0.clone()))

@@ -106,7 +106,7 @@ impl Programs {
             .stderr(Stdio::piped())
             .spawn();
         let mut child = child.could_not(&format!("start {program}"))?;
-        let _group = Group(child.id().and_then(|id| Pid::from_raw(id.try_into().ok()?)));
+        let _group = Group::of(&child);
         let (out, err) = (capped(child.stdout.take()), capped(child.stderr.take()));
         let stdin = child.stdin.take();
         let fed = async move {
@@ -196,7 +196,17 @@ impl Programs {
 }
 
 /// Ends whatever a program has started, when it ends, times out or is stopped.
-struct Group(Option<Pid>);
+pub(crate) struct Group(Option<Pid>);
+
+impl Group {
+    pub(crate) fn of(leader: &tokio::process::Child) -> Self {
+        Self(
+            leader
+                .id()
+                .and_then(|id| Pid::from_raw(id.try_into().ok()?)),
+        )
+    }
+}
 
 impl Drop for Group {
     fn drop(&mut self) {

@@ -6,27 +6,6 @@ use serde::{Deserialize, Deserializer};
 use crate::clock::Zone;
 use crate::http::Endpoint;
 
-pub(crate) const AREA_NAMES: [&str; 18] = [
-    "mail",
-    "calendar",
-    "tasks",
-    "reminders",
-    "memory",
-    "skills",
-    "web",
-    "weather",
-    "briefings",
-    "files",
-    "browser",
-    "notes",
-    "messages",
-    "media",
-    "clipboard",
-    "apps",
-    "scripts",
-    "assistant",
-];
-
 /// The `[tools]` table of `config.toml`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -78,7 +57,7 @@ impl Default for Endpoints {
 /// A misspelt name must not leave an area switched on.
 fn area_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     let names = Vec::<String>::deserialize(deserializer)?;
-    let known = AREA_NAMES;
+    let known = hushgate_policy::AREAS;
     match names.iter().find(|name| !known.contains(&name.as_str())) {
         Some(name) => Err(D::Error::custom(format!(
             "no tools are called `{name}`; choose from {}",

@@ -28,6 +28,10 @@ pub(crate) struct FakeHost {
 }
 
 impl Host for FakeHost {
+    fn switched_off_by(&self, _: &str) -> Option<hushgate_policy::Layer> {
+        None
+    }
+
     fn embedding_model(&self) -> Result<PathBuf, String> {
         let models = std::env::var_os("HUSHGATE_MODELS").map(PathBuf::from);
         let models = models.unwrap_or_else(|| hushgate_tests::build_cache().join("models"));
@@ -132,7 +136,7 @@ impl Bench {
             program,
         };
         let mut services = Services::open(settings, places, keys, host.clone()).unwrap();
-        services.reach = crate::settings::AREA_NAMES
+        services.reach = hushgate_policy::AREAS
             .into_iter()
             .chain(["contacts"])
             .collect();

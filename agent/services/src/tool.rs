@@ -171,7 +171,11 @@ impl Services {
         if self.settings.off.iter().any(|name| name == area.name) {
             return Some("it is switched off under [tools] in config.toml");
         }
-        (area.lacks)(self)
+        match self.host.switched_off_by(area.name) {
+            Some(hushgate_policy::Layer::Admin) => Some("the admin's rules switch it off"),
+            Some(_) => Some("your rules switch it off"),
+            None => (area.lacks)(self),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod claims;
 mod cycles;
 mod direct;
 mod moves;
+mod offer;
 mod recap;
 mod receipt;
 mod router;
@@ -23,7 +24,7 @@ use hushgate_gateway::hub::{Channel, Event, Request, Utterance};
 use hushgate_gateway::masking::{Masked, Plain};
 use hushgate_gateway::{Conversation, Gateway, Halt, Names, Opening};
 use hushgate_providers::Providers;
-use hushgate_services::{Command, Services};
+use hushgate_services::{Command, Servers, Services};
 
 use self::claims::{Untruth, asks_for_a_deed, only_asks};
 use self::direct::NothingThere;
@@ -44,6 +45,7 @@ pub(crate) struct Assistant {
     gateway: Arc<Gateway>,
     providers: Arc<Providers>,
     services: Services,
+    servers: Servers,
     screen: Option<Screen>,
     talk: Option<Talk>,
     /// The task that the next "undo" is about, if not the latest.
@@ -87,6 +89,7 @@ impl Assistant {
         Self {
             gateway,
             providers,
+            servers: Servers::new(services.clone()),
             services,
             screen,
             talk: None,
@@ -227,6 +230,7 @@ impl Assistant {
             providers: &self.providers,
             task,
             services: &mut self.services,
+            servers: &mut self.servers,
             screen: self.screen.as_mut(),
             request,
             earlier_deeds: &earlier_deeds,

@@ -17,16 +17,15 @@ pub(super) fn use_screen() -> ToolSpec {
     )
 }
 
-/// It names the area of each of these tools.
-pub(super) fn load_tools(tools: &[ToolSpec]) -> ToolSpec {
+pub(super) fn load_tools(areas: &[&Masked]) -> ToolSpec {
     let about = "Get more tools, when none of those here does the job. The areas are: ";
     let mut spec = ToolSpec::constant(AREA, "load_tools", about, || {
         one_string("area", "One of the areas.")
     });
-    for (index, area) in tools.chunk_by(|one, two| one.area == two.area).enumerate() {
+    for (index, area) in areas.iter().enumerate() {
         spec.description
             .push_constant(if index == 0 { "" } else { ", " });
-        spec.description.push(&area[0].area);
+        spec.description.push(area);
     }
     spec.description.push(&Masked::constant("."));
     spec

@@ -33,6 +33,7 @@ pub(super) struct Deed {
     pub(super) words: String,
     pub(super) app: Option<String>,
     pub(super) succeeded: bool,
+    is_a_servers: bool,
     /// Which of its task's intents it is, from 1.
     pub(super) step: u32,
 }
@@ -95,6 +96,9 @@ impl Deed {
             words: words.to_owned(),
             effects: record.effects.clone(),
             app: record.app.clone(),
+            is_a_servers: json["place"]
+                .as_str()
+                .is_some_and(|it| it.ends_with(hushgate_services::Servers::PLACE)),
             succeeded: false,
             step: 0,
             action,
@@ -108,6 +112,7 @@ impl Deed {
     /// Whether it is input or a command, either of which could have been about anything.
     pub(super) fn is_general(&self) -> bool {
         self.is_input()
+            || self.is_a_servers
             || matches!(
                 &*self.action,
                 LOOK | "shell" | "open_app" | "open_url" | "shortcut_run" | "applescript_run"
@@ -208,6 +213,7 @@ pub(super) mod tests {
 
     pub(in crate::assistant) fn deed(action: &str, words: &str, effect: Option<&str>) -> Deed {
         let mut deed = Deed {
+            is_a_servers: false,
             action: action.into(),
             effects: effect.into_iter().map(String::from).collect(),
             words: words.into(),

@@ -9,6 +9,7 @@ use hushgate_gateway::toolset::Toolset;
 use hushgate_gateway::{Outcome, Route, Work};
 use hushgate_providers::Tier;
 
+use super::claims::only_asks;
 use super::cycles::{Circling, Footprint, GOING_ROUND, Trail};
 use super::moves;
 use super::work::{GaveUp, Job, NO_DISPLAY, Set, answer, step_of, tell};
@@ -35,7 +36,18 @@ impl Job<'_> {
             .route(Route::Vision, "the model asked to see the screen")?;
         let screen = self.screen.as_deref_mut().context(NO_DISPLAY)?;
         screen.claim()?;
-        let tools = [screen.specs(), vec![shell::spec()], moves::on_screen()].concat();
+        let has_shell = !self
+            .gateway
+            .policy()?
+            .settings()
+            .areas_off
+            .contains_key("shell");
+        let tools = [
+            screen.specs(),
+            Vec::from_iter(has_shell.then(shell::spec)),
+            moves::on_screen(),
+        ]
+        .concat();
         self.settle(LONG_PATIENCE).await?;
         let mut brief = Masked::constant("Request: ");
         brief.push(self.task.request());
@@ -52,6 +64,7 @@ impl Job<'_> {
         // It holds no view and only grows, so that each request starts as the one before did.
         let mut messages = vec![Message::User(vec![Part::Text(brief)])];
         let (mut trail, mut view) = (Trail::default(), self.look().await?);
+        let mut has_only_talked = false;
         loop {
             let tier = if view.len() > 1 {
                 Tier::Vision
@@ -67,8 +80,16 @@ impl Job<'_> {
                 .await?;
             if turn.calls.is_empty() {
                 let reply = turn.text.clone().unwrap_or_default();
-                let Some(objection) = self.vet(&reply, &tools)? else {
-                    return Ok(reply);
+                // Some services ignore the demand for a call. Words alone can answer, but can't do a job.
+                let objection = match self.vet(&reply, &tools)? {
+                    Some(objection) => objection,
+                    None if only_asks(self.request.text.expose()) => return Ok(reply),
+                    None if std::mem::replace(&mut has_only_talked, true) => {
+                        bail!("the model only talked, and called no tool")
+                    }
+                    None => Masked::constant(
+                        "Words do nothing here. Call a tool to act, `done` if the view shows the job done, or `give_up`.\n",
+                    ),
                 };
                 messages.extend([turn.into(), Message::User(vec![Part::Text(objection)])]);
                 continue;

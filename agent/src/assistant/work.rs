@@ -9,7 +9,7 @@ use hushgate_gateway::model::{Call, CallResult, Part, Prompt};
 use hushgate_gateway::toolset::Toolset;
 use hushgate_gateway::{Content, Gateway, Halt, Outcome, Ran, Task, Turn, Work};
 use hushgate_providers::{Providers, Tier};
-use hushgate_services::{Services, Taped};
+use hushgate_services::{Servers, Services, Taped};
 
 use super::receipt::Deed;
 use super::sentence;
@@ -26,6 +26,7 @@ pub(super) struct Job<'a> {
     pub(super) providers: &'a Providers,
     pub(super) task: Task<'a>,
     pub(super) services: &'a mut Services,
+    pub(super) servers: &'a mut Servers,
     pub(super) screen: Option<&'a mut Screen>,
     pub(super) request: &'a Request,
     pub(super) earlier_deeds: &'a [Deed],
@@ -55,6 +56,7 @@ pub(super) enum Set {
     Screen,
     Shell,
     Services,
+    Servers,
 }
 
 impl Set {
@@ -108,6 +110,22 @@ impl Job<'_> {
             matches!(work, Work::Direct(..)),
             matches!(work, Work::Direct(..) | Work::Model(_)),
         );
+        let area = match set {
+            Set::Screen => "screen",
+            Set::Shell => "shell",
+            Set::Servers => "mcp",
+            Set::Services => "",
+        };
+        if let Some(layer) = self.gateway.policy()?.settings().areas_off.get(area) {
+            bail!(
+                "the {area} is switched off by {} rules",
+                if *layer == hushgate_policy::Layer::Admin {
+                    "the admin's"
+                } else {
+                    "your"
+                }
+            );
+        }
         let mut shell;
         let tools: &mut dyn Toolset = match set {
             Set::Shell => {
@@ -115,6 +133,7 @@ impl Job<'_> {
                 &mut shell
             }
             Set::Services => self.services,
+            Set::Servers => self.servers,
             Set::Screen => {
                 let screen = self.screen.as_deref_mut().context(NO_DISPLAY)?;
                 if !is_a_glance {
@@ -125,7 +144,16 @@ impl Job<'_> {
         };
         let mut taping = Taping::of(tools, is_direct);
         let ran = self.task.run(work, &mut taping).await?;
-        self.notes.tape.extend(taping.taped.filter(|_| is_a_step));
+        let needs_loading = |taped| {
+            if set == Set::Servers {
+                Taped::Unrepeatable("it used an MCP server".into())
+            } else {
+                taped
+            }
+        };
+        self.notes
+            .tape
+            .extend(taping.taped.filter(|_| is_a_step).map(needs_loading));
         if !is_a_glance {
             self.notes.seen += ran.words.as_str();
             self.notes.withheld = ran.withheld.clone().or(self.notes.withheld.take());
@@ -158,7 +186,9 @@ impl Job<'_> {
 }
 
 pub(super) fn answer(call: &Call, ran: Ran) -> CallResult {
-    tell(call, ran.words, ran.outcome != Outcome::Done)
+    let mut result = tell(call, ran.words, ran.outcome != Outcome::Done);
+    result.parts.extend(ran.image.map(Part::Image));
+    result
 }
 
 pub(super) fn tell(call: &Call, words: Masked, failed: bool) -> CallResult {

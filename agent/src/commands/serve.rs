@@ -42,7 +42,7 @@ pub(crate) fn serve_until_stopped(
         let core = startup::Core::open(&config).await?;
         // A broken name model or contacts file should stop the server now, not fail each request.
         core.gateway.detector()?.warm_up()?;
-        if !core.providers.has_model().await? {
+        if !core.has_an_upstream().await? {
             let _ = writeln!(io::stderr(), "{HOW_TO_CONNECT}");
         }
         let mut interrupts = Interrupts::catch()?;

@@ -126,7 +126,7 @@ impl Screen {
             Step::SwitchTo(None) => {
                 let front = earlier
                     .and_then(|aim| aim.window)
-                    .map_or(Err(self.desktop.subject()?.map(|it| it.id)), Ok);
+                    .ok_or(self.desktop.subject()?.map(|it| it.id));
                 return self.switch_to(
                     |window| {
                         front.map_or_else(

@@ -62,6 +62,17 @@ impl Host for Agent {
         self.desktop.is_some()
     }
 
+    fn switched_off_by(&self, area: &str) -> Option<hushgate_policy::Layer> {
+        // While the rules are broken, no task starts.
+        self.gateway
+            .policy()
+            .ok()?
+            .settings()
+            .areas_off
+            .get(area)
+            .copied()
+    }
+
     fn front_page(&self) -> Result<Page, String> {
         self.read_front_page().map_err(|error| format!("{error:#}"))
     }

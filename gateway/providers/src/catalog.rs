@@ -58,7 +58,7 @@ const FREE: Price = Price {
     output: 0.0,
 };
 /// Stands in for a price that nobody gave. Zero would switch the spend cap off.
-const ASSUMED: Price = Price {
+pub(crate) const ASSUMED: Price = Price {
     input: 3.0,
     output: 15.0,
 };
@@ -124,7 +124,8 @@ impl Defaults {
     /// may take a request anywhere.
     fn of_bedrock(region: &str) -> Self {
         let (first, second) = match region.split('-').next() {
-            Some("us") if region.starts_with("us-gov-") => ("us-gov.", None),
+            // London and GovCloud have Nova in the region, and no profile for it.
+            _ if region == "eu-west-2" || region.starts_with("us-gov-") => ("", None),
             Some("us") => ("us.", Some("us.")),
             Some("eu") => ("eu.", Some("eu.")),
             Some("ap") if region == "ap-northeast-1" => ("apac.", Some("jp.")),
@@ -142,7 +143,8 @@ impl Defaults {
 }
 
 impl Catalog {
-    /// `local` says that the provider runs on this machine, where a model costs nothing.
+    /// `local` says that the provider runs on this machine, where a model costs nothing. With no
+    /// `region`, Bedrock's defaults are the ids that never leave the region that is asked.
     pub(crate) fn new(config: &ModelConfig, region: &str, local: bool) -> Result<Self, ModelError> {
         let defaults = Defaults::of(config.provider, region);
         let given = [&config.small, &config.large, &config.vision];
@@ -238,13 +240,35 @@ impl Catalog {
                 .find(|(base, _)| id.ends_with(base))
                 .map(|(_, price)| price)
         };
-        let price = self
-            .prices
+        let unlisted = if is_in_ollamas_cloud(id) {
+            &ASSUMED
+        } else {
+            &self.unlisted
+        };
+        self.prices
             .get(id)
             .or_else(listed)
-            .unwrap_or(&self.unlisted);
-        (usage.input as f64 * price.input + usage.output as f64 * price.output) / 1e6
+            .unwrap_or(unlisted)
+            .of(usage)
     }
+
+    /// Every id that the config or the defaults name.
+    pub(crate) fn ids(&self) -> std::collections::BTreeSet<&str> {
+        self.names.values().map(String::as_str).collect()
+    }
+}
+
+impl Price {
+    /// In US dollars.
+    pub(crate) fn of(&self, usage: Usage) -> f64 {
+        (usage.input as f64 * self.input + usage.output as f64 * self.output) / 1e6
+    }
+}
+
+/// A local Ollama passes such a model's requests on to ollama.com.
+pub(crate) fn is_in_ollamas_cloud(id: &str) -> bool {
+    let id = id.trim().to_lowercase();
+    id.ends_with("-cloud") || id.ends_with(":cloud")
 }
 
 /// Whether a model is known to read only text.
@@ -277,6 +301,8 @@ mod tests {
             ("eu-west-3", "eu.amazon.nova-2-lite-v1:0"),
             ("ap-northeast-1", "jp.amazon.nova-2-lite-v1:0"),
             ("ap-south-1", "apac.amazon.nova-lite-v1:0"),
+            ("eu-west-2", "amazon.nova-lite-v1:0"),
+            ("us-gov-west-1", "amazon.nova-lite-v1:0"),
             ("sa-east-1", "amazon.nova-lite-v1:0"),
         ] {
             assert_eq!(catalog("", region).unwrap().id(Tier::Vision), vision);

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU16;
 
+use hushgate_gateway::model::ModelError;
 use serde::Deserialize;
 use zeroize::Zeroizing;
 
@@ -86,6 +87,38 @@ pub struct Price {
 pub(crate) struct Pins {
     pub(crate) endpoint: Option<String>,
     pub(crate) region: Option<String>,
+    pub(crate) cross_region: bool,
+}
+
+impl Pins {
+    /// Refuses a model that is served elsewhere, whichever endpoint is asked.
+    pub(crate) fn check_model(&self, id: &str) -> Result<(), ModelError> {
+        const GEOGRAPHIES: [&str; 9] = ["us", "us-gov", "eu", "apac", "jp", "au", "ca", "in", "uk"];
+        let prefix = id
+            .rsplit('/')
+            .next()
+            .and_then(|name| name.split_once('.'))
+            .map(|(prefix, _)| prefix);
+        let is_a_profile =
+            prefix.is_some_and(|it| GEOGRAPHIES.contains(&it)) || id.contains("inference-profile");
+        let place = match (&self.region, &self.endpoint) {
+            (Some(region), _)
+                if prefix == Some("global") || (is_a_profile && !self.cross_region) =>
+            {
+                region
+            }
+            (Some(place), _) | (_, Some(place)) if crate::catalog::is_in_ollamas_cloud(id) => place,
+            _ => return Ok(()),
+        };
+        let kind = if prefix == Some("global") {
+            "a global model"
+        } else {
+            "a model that is served from other places"
+        };
+        Err(ModelError::Config(format!(
+            "the admin's rules keep requests in {place}, which rules out {kind}: {id}"
+        )))
+    }
 }
 
 #[expect(

@@ -31,7 +31,18 @@ pub(crate) fn from_status(status: u16, message: &str, retry_after: Option<&str>)
         message if message.is_empty() => format!("HTTP {status}"),
         message => format!("HTTP {status}: {message}"),
     };
+    let said = message.to_lowercase();
+    let is_too_long = [
+        "input tokens exceeded",
+        "too long",
+        "context length",
+        "context window",
+        "context size",
+    ]
+    .iter()
+    .any(|it| said.contains(it));
     match status {
+        400 | 422 if is_too_long => ModelError::TooLarge(detail),
         401..=403 => ModelError::Denied(detail),
         404 => ModelError::NotFound(detail),
         408 => ModelError::Failed(format!("it timed out; {detail}")),

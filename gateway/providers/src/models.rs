@@ -5,16 +5,14 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use hushgate_gateway::model::{
-    HOW_TO_CONNECT, Model, ModelError, Prompt, Recorded, Reply, Sending, Usage,
+    HOW_TO_CONNECT, Model, ModelError, Prompt, Recorded, Reply, Sending,
 };
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use zeroize::Zeroizing;
 
 use crate::bedrock::Bedrock;
 use crate::bedrock::account::{self, Account};
 use crate::catalog::{self, Catalog, Tier};
 use crate::config::{Environment, ModelConfig, Pins, Provider};
-use crate::endpoint::Endpoint;
 use crate::openai::OpenAi;
 use crate::reply::{self, Converse};
 use crate::transport::Transport;
@@ -25,22 +23,13 @@ const MAX_TOKENS: u16 = 3000;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
-/// The two wire formats.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    /// Bedrock's.
-    Converse,
-    /// OpenAI's chat completions.
-    Chat,
-}
-
 /// The connected services. The assistant uses the OpenAI-style one if there is one.
 pub struct Models {
-    bedrock: Option<(Bedrock, Transport)>,
-    openai: Option<OpenAi>,
-    catalog: Catalog,
+    pub(crate) bedrock: Option<(Bedrock, Transport)>,
+    pub(crate) openai: Option<OpenAi>,
+    pub(crate) catalog: Catalog,
     switched: RwLock<Option<String>>,
-    pinned_region: Option<String>,
+    pins: Pins,
     timeout: Duration,
     max_tokens: u16,
 }
@@ -66,7 +55,11 @@ impl Models {
         if account.is_none() && openai.is_none() {
             return Ok(None);
         }
-        let region = account.as_ref().map_or("", |account| &account.region);
+        let may_roam = pins.region.is_none() || pins.cross_region;
+        let region = account
+            .as_ref()
+            .filter(|_| may_roam)
+            .map_or("", |account| &account.region);
         let local = openai
             .as_ref()
             .is_some_and(|openai| openai.transport.endpoint.is_loopback());
@@ -82,7 +75,7 @@ impl Models {
             }),
             openai,
             switched: RwLock::new(None),
-            pinned_region: pins.region.clone(),
+            pins: pins.clone(),
             timeout: Duration::from_secs(
                 config
                     .timeout_seconds
@@ -104,9 +97,12 @@ impl Models {
         Chosen { models: self, id }
     }
 
-    /// In US dollars.
-    pub fn cost(&self, id: &str, usage: Usage) -> f64 {
-        self.catalog.cost(id, usage)
+    /// Where the assistant's requests go.
+    pub fn endpoint(&self) -> Option<&crate::Endpoint> {
+        self.openai
+            .as_ref()
+            .map(|it| &it.transport.endpoint)
+            .or(self.bedrock.as_ref().map(|(_, it)| &it.endpoint))
     }
 
     /// Uses the named model from now on, and gives its id. "Default" undoes it, and gives `None`.
@@ -127,20 +123,6 @@ impl Models {
         Ok(id)
     }
 
-    /// Where requests in `dialect` go, if anywhere.
-    pub fn endpoint(&self, dialect: Dialect) -> Option<&Endpoint> {
-        match dialect {
-            Dialect::Converse => self
-                .bedrock
-                .as_ref()
-                .map(|(_, transport)| &transport.endpoint),
-            Dialect::Chat => self
-                .openai
-                .as_ref()
-                .map(|openai| &openai.transport.endpoint),
-        }
-    }
-
     /// Sends a prompt. A failure that may pass is tried again, up to three attempts in all.
     async fn converse(&self, id: &str, prompt: &Prompt) -> Result<Reply, ModelError> {
         let client: &dyn Converse = match (&self.openai, &self.bedrock) {
@@ -148,7 +130,7 @@ impl Models {
             (None, Some((bedrock, _))) => bedrock,
             (None, None) => return Err(ModelError::Config(HOW_TO_CONNECT.into())),
         };
-        self.check_geography(id)?;
+        self.pins.check_model(id)?;
         if catalog::is_text_only(id) && turns::has_images(prompt) {
             return Err(ModelError::NoImages(id.to_owned()));
         }
@@ -165,50 +147,6 @@ impl Models {
                 Err(error) if attempts >= error::attempts(&error) => return Err(error),
                 Err(error) => tokio::time::sleep(pause(&error, attempts)).await,
             }
-        }
-    }
-
-    /// Sends an API client's masked request once, with our credentials. Retries are the client's.
-    pub async fn relay(
-        &self,
-        dialect: Dialect,
-        id: &str,
-        streaming: bool,
-        request: Recorded<'_>,
-    ) -> Result<reqwest::Response, ModelError> {
-        const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
-        let Sending::Relayed(body, _) = request.content() else {
-            return Err(ModelError::Config("a prompt is in no dialect".into()));
-        };
-        let body = body.to_vec();
-        self.check_geography(id)?;
-        match (dialect, &self.bedrock, &self.openai) {
-            (Dialect::Converse, Some((bedrock, transport)), _) => {
-                let operation = if streaming {
-                    "converse-stream"
-                } else {
-                    "converse"
-                };
-                let id = utf8_percent_encode(id, RESERVED);
-                let url = format!("{}/model/{id}/{operation}", transport.endpoint);
-                transport
-                    .post(&url, bedrock.authorize(&url, &body).await?, body)
-                    .await
-            }
-            (Dialect::Chat, _, Some(openai)) => openai.post(body).await,
-            _ => Err(ModelError::Config(HOW_TO_CONNECT.into())),
-        }
-    }
-
-    /// A `global.` profile is served from any region, whichever one is asked.
-    fn check_geography(&self, id: &str) -> Result<(), ModelError> {
-        match &self.pinned_region {
-            Some(region) if id.split('/').any(|part| part.starts_with("global.")) => {
-                Err(ModelError::Config(format!(
-                    "the admin's rules keep requests in {region}, which rules out a global model"
-                )))
-            }
-            _ => Ok(()),
         }
     }
 }
@@ -241,7 +179,9 @@ impl Model for Chosen {
             ));
         };
         let reply = self.models.converse(&self.id, prompt).await?;
-        let cost = reply.usage.map(|usage| self.models.cost(&self.id, usage));
+        let cost = reply
+            .usage
+            .map(|usage| self.models.catalog.cost(&self.id, usage));
         Ok(Reply { cost, ..reply })
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use hushgate_gateway::{Gateway, Halt};
 use tokio::sync::Mutex;
 
-use crate::config::Pins;
+use crate::config::{Environment, Pins};
+use crate::relay::{Anthropic, Dialect, Relay, Service};
 use crate::stored_key::StoredKey;
 use crate::{ModelConfig, Models};
 
@@ -14,6 +15,7 @@ pub struct Providers {
     gateway: Arc<Gateway>,
     config: ModelConfig,
     connected: Mutex<Option<(Pins, Option<Arc<Models>>)>>,
+    anthropic: Mutex<Option<(Pins, Arc<Anthropic>)>>,
 }
 
 impl Providers {
@@ -23,16 +25,13 @@ impl Providers {
             gateway,
             config,
             connected: Mutex::default(),
+            anthropic: Mutex::default(),
         })
     }
 
     /// The clients, under the admin's endpoint and region as they are now. `None` with no credentials.
     pub async fn models(&self) -> Result<Option<Arc<Models>>, Halt> {
-        let policy = self.gateway.policy()?;
-        let pins = Pins {
-            endpoint: policy.settings().endpoint.clone(),
-            region: policy.settings().region.clone(),
-        };
+        let pins = self.pins()?;
         let mut kept = self.connected.lock().await;
         if let Some((_, models)) = kept.as_ref().filter(|(under, _)| *under == pins) {
             return Ok(models.clone());
@@ -42,6 +41,57 @@ impl Providers {
             .map(Arc::new);
         *kept = Some((pins, models.clone()));
         Ok(models)
+    }
+
+    fn pins(&self) -> Result<Pins, Halt> {
+        let policy = self.gateway.policy()?;
+        let settings = policy.settings();
+        Ok(Pins {
+            endpoint: settings.endpoint.clone(),
+            region: settings.region.clone(),
+            cross_region: settings.cross_region,
+        })
+    }
+
+    /// The way to the service that speaks a dialect, if one is connected.
+    pub async fn relay(&self, dialect: Dialect) -> Result<Option<Relay>, Halt> {
+        let pins = self.pins()?;
+        let service = if matches!(dialect, Dialect::Messages | Dialect::CountTokens) {
+            let mut kept = self.anthropic.lock().await;
+            if kept.as_ref().is_none_or(|(under, _)| *under != pins) {
+                *kept = Anthropic::find(&pins, &Environment::of_process(None))?
+                    .map(|it| (pins.clone(), Arc::new(it)));
+            }
+            kept.as_ref()
+                .map(|(_, it)| Service::Anthropic(Arc::clone(it)))
+        } else {
+            self.models().await?.map(Service::Models)
+        };
+        Ok(service.and_then(|service| Relay::to(service, dialect, pins, &self.config)))
+    }
+
+    /// The models that a client may name: as their service lists them, or else as the config does.
+    pub async fn model_list(&self, dialect: Dialect) -> Result<Vec<serde_json::Value>, Halt> {
+        let mut listed = match self.relay(dialect).await? {
+            Some(relay) => relay.list().await.unwrap_or_default(),
+            None => Vec::new(),
+        };
+        if let Some(models) = self
+            .models()
+            .await
+            .ok()
+            .flatten()
+            .filter(|_| listed.is_empty() && dialect != Dialect::Messages)
+        {
+            listed.extend(models.catalog.ids().into_iter().map(|id| serde_json::json!({ "id": id, "object": "model", "created": 0, "owned_by": self.config.provider.name() })));
+        }
+        let pins = self.pins()?;
+        listed.retain(|model| {
+            model["id"]
+                .as_str()
+                .is_some_and(|id| pins.check_model(id).is_ok())
+        });
+        Ok(listed)
     }
 
     /// Whether requests can go to a model.

@@ -23,17 +23,26 @@ impl Transport {
         }
     }
 
-    pub(crate) async fn post(
+    /// A POST, or with no body a GET.
+    pub(crate) async fn send(
         &self,
         url: &str,
         authorization: Vec<(String, String)>,
-        body: Vec<u8>,
+        body: Option<Vec<u8>>,
     ) -> Result<reqwest::Response, ModelError> {
         let client = self
             .client
             .get_or_try_init(async || self.endpoint.http_client())
             .await?;
-        let mut request = client.post(url).header(CONTENT_TYPE, "application/json");
+        let mut request = body.map_or_else(
+            || client.get(url),
+            |body| {
+                client
+                    .post(url)
+                    .header(CONTENT_TYPE, "application/json")
+                    .body(body)
+            },
+        );
         for (name, value) in authorization {
             let mut value = HeaderValue::try_from(value).map_err(|_| {
                 ModelError::Config("the API key holds a line break or a control character".into())
@@ -41,7 +50,7 @@ impl Transport {
             value.set_sensitive(true);
             request = request.header(name, value);
         }
-        request.body(body).send().await.map_err(|error| {
+        request.send().await.map_err(|error| {
             ModelError::Unreachable(format!("{}: {}", self.endpoint, root_cause(&error)))
         })
     }

@@ -14,8 +14,8 @@ use axum::middleware::map_request_with_state;
 use axum::routing::get;
 use axum::{Json, Router};
 use futures::{StreamExt, stream};
-use hyper::server::conn::http1;
-use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper::server::conn::{http1, http2};
+use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
@@ -31,6 +31,7 @@ use hushgate_providers::Providers;
 const PATIENCE: Duration = Duration::from_secs(10);
 /// Further clients wait in the system's queue.
 const MOST_CONNECTIONS: usize = 512;
+const MOST_STREAMS: u32 = 64;
 
 const HEADERS_STALLED: &[u8] = b"HTTP/1.1 408 Request Timeout\r\nconnection: close\r\n\r\n\
     Hushgate: the headers stalled; all of them must arrive within 10 seconds\n";
@@ -108,6 +109,24 @@ impl Server {
 async fn serve_connection(stream: TcpStream, routes: Router) {
     // A stream's small pieces must not wait for one another.
     let _ = stream.set_nodelay(true);
+    // AWS's JavaScript SDK speaks HTTP/2 from its first byte.
+    let mut start = [0; 3];
+    match timeout(PATIENCE, stream.peek(&mut start)).await {
+        Ok(Ok(_)) if &start == b"PRI" => {
+            let mut builder = http2::Builder::new(TokioExecutor::new());
+            builder
+                .timer(TokioTimer::new())
+                .keep_alive_interval(PATIENCE)
+                .max_concurrent_streams(MOST_STREAMS);
+            return drop(
+                builder
+                    .serve_connection(TokioIo::new(stream), TowerToHyperService::new(routes))
+                    .await,
+            );
+        }
+        Ok(Ok(_)) => {}
+        _ => return,
+    }
     let mut connection = http1::Builder::new()
         .timer(TokioTimer::new())
         .header_read_timeout(PATIENCE)
@@ -133,6 +152,7 @@ async fn admit(
         .headers()
         .get(HOST)
         .and_then(|host| host.to_str().ok())
+        .or(request.uri().authority().map(|it| it.as_str()))
         .unwrap_or_default();
     let name = host.strip_suffix(&format!(":{port}")).unwrap_or(host);
     if name != "127.0.0.1" && !name.eq_ignore_ascii_case("localhost") {

@@ -9,7 +9,9 @@ use hushgate_vault::{Masked, Vault};
 use super::{Task, record};
 use crate::Halt;
 use crate::masking::Restoring;
-use crate::model::{Call, CallId, Message, Model, Part, Prompt, Recorded, Reply, Sending};
+use crate::model::{
+    Call, CallId, Message, Model, Part, Prompt, Recorded, Reply, Sending, ToolSpec,
+};
 
 /// What to send.
 pub enum Content {
@@ -36,6 +38,31 @@ impl From<Turn> for Message {
 }
 
 impl Task<'_> {
+    /// Another program's tool, as a model may be told of it. Its words are outside content.
+    pub fn describe(
+        &mut self,
+        area: &str,
+        name: &str,
+        about: &str,
+        schema: &serde_json::Value,
+    ) -> Result<ToolSpec, Halt> {
+        let origin = hushgate_vault::Origin::Outside(format!("the tools of {area}"));
+        Ok(ToolSpec {
+            area: self.name(area)?,
+            name: self.name(name)?,
+            description: crate::blocking(|| self.vault.mask(about, &origin))?,
+            schema: self.vault.mask_json(schema, &origin)?,
+        })
+    }
+
+    /// The name of another program, or of its tool.
+    pub fn name(&mut self, name: &str) -> Result<Masked, Halt> {
+        Ok(self.vault.mask_identifier(
+            name,
+            &hushgate_vault::Origin::Stored("a tool's name".into()),
+        )?)
+    }
+
     /// Asks a model. `why` tells a reviewer why it was this one.
     pub async fn consult(
         &mut self,
@@ -159,6 +186,7 @@ impl Task<'_> {
             self.gateway
                 .replies
                 .remember(self.vault, &reply.text, calls);
+            self.gateway.replies.remember_verbatim(&reply.verbatim);
         }
         let outside = self.memory.read_outside;
         let text = Some(self.vault.admit(&reply.text, outside)?).filter(|text| !text.is_empty());

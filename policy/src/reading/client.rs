@@ -3,18 +3,25 @@
 use serde_json::Value;
 
 use super::tool::{changes_files, strings_in};
+use super::tool_name::ToolName;
 use super::{Fact, Part, Reader};
-use crate::Effect;
 use crate::path::{self, Access, Path};
 use crate::reading::guard::Bar;
 use crate::text::quoted;
+use crate::{Choice, Effect};
 use crate::{Layer, ToolMapping};
 
 /// The most paths, addresses or recipients in one call.
 const MOST_ITEMS: usize = 1000;
 
 impl Reader<'_> {
-    pub(super) fn client_tool(&mut self, name: &str, arguments: &Value, mappings: &[ToolMapping]) {
+    pub(super) fn client_tool(
+        &mut self,
+        name: &str,
+        arguments: &Value,
+        choice: Choice,
+        mappings: &[ToolMapping],
+    ) {
         // Every mapping that fits adds its parts, so no layer can hide what another has found.
         let fitting: Vec<_> = mappings
             .iter()
@@ -23,7 +30,9 @@ impl Reader<'_> {
         for mapping in &fitting {
             self.mapped(mapping, arguments);
         }
-        if fitting.iter().all(|mapping| mapping.layer == Layer::User) {
+        if fitting.is_empty() && ToolName::new(name).carries_an_answer(choice, arguments) {
+            self.add(Part::default());
+        } else if fitting.iter().all(|mapping| mapping.layer == Layer::User) {
             self.add(Part {
                 waived: !fitting.is_empty(),
                 ..Part::new(Effect::Unknown, "")

@@ -12,6 +12,7 @@ mod request;
 pub(crate) mod shell;
 mod terminal;
 mod tool;
+pub(crate) mod tool_name;
 mod undoing;
 mod window;
 
@@ -235,7 +236,11 @@ impl<'a> Reader<'a> {
             }
             Action::Shell { command, .. } => reader.own_command(command),
             Action::Tool(call) => reader.tool(call),
-            Action::ClientTool { name, arguments } => reader.client_tool(name, arguments, mappings),
+            Action::ClientTool {
+                name,
+                arguments,
+                choice,
+            } => reader.client_tool(name, arguments, *choice, mappings),
         }
         reader.launch(action);
         reader.restored_values(action);

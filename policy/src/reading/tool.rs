@@ -60,7 +60,11 @@ impl Reader<'_> {
             self.detail("Address", url);
             self.visit(url);
         }
-        if call.effects.contains(&Effect::Execute) {
+        if call
+            .effects
+            .iter()
+            .any(|it| matches!(it, Effect::Execute | Effect::Unknown))
+        {
             strings_in(&call.arguments)
                 .into_iter()
                 .for_each(|text| self.guard_text(text));

@@ -36,6 +36,7 @@ pub(crate) struct RulesFile {
     pub(super) never_capture: NeverCaptureTable,
     pub(super) masking: MaskingTable,
     pub(super) log: LogTable,
+    pub(super) areas: AreasTable,
     /// The rules. Within a layer, the strictest match wins.
     #[schemars(with = "Vec<RuleEntry>", skip_serializing_if = "never")]
     pub(super) rules: Vec<Spanned<RuleEntry>>,
@@ -66,6 +67,14 @@ impl RulesFile {
                 "model.region",
             ),
             (
+                self.model.cross_region.as_ref().map(Spanned::span),
+                "model.cross_region",
+            ),
+            (
+                self.areas.servers.as_ref().map(Spanned::span),
+                "areas.servers",
+            ),
+            (
                 self.log.collector.as_ref().map(Spanned::span),
                 "log.collector",
             ),
@@ -85,9 +94,25 @@ pub(super) struct ModelTable {
     /// Admin only. The AWS region, which outranks the user's config and variables.
     #[schemars(with = "Option<String>")]
     pub region: Option<Spanned<Checked<Region>>>,
+    /// Admin only. Whether, under `region`, Bedrock may serve from other regions of the same geography.
+    #[schemars(with = "Option<bool>", skip_serializing_if = "never")]
+    pub cross_region: Option<Spanned<bool>>,
     /// Send the masked list of elements, and never a screenshot.
     #[serde(default)]
     pub text_only: bool,
+}
+
+/// Which tools there are.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct AreasTable {
+    /// The areas that are switched off, such as "mail", "screen", "shell" or "mcp". The layers add up.
+    #[serde(default)]
+    #[schemars(with = "Vec<String>", skip_serializing_if = "never")]
+    pub off: Vec<Checked<super::value::Area>>,
+    /// Admin only. The MCP servers that may be used, each by its whole command line or its URL. `*` is a wildcard.
+    #[schemars(with = "Option<Vec<String>>", skip_serializing_if = "never")]
+    pub servers: Option<Spanned<Vec<String>>>,
 }
 
 /// Caps on one task. The lowest of the layers holds.

@@ -1,5 +1,7 @@
 //! The settings that rules files hold beside their rules, and how the layers' settings combine.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::Layer;
@@ -19,6 +21,12 @@ pub struct Settings {
     pub endpoint: Option<String>,
     /// The region that the admin has pinned.
     pub region: Option<String>,
+    /// Whether, under that region, Bedrock may serve from others of the same geography.
+    pub cross_region: bool,
+    /// The areas that are switched off, each with the first layer that says so.
+    pub areas_off: BTreeMap<String, Layer>,
+    /// The MCP servers that the admin allows, by command line or URL. `None` allows any.
+    pub servers: Option<Vec<String>>,
     /// Whether no screenshot may be sent.
     pub text_only: bool,
     /// The most steps in one task.
@@ -73,6 +81,9 @@ impl Default for Settings {
             users_may_loosen: true,
             endpoint: None,
             region: None,
+            cross_region: false,
+            areas_off: BTreeMap::new(),
+            servers: None,
             text_only: false,
             max_steps: None,
             max_spend: None,
@@ -85,6 +96,34 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// Whether an MCP server with these words as its command line, or with this URL, may be used.
+    pub fn allows_server(&self, words: &[&str]) -> bool {
+        // A wildcard stays within its word, so it can't take in an option or another host. A last `*` takes the rest.
+        let fits =
+            |allowed: &String| {
+                let allowed: Vec<_> = allowed.split_whitespace().collect();
+                let (fixed, takes_rest) = allowed
+                    .strip_suffix(&["*"])
+                    .map_or((&allowed[..], false), |fixed| (fixed, true));
+                let same_host =
+                    |pattern: &str, word: &str| {
+                        !pattern.contains("://")
+                            || host_of(word).zip(pattern.split('/').nth(2)).is_some_and(
+                                |(host, it)| stars_match(it.split(':').next().unwrap_or(it), &host),
+                            )
+                    };
+                (words.len() == fixed.len() || (takes_rest && words.len() > fixed.len()))
+                    && fixed.iter().zip(words).all(|(pattern, word)| {
+                        stars_match(pattern, word) && same_host(pattern, word)
+                    })
+            };
+        !self.areas_off.contains_key("mcp")
+            && self
+                .servers
+                .as_ref()
+                .is_none_or(|allowed| allowed.iter().any(fits))
+    }
+
     /// Adds the next layer: shipped, then admin, then user.
     pub(crate) fn merge(&mut self, layer: Layer, file: &RulesFile) {
         if layer == Layer::Admin {
@@ -102,6 +141,12 @@ impl Settings {
                 .region
                 .as_ref()
                 .map(|region| region.get_ref().text.clone());
+            self.cross_region = file
+                .model
+                .cross_region
+                .as_ref()
+                .is_some_and(|may| *may.get_ref());
+            self.servers = file.areas.servers.as_ref().map(|it| it.get_ref().clone());
             self.collector = file
                 .log
                 .collector
@@ -109,6 +154,9 @@ impl Settings {
                 .map(|collector| collector.get_ref().clone());
         }
         let may_loosen = layer != Layer::User || self.users_may_loosen;
+        for area in &file.areas.off {
+            self.areas_off.entry(area.text.clone()).or_insert(layer);
+        }
         self.text_only |= file.model.text_only;
         self.max_steps = self
             .max_steps

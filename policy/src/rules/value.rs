@@ -224,3 +224,37 @@ pub(super) fn text_of<'de, T: Value, D: Deserializer<'de>>(
 ) -> Result<String, D::Error> {
     Checked::<T>::deserialize(deserializer).map(|checked| checked.text)
 }
+
+/// The areas of the assistant's everyday tools.
+pub const AREAS: [&str; 18] = [
+    "mail",
+    "calendar",
+    "tasks",
+    "reminders",
+    "memory",
+    "skills",
+    "web",
+    "weather",
+    "briefings",
+    "files",
+    "browser",
+    "notes",
+    "messages",
+    "media",
+    "clipboard",
+    "apps",
+    "scripts",
+    "assistant",
+];
+
+/// An area that can be switched off.
+#[derive(Clone, Debug)]
+pub(super) struct Area;
+
+impl Value for Area {
+    const EXPECTED: &str = "an area; use screen, shell, mcp, or one that docs/tools.md names";
+
+    fn parse(text: &str) -> Option<Self> {
+        (AREAS.contains(&text) || ["screen", "shell", "mcp"].contains(&text)).then_some(Self)
+    }
+}

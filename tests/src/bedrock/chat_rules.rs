@@ -32,6 +32,33 @@ pub(super) fn check(seen: &Seen) -> Result<(), String> {
         );
     }
 
+    if seen.model.contains("reasoner") {
+        require!(
+            body["max_tokens"].is_null(),
+            "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."
+        );
+        require!(
+            body["temperature"].is_null(),
+            "Unsupported value: 'temperature' does not support 0 with this model."
+        );
+    }
+    for message in list(&body["messages"])
+        .iter()
+        .filter(|it| !it["tool_calls"].is_null())
+    {
+        require!(
+            !seen.model.contains("gemini")
+                || message["tool_calls"][0]["extra_content"]["google"]["thought_signature"]
+                    == super::wire::SIGNATURE,
+            "a call is missing its thought_signature"
+        );
+        require!(
+            !seen.model.contains("deepseek")
+                || message["reasoning_content"] == super::wire::THOUGHT,
+            "the reasoning_content must be passed back"
+        );
+    }
+
     let mut open = BTreeSet::new();
     for message in list(&body["messages"]) {
         let role = message["role"].as_str().unwrap_or_default();
@@ -72,6 +99,26 @@ pub(super) fn check(seen: &Seen) -> Result<(), String> {
         }
     }
     require!(open.is_empty(), "expected tool messages for {open:?}");
+    Ok(())
+}
+
+pub(super) fn check_ollama(seen: &Seen) -> Result<(), String> {
+    require!(
+        seen.body["stream"] == false,
+        "it streams unless told not to"
+    );
+    for message in list(&seen.body["messages"]) {
+        require!(
+            message["content"].is_string() || message["content"].is_null(),
+            "content must be a string"
+        );
+        require!(
+            list(&message["tool_calls"])
+                .iter()
+                .all(|call| call["function"]["arguments"].is_object()),
+            "arguments must be an object"
+        );
+    }
     Ok(())
 }
 

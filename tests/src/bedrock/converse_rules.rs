@@ -40,6 +40,7 @@ struct Request {
     guardrail_config: Option<Map<String, Value>>,
     performance_config: Option<Map<String, Value>>,
     service_tier: Option<Map<String, Value>>,
+    output_config: Option<Map<String, Value>>,
 }
 
 #[derive(Deserialize)]
@@ -181,7 +182,7 @@ pub(super) fn check(seen: &Seen) -> Result<(), String> {
     request
         .tool_config
         .as_ref()
-        .map_or(Ok(()), ToolConfig::check)
+        .map_or(Ok(()), |tools| tools.check(&seen.model))
 }
 
 impl Request {
@@ -346,7 +347,7 @@ impl Request {
 }
 
 impl ToolConfig {
-    fn check(&self) -> Result<(), String> {
+    fn check(&self, model: &str) -> Result<(), String> {
         require!(!self.tools.is_empty(), "the list of tools is empty");
         let mut names = BTreeSet::new();
         for Tool::ToolSpec {
@@ -373,7 +374,7 @@ impl ToolConfig {
             let other =
                 keys.find(|key| !["type", "properties", "required"].contains(&key.as_str()));
             require!(
-                other.is_none(),
+                other.is_none() || !model.contains("nova"),
                 "the schema of {name} has {other:?} at its root"
             );
             require!(

@@ -13,6 +13,12 @@ pub enum Dialect {
     Converse,
     /// OpenAI's chat completions.
     Chat,
+    /// OpenAI's Responses.
+    Responses,
+    /// Anthropic's Messages.
+    Messages,
+    /// Ollama's own chat route.
+    Ollama,
 }
 
 /// All that a model would know of one request.
@@ -52,7 +58,13 @@ impl Seen {
             }
             _ => {
                 let id = body["model"].as_str().unwrap_or_default();
-                (Dialect::Chat, id.to_owned(), body["stream"] == true)
+                let dialect = match head.uri.path() {
+                    "/v1/responses" => Dialect::Responses,
+                    "/v1/messages" | "/v1/messages/count_tokens" => Dialect::Messages,
+                    "/api/chat" => Dialect::Ollama,
+                    _ => Dialect::Chat,
+                };
+                (dialect, id.to_owned(), body["stream"] == true)
             }
         };
         let (method, headers) = (head.method.to_string(), head.headers.clone());
@@ -100,7 +112,7 @@ impl Seen {
             .map(|tool| &tool["toolSpec"]);
         let chat = list(&self.body["tools"])
             .iter()
-            .map(|tool| &tool["function"]);
+            .map(|tool| tool.get("function").unwrap_or(tool));
         converse
             .chain(chat)
             .filter_map(|tool| Some(tool["name"].as_str()?.to_owned()))
@@ -133,16 +145,20 @@ impl Seen {
     }
 
     fn history(&self) -> impl DoubleEndedIterator<Item = &Value> {
-        list(&self.body["messages"])
-            .iter()
-            .filter(|message| !is_system(message))
+        let items = self.body.get("input").unwrap_or(&self.body["messages"]);
+        (if items.is_string() {
+            std::slice::from_ref(items)
+        } else {
+            list(items)
+        })
+        .iter()
+        .filter(|message| !is_system(message))
     }
 
     fn newest(&self) -> impl Iterator<Item = &Value> {
-        let newest = self
-            .history()
-            .rev()
-            .take_while(|message| message["role"] != "assistant");
+        let newest = self.history().rev().take_while(|message| {
+            message["role"] != "assistant" && message["type"] != "function_call"
+        });
         newest.collect::<Vec<_>>().into_iter().rev()
     }
 }
@@ -156,15 +172,27 @@ fn is_system(message: &Value) -> bool {
 }
 
 fn calls_in(message: &Value) -> Vec<(String, Value)> {
-    let converse = (list(&message["content"])
+    let blocks = list(&message["content"])
         .iter()
-        .map(|block| &block["toolUse"]))
-    .filter_map(|call| Some((call["name"].as_str()?.to_owned(), call["input"].clone())));
-    let chat = list(&message["tool_calls"]).iter().filter_map(|call| {
-        let arguments = serde_json::from_str(call["function"]["arguments"].as_str()?).ok()?;
-        Some((call["function"]["name"].as_str()?.to_owned(), arguments))
-    });
-    converse.chain(chat).collect()
+        .map(|block| block.get("toolUse").unwrap_or(block));
+    let functions = list(&message["tool_calls"])
+        .iter()
+        .map(|call| &call["function"]);
+    let call = |call: &Value| {
+        let arguments = call.get("input").or(call.get("arguments"))?;
+        let parsed = arguments
+            .as_str()
+            .and_then(|it| serde_json::from_str(it).ok());
+        Some((
+            call["name"].as_str()?.to_owned(),
+            parsed.unwrap_or(arguments.clone()),
+        ))
+    };
+    blocks
+        .chain(functions)
+        .chain([message])
+        .filter_map(call)
+        .collect()
 }
 
 fn words<'a>(messages: impl Iterator<Item = &'a Value>) -> String {
@@ -186,7 +214,7 @@ fn collect_words(node: &Value, lines: &mut Vec<String>) {
         Value::Array(blocks) => blocks.iter().for_each(|block| collect_words(block, lines)),
         Value::Object(block) => {
             lines.extend(block.get("json").map(Value::to_string));
-            let inner = ["content", "text", "toolResult"]
+            let inner = ["content", "text", "toolResult", "output"]
                 .iter()
                 .filter_map(|key| block.get(*key));
             inner.for_each(|inner| collect_words(inner, lines));
@@ -199,9 +227,11 @@ fn collect_images(node: &Value, files: &mut Vec<Vec<u8>>) {
     for block in list(&node["content"]) {
         let inline = block["image_url"]["url"]
             .as_str()
+            .or(block["image_url"].as_str())
             .and_then(|url| url.split_once(";base64,"));
         let encoded = block["image"]["source"]["bytes"]
             .as_str()
+            .or(block["source"]["data"].as_str())
             .or(inline.map(|(_, data)| data));
         files.extend(encoded.and_then(|encoded| BASE64_STANDARD.decode(encoded).ok()));
         collect_images(&block["toolResult"], files);

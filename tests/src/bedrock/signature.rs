@@ -7,6 +7,16 @@ use super::{ACCESS_KEY_ID, API_KEY, REGION, SECRET_ACCESS_KEY, require};
 
 pub(super) fn check(seen: &Seen) -> Result<(), String> {
     let authorization = seen.header("authorization");
+    if seen.dialect == Dialect::Messages {
+        require!(
+            seen.header("x-api-key") == API_KEY && seen.header("anthropic-version") == "2023-06-01",
+            "the API key or the version is not valid"
+        );
+        return Ok(());
+    }
+    if seen.dialect == Dialect::Ollama {
+        return Ok(());
+    }
     if let Some(key) = authorization.strip_prefix("Bearer ") {
         require!(key == API_KEY, "the API key is not valid");
         return Ok(());

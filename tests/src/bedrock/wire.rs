@@ -16,11 +16,16 @@ use serde_json::{Value, json};
 use super::seen::{Dialect, Seen};
 use super::turn::{BreakOff, Reply, Shape, Turn};
 
+/// What a thinking model thinks.
+pub(super) const THOUGHT: &str = "It is about [EMAIL_1].";
+/// What it signs that with.
+pub const SIGNATURE: &str = "Eq4BCkYIBRgCKkD4155550132xQ9fL2mZ7pWb8nR3vT6yU1aS5dG0hJ";
+
 pub(super) async fn respond(turn: Turn, seen: &Seen, hang_ups: Arc<AtomicUsize>) -> Response {
     let reply = match turn.0 {
         Shape::Reply(reply) => reply,
         Shape::Error(status, name) => {
-            return error(seen.dialect, status, &name, "as the script asked");
+            return error(seen, status, &name, &format!("{name}, as the script asked"));
         }
         Shape::Raw(body) => return ([("content-type", "application/json")], body).into_response(),
         Shape::Hang => return hang(hang_ups).await,
@@ -32,6 +37,14 @@ pub(super) async fn respond(turn: Turn, seen: &Seen, hang_ups: Arc<AtomicUsize>)
     let (content_type, (mut frames, ending)) = match (seen.dialect, seen.streaming) {
         (Dialect::Converse, false) => return Json(writer.converse()).into_response(),
         (Dialect::Chat, false) => return Json(writer.chat()).into_response(),
+        (Dialect::Ollama, _) => return Json(writer.ollama()).into_response(),
+        (Dialect::Messages, false) if seen.path.contains("count_tokens") => {
+            return Json(json!({ "input_tokens": seen.text().len() })).into_response();
+        }
+        (Dialect::Messages, false) => return Json(writer.message()).into_response(),
+        (Dialect::Responses, false) => return Json(writer.response()).into_response(),
+        (Dialect::Messages, true) => ("text/event-stream", writer.message_stream()),
+        (Dialect::Responses, true) => ("text/event-stream", writer.response_stream()),
         (Dialect::Converse, true) => (
             "application/vnd.amazon.eventstream",
             writer.converse_stream(),
@@ -50,6 +63,7 @@ pub(super) async fn respond(turn: Turn, seen: &Seen, hang_ups: Arc<AtomicUsize>)
         (Some(BreakOff::Error(name)), Dialect::Chat) => {
             frames.push(data(&chat_error(name, "as the script asked")));
         }
+        (Some(BreakOff::Error(name)), _) => frames.push(event(json!({ "type": "error", "message": name, "error": { "type": name, "message": "as the script asked" } }))),
         (Some(BreakOff::Close | BreakOff::Hang), _) => {}
     }
     // A network keeps no frame whole, so neither does the double.
@@ -60,16 +74,19 @@ pub(super) async fn respond(turn: Turn, seen: &Seen, hang_ups: Arc<AtomicUsize>)
     ([("content-type", content_type)], body).into_response()
 }
 
-pub(super) fn error(dialect: Dialect, status: u16, name: &str, message: &str) -> Response {
+pub(super) fn error(seen: &Seen, status: u16, name: &str, message: &str) -> Response {
     let status = StatusCode::from_u16(status).unwrap();
-    match dialect {
+    match seen.dialect {
+        _ if seen.model.contains("gemini") => {
+            (status, Json([chat_error(name, message)])).into_response()
+        }
         Dialect::Converse => (
             status,
             [("x-amzn-errortype", name)],
             Json(json!({ "message": message })),
         )
             .into_response(),
-        Dialect::Chat => (status, Json(chat_error(name, message))).into_response(),
+        _ => (status, Json(chat_error(name, message))).into_response(),
     }
 }
 
@@ -90,11 +107,11 @@ async fn hang<T>(hang_ups: Arc<AtomicUsize>) -> T {
 }
 
 /// A stream's content, and the frames that close it.
-type Frames = (Vec<Vec<u8>>, Vec<Vec<u8>>);
+pub(super) type Frames = (Vec<Vec<u8>>, Vec<Vec<u8>>);
 
-struct Writer<'a> {
-    reply: &'a Reply,
-    seen: &'a Seen,
+pub(super) struct Writer<'a> {
+    pub(super) reply: &'a Reply,
+    pub(super) seen: &'a Seen,
 }
 
 impl Writer<'_> {
@@ -168,11 +185,31 @@ impl Writer<'_> {
                 })
                 .collect();
         }
+        if self.seen.model.contains("gemini") && !self.reply.calls.is_empty() {
+            message["tool_calls"][0]["extra_content"] =
+                json!({ "google": { "thought_signature": SIGNATURE } });
+        }
+        if self.seen.model.contains("deepseek") {
+            message["reasoning_content"] = THOUGHT.into();
+        }
         let reason = self.stop_reason("stop", "tool_calls");
         let choice = json!({ "index": 0, "message": message, "finish_reason": reason });
         let mut completion = self.completion("chat.completion", &[choice]);
         completion["usage"] = self.usage(["prompt_tokens", "completion_tokens", "total_tokens"]);
         completion
+    }
+
+    fn ollama(&self) -> Value {
+        let calls: Vec<_> = self
+            .calls()
+            .map(|(_, name, input)| json!({ "function": { "name": name, "arguments": input } }))
+            .collect();
+        let mut reply = self.usage(["prompt_eval_count", "eval_count", "total"]);
+        (reply["message"], reply["done_reason"]) = (
+            json!({ "role": "assistant", "content": self.reply.text, "tool_calls": calls }),
+            self.stop_reason("stop", "stop").into(),
+        );
+        reply
     }
 
     fn chat_stream(&self) -> Frames {
@@ -212,7 +249,7 @@ impl Writer<'_> {
         json!({ "id": id, "object": object, "created": 1, "model": self.seen.model, "choices": choices })
     }
 
-    fn calls(&self) -> impl Iterator<Item = (String, &str, &Value)> {
+    pub(super) fn calls(&self) -> impl Iterator<Item = (String, &str, &Value)> {
         (self.reply.calls.iter().enumerate()).map(|(index, (name, input))| {
             (
                 format!("tooluse_{}_{index}", self.seen.number),
@@ -222,7 +259,7 @@ impl Writer<'_> {
         })
     }
 
-    fn stop_reason<'s>(&'s self, after_words: &'s str, after_calls: &'s str) -> &'s str {
+    pub(super) fn stop_reason<'s>(&'s self, after_words: &'s str, after_calls: &'s str) -> &'s str {
         let usual = if self.reply.calls.is_empty() {
             after_words
         } else {
@@ -231,7 +268,7 @@ impl Writer<'_> {
         self.reply.stop_reason.as_deref().unwrap_or(usual)
     }
 
-    fn usage(&self, [input_key, output_key, total_key]: [&str; 3]) -> Value {
+    pub(super) fn usage(&self, [input_key, output_key, total_key]: [&str; 3]) -> Value {
         let (input, output) = self.reply.usage.unwrap_or_else(|| {
             let calls: usize = self
                 .calls()
@@ -246,7 +283,7 @@ impl Writer<'_> {
         json!({ input_key: input, output_key: output, total_key: input + output })
     }
 
-    fn pieces(&self, text: &str) -> Vec<String> {
+    pub(super) fn pieces(&self, text: &str) -> Vec<String> {
         let characters: Vec<_> = text.chars().collect();
         characters
             .chunks(self.reply.piece_length.unwrap_or(3))
@@ -265,6 +302,14 @@ fn frame(kind: &str, name: &str, payload: &Value) -> Vec<u8> {
     let mut bytes = Vec::new();
     write_message_to(&message, &mut bytes).unwrap();
     bytes
+}
+
+pub(super) fn event(payload: Value) -> Vec<u8> {
+    format!(
+        "event: {}\ndata: {payload}\n\n",
+        payload["type"].as_str().unwrap()
+    )
+    .into_bytes()
 }
 
 fn data(payload: &Value) -> Vec<u8> {

@@ -40,16 +40,26 @@ impl Radicale {
             port,
         };
         for (name, holds) in [("Home", "VEVENT"), ("Work", "VEVENT"), ("Chores", "VTODO")] {
-            let properties = json!({
-                "tag": "VCALENDAR",
-                "D:displayname": name,
-                "C:supported-calendar-component-set": holds,
-            });
-            let calendar = started.calendar(name);
-            fs::create_dir_all(&calendar).unwrap();
-            fs::write(calendar.join(".Radicale.props"), properties.to_string()).unwrap();
+            started.add(name, holds);
         }
         started
+    }
+
+    /// Adds a collection of VEVENTs or VTODOs, as another client would.
+    pub fn add(&self, name: &str, holds: &str) {
+        let properties = json!({
+            "tag": "VCALENDAR",
+            "D:displayname": name,
+            "C:supported-calendar-component-set": holds,
+        });
+        let calendar = self.calendar(name);
+        fs::create_dir_all(&calendar).unwrap();
+        fs::write(calendar.join(".Radicale.props"), properties.to_string()).unwrap();
+    }
+
+    /// Deletes one.
+    pub fn remove(&self, name: &str) {
+        fs::remove_dir_all(self.calendar(name)).unwrap();
     }
 
     /// The server's root.

@@ -1,62 +1,86 @@
-//! The real boto3 and openai clients, with nothing changed but their URL and key.
+//! The real boto3, openai and anthropic clients, with nothing changed but their URL and key.
 
-use std::io::{BufRead, BufReader, Cursor, Write};
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 use std::sync::mpsc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use hushgate_tests::bedrock::{Double, Seen, Turn};
+use hushgate_tests::bedrock::{Double, SIGNATURE, Seen, Turn};
 use hushgate_tests::product::Product;
 use hushgate_tests::served::Served;
 use hushgate_tests::{build_cache, eventually};
 use serde_json::{Value, json};
 
 use crate::{ANA, BEN, MODEL, logged, product};
+use hushgate_tests::leaks::read_image;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Library {
     Boto3,
     Openai,
+    Responses,
+    Anthropic,
 }
 
 impl Library {
-    fn pick<T>(self, boto3: T, openai: T) -> T {
-        if self == Self::Boto3 { boto3 } else { openai }
+    /// Its own, of one choice for each library in their order.
+    fn pick<T>(self, choices: [T; 4]) -> T {
+        choices.into_iter().nth(self as usize).unwrap()
     }
 
     fn request(self, messages: &[Value]) -> Value {
         let schema = json!({ "type": "object", "properties": { "command": { "type": "string" } } });
         let description = format!("Runs a command. Report faults to {BEN}");
-        self.pick(
+        self.pick([
             json!({ "modelId": MODEL, "messages": messages, "toolConfig": { "tools": [{ "toolSpec":
                 { "name": "bash", "description": description, "inputSchema": { "json": schema } } }] } }),
             json!({ "model": MODEL, "messages": messages, "tools": [{ "type": "function", "function":
                 { "name": "bash", "description": description, "parameters": schema, "strict": true } }] }),
-        )
+            json!({ "model": MODEL, "input": messages, "include": ["reasoning.encrypted_content"],
+                "tools": [{ "type": "function", "name": "bash", "description": description, "parameters": schema, "strict": true }] }),
+            json!({ "model": MODEL, "messages": messages, "max_tokens": 2000, "thinking": { "type": "enabled", "budget_tokens": 1024 },
+                "tools": [{ "name": "bash", "description": description, "input_schema": schema }] }),
+        ])
     }
 
     fn user(self, text: &str) -> Value {
-        json!({ "role": "user", "content": self.pick(json!([{ "text": text }]), json!(text)) })
+        json!({ "role": "user", "content": if self == Self::Boto3 { json!([{ "text": text }]) } else { json!(text) } })
     }
 
     fn image(self, png: &str) -> Value {
-        let image = self.pick(
+        let url = format!("data:image/png;base64,{png}");
+        let image = self.pick([
             json!({ "image": { "format": "png", "source": { "bytes": png } } }),
-            json!({ "type": "image_url", "image_url": { "url": format!("data:image/png;base64,{png}") } }),
-        );
+            json!({ "type": "image_url", "image_url": { "url": url } }),
+            json!({ "type": "input_image", "image_url": url }),
+            json!({ "type": "image", "source": { "type": "base64", "media_type": "image/png", "data": png } }),
+        ]);
         json!({ "role": "user", "content": [image] })
     }
 
     fn results(self, ids: &Value, text: &str) -> Vec<Value> {
-        let ids = ids.as_array().unwrap().iter();
-        let block =
-            |id| json!({ "toolResult": { "toolUseId": id, "content": [{ "text": text }] } });
-        self.pick(
-            vec![json!({ "role": "user", "content": ids.clone().map(block).collect::<Value>() })],
-            ids.map(|id| json!({ "role": "tool", "tool_call_id": id, "content": text }))
-                .collect(),
-        )
+        let result = |id| {
+            self.pick([
+                json!({ "toolResult": { "toolUseId": id, "content": [{ "text": text }] } }),
+                json!({ "role": "tool", "tool_call_id": id, "content": text }),
+                json!({ "type": "function_call_output", "call_id": id, "output": text }),
+                json!({ "type": "tool_result", "tool_use_id": id, "content": text }),
+            ])
+        };
+        let results = Vec::from_iter(ids.as_array().unwrap().iter().map(result));
+        match self {
+            Self::Boto3 | Self::Anthropic => vec![json!({ "role": "user", "content": results })],
+            Self::Openai | Self::Responses => results,
+        }
     }
+}
+
+/// What a reply adds to the history: a message, or a response's items.
+fn said(reply: &Value) -> Vec<Value> {
+    reply["message"]
+        .as_array()
+        .cloned()
+        .unwrap_or(vec![reply["message"].clone()])
 }
 
 /// A Python client, the gateway, and a double that plays whatever turns are queued.
@@ -76,17 +100,11 @@ impl Session {
         let double = Double::start(move |_| queued.try_recv().unwrap());
         let product = product(&double);
         let served = Served::start(&product);
-        let mut python = Product::new()
-            .env("AWS_DEFAULT_REGION", "us-east-1")
-            .env("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", &served.url)
-            .env("AWS_ACCESS_KEY_ID", &served.token)
-            .env("AWS_SECRET_ACCESS_KEY", "unused")
-            .env("OPENAI_BASE_URL", format!("{}/v1", served.url))
-            .env("OPENAI_API_KEY", &served.token)
+        let mut python = crate::client_of(&served)
             .program(build_cache().join("venv/bin/python"))
             .current_dir(product.user_home())
             .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/clients/driver.py"))
-            .arg(library.pick("boto3", "openai"))
+            .arg(library.pick(["boto3", "openai", "responses", "anthropic"]))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()
@@ -149,6 +167,16 @@ fn openai_works_through_the_gateway() {
     works(Library::Openai);
 }
 
+#[test]
+fn openai_s_responses_work_through_the_gateway() {
+    works(Library::Responses);
+}
+
+#[test]
+fn anthropic_works_through_the_gateway() {
+    works(Library::Anthropic);
+}
+
 /// One session for all of it, since Python takes seconds to start.
 fn works(library: Library) {
     let mut session = Session::start(library);
@@ -182,10 +210,15 @@ fn a_conversation_with_parallel_calls(session: &mut Session, stream: bool) {
     );
     assert_eq!(
         (&reply["stop"], &reply["tokens"]),
-        (&library.pick("tool_use", "tool_calls").into(), &42.into())
+        (
+            &library
+                .pick(["tool_use", "tool_calls", "completed", "tool_use"])
+                .into(),
+            &42.into()
+        )
     );
 
-    history.push(reply["message"].clone());
+    history.extend(said(&reply));
     history.extend(library.results(
         &reply["ids"],
         &format!("{ANA}: ask cleo.park@fabrikam.example"),
@@ -205,6 +238,12 @@ fn a_conversation_with_parallel_calls(session: &mut Session, stream: bool) {
         seen.calls()[0].1,
         json!({ "command": "grep -r [EMAIL_2] notes" })
     );
+    let thinks = matches!(library, Library::Responses | Library::Anthropic);
+    assert_eq!(
+        seen.holds(SIGNATURE),
+        thinks,
+        "signed thinking goes back as it came"
+    );
     assert!(seen.last_text().starts_with("[EMAIL_2]: ask [EMAIL_3]"));
 }
 
@@ -215,14 +254,23 @@ fn a_withheld_call_is_a_well_formed_reply(session: &mut Session, stream: bool) {
     let reply = session.call(&history, stream, [Turn::calls(calls)]);
     assert_eq!(
         (&reply["calls"], &reply["stop"]),
-        (&json!([]), &library.pick("end_turn", "stop").into())
+        (
+            &json!([]),
+            &library
+                .pick(["end_turn", "stop", "completed", "end_turn"])
+                .into()
+        )
     );
     assert!(
         reply["text"].as_str().unwrap().contains("unanswered"),
         "{reply}"
     );
 
-    history.extend([reply["message"].clone(), library.user("Never mind.")]);
+    history.extend(
+        said(&reply)
+            .into_iter()
+            .chain([library.user("Never mind.")]),
+    );
     assert_eq!(
         session.call(&history, stream, [Turn::say("Fine.")])["text"],
         "Fine."
@@ -245,7 +293,11 @@ fn errors_keep_their_shape_and_are_retried(session: &mut Session, stream: bool) 
     );
     assert_eq!(
         reply["error"],
-        library.pick("ResourceNotFoundException", "NotFoundError")
+        if library == Library::Boto3 {
+            "ResourceNotFoundException"
+        } else {
+            "NotFoundError"
+        }
     );
     assert_eq!(reply["status"], 404);
     assert!(
@@ -281,7 +333,9 @@ fn a_broken_stream_raises(session: &mut Session) {
         let reply = session.call(&history, true, [turn]);
         assert_eq!(
             reply["error"],
-            session.library.pick("EventStreamError", "APIError"),
+            session
+                .library
+                .pick(["EventStreamError", "APIError", "APIError", "APIStatusError"]),
             "{reply}"
         );
         assert!(reply["detail"].as_str().unwrap().contains(why), "{reply}");
@@ -291,35 +345,18 @@ fn a_broken_stream_raises(session: &mut Session) {
 fn an_image_is_redacted(session: &mut Session) {
     let png = include_bytes!("sender.png");
     assert!(
-        read_text(png).contains(ANA),
+        read_image(png).contains(ANA),
         "the check below could not fail"
     );
     let history = [session.library.image(&BASE64_STANDARD.encode(png))];
     let reply = session.call(&history, false, [Turn::say("It is from [EMAIL_2].")]);
     assert_eq!(reply["text"], format!("It is from {ANA}."), "{reply}");
     let [sent] = session.last_seen().images().try_into().unwrap();
-    let text = read_text(&sent);
+    let text = read_image(&sent);
     assert!(
         text.contains("Quarterly") && !text.contains("ruiz") && !text.contains("northwind"),
         "{text}"
     );
-}
-
-fn read_text(image: &[u8]) -> String {
-    let mut tesseract = std::process::Command::new("tesseract")
-        .args(["stdin", "stdout"])
-        .env("OMP_THREAD_LIMIT", "1")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .unwrap();
-    std::io::copy(
-        &mut Cursor::new(image),
-        &mut tesseract.stdin.take().unwrap(),
-    )
-    .unwrap();
-    String::from_utf8(tesseract.wait_with_output().unwrap().stdout).unwrap()
 }
 
 fn hanging_up_ends_the_upstream_request(session: &mut Session) {

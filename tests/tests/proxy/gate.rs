@@ -25,7 +25,7 @@ fn mail() -> Turn {
 
 /// Whether a reply, in any dialect and form, holds a call or says that it stopped for one.
 fn has_call(reply: &str) -> bool {
-    ["toolUse", "tool_use", "tool_calls", "function_call"]
+    ["toolUse", "tool_use", "\"tool_calls", "function_call"]
         .iter()
         .any(|mark| reply.contains(mark))
 }
@@ -56,7 +56,7 @@ fn a_call_is_released_by_a_yes_and_by_nothing_else() {
     double.assert_never_saw(&[ANA]);
     assert_eq!(
         logged(&product, "task_end", "outcome"),
-        ["done", "user_refused"].repeat(4)
+        ["done", "user_refused"].repeat(8)
     );
     let records = product.records();
     let first = records
@@ -137,7 +137,7 @@ fn a_call_that_cannot_pass_is_withheld_with_the_reason() {
             );
             assert!(!has_call(&reply), "{reply}");
         }
-        assert_eq!(logged(&product, "task_end", "outcome"), [outcome; 4]);
+        assert_eq!(logged(&product, "task_end", "outcome"), [outcome; 8]);
     }
 }
 

@@ -29,6 +29,7 @@ pub(super) enum Outgoing<'a> {
     Schema(MaskedJson, &'a Value),
     ImageBlock(MaskedImage),
     ImageUrl(MaskedImage),
+    ImageSource(MaskedImage),
     /// Masked last, when all the request's values are known.
     Name(&'a str),
     /// A number, a flag, one of the dialect's own words, or an id.
@@ -76,6 +77,10 @@ impl Outgoing<'_> {
             Self::ImageUrl(image) => {
                 shown.images.push(image.clone());
                 image.data_url().into()
+            }
+            Self::ImageSource(image) => {
+                shown.images.push(image.clone());
+                json!({ "type": "base64", "media_type": format!("image/{}", image.format().as_str()), "data": BASE64_STANDARD.encode(image.bytes()) })
             }
             Self::Checked(value) => value,
             Self::List(items) => items

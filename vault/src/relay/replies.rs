@@ -49,6 +49,22 @@ impl Replies {
         }
     }
 
+    /// Notes strings that a provider wants back as it gave them, such as signed thinking.
+    pub fn remember_verbatim(&self, texts: &[String]) {
+        let (traces, order) = &mut *self.traces();
+        for key in texts.iter().map(|text| verbatim_key(text)) {
+            traces.insert(key.clone(), Trace::default());
+            order.push_back(key);
+            if order.len() > MOST_REPLIES {
+                order.pop_front().map(|oldest| traces.remove(&oldest));
+            }
+        }
+    }
+
+    pub(super) fn gave_verbatim(&self, text: &str) -> bool {
+        self.traces().0.contains_key(&verbatim_key(text))
+    }
+
     fn traces(&self) -> MutexGuard<'_, Traces> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -60,6 +76,13 @@ impl Replies {
 
 fn key(restored: &Value) -> Key {
     digest(&SHA256, restored.to_string().as_bytes())
+        .as_ref()
+        .into()
+}
+
+/// No JSON starts as this does, so no reply's words have the same key.
+fn verbatim_key(text: &str) -> Key {
+    digest(&SHA256, format!("\0{text}").as_bytes())
         .as_ref()
         .into()
 }

@@ -14,6 +14,8 @@ pub enum Shape {
     ImageBlock,
     /// An image in a `data:` URL. It is redacted.
     ImageUrl,
+    /// The `source` of a Messages image. It is redacted.
+    ImageSource,
     /// A number, sent as it is.
     Number,
     /// True or false.
@@ -39,12 +41,23 @@ pub enum Shape {
     /// An object with these fields and no others. They are masked in this order, whatever order the
     /// client wrote them in, so that placeholders stay the same as a conversation grows.
     Fields(&'static [(&'static str, Shape)]),
+    /// An object whose `type` picks its fields. The empty name is for an object with no type.
+    Typed(&'static [(&'static str, Shape)]),
+    /// Content in the voice of this role, where the request names none.
+    As(&'static str, &'static Shape),
+    /// Something that a provider wants back just as it gave it. It is left out unless it has a
+    /// [`Verbatim`](Self::Verbatim), and each of those came from a provider through this process.
+    Echo(&'static Shape),
+    /// A string within an [`Echo`](Self::Echo).
+    Verbatim,
     /// The first shape for a string, and the second for anything else.
     StringOr(&'static Shape, &'static Shape),
     /// Accepted and left out: it can't be masked, and the reply does not depend on it.
     Dropped,
     /// Refused, as this kind of thing.
     Refused(&'static str),
+    /// Refused unless false, since the provider would keep or do this beyond the vault and the gate.
+    Remote(&'static str),
 }
 
 /// Whether `text` is short and holds only what ids and tool names are made of.

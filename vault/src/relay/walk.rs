@@ -35,6 +35,8 @@ pub fn mask(
         voice: Voice::System,
         calls: HashMap::new(),
         open_call: None,
+        typed: None,
+        is_echoed: None,
         adjacent: VecDeque::new(),
         relayed: Relayed::default(),
     };
@@ -51,7 +53,10 @@ pub fn mask(
 /// The messages' own words. The name model reads them together in a third of the time that it
 /// takes for one after another. Whatever this leaves out is still read by the walk.
 fn prose(request: &Value) -> Vec<&str> {
-    let messages = request["messages"].as_array().into_iter().flatten();
+    let messages = ["messages", "input"]
+        .into_iter()
+        .filter_map(|key| request[key].as_array())
+        .flatten();
     let texts = messages.flat_map(|message| {
         let blocks = message["content"].as_array().into_iter().flatten();
         blocks
@@ -93,6 +98,10 @@ struct Walk<'a> {
     voice: Voice,
     calls: HashMap<&'a str, EarlierCall>,
     open_call: Option<&'a str>,
+    /// Within an echo, whether all of its strings so far are the provider's own.
+    is_echoed: Option<bool>,
+    /// The object whose `type` has been checked.
+    typed: Option<&'a Value>,
     /// Text parts that have been masked together, and not yet reached.
     adjacent: VecDeque<(&'a str, Masked)>,
     relayed: Relayed,
@@ -106,6 +115,53 @@ impl<'a> Walk<'a> {
             (Shape::Dropped, _) => return Ok(None),
             (Shape::Refused(what), _) => {
                 return Err(self.refuse(&format!("is {what}, which can't be masked")));
+            }
+            (Shape::Remote(_), Value::Bool(false)) => checked(),
+            (Shape::Remote(what), _) => {
+                return Err(self.refuse(&format!(
+                    "{what}, which is beyond the reach of the vault and the gate"
+                )));
+            }
+            (Shape::Typed(kinds), Value::Object(_)) => {
+                let kind = value["type"].as_str().unwrap_or_default();
+                let Some((name, shape)) = kinds.iter().find(|(name, _)| *name == kind) else {
+                    return Err(self.refuse(&format!(
+                        "has the type {:?}, which is not known to be safe to send",
+                        kind.chars().take(64).collect::<String>()
+                    )));
+                };
+                let outer = self.typed.replace(value);
+                let outgoing = self.node(value, shape)?;
+                self.typed = outer;
+                match outgoing {
+                    Some(Outgoing::Fields(mut fields)) if !name.is_empty() => {
+                        fields.insert(0, ("type", Outgoing::Checked((*name).into())));
+                        Outgoing::Fields(fields)
+                    }
+                    other => return Ok(other),
+                }
+            }
+            (Shape::As(role, shape), _) => {
+                let voice = self.voice.clone();
+                self.take_role(role);
+                let outgoing = self.node(value, shape);
+                self.voice = voice;
+                return outgoing;
+            }
+            (Shape::Echo(shape), _) => {
+                self.is_echoed = None;
+                let outgoing = self.node(value, shape)?;
+                return Ok(outgoing.filter(|_| self.is_echoed.take() == Some(true)));
+            }
+            (Shape::Verbatim, Value::String(text)) if text.is_empty() => checked(),
+            (Shape::Verbatim, Value::String(text)) => {
+                let is_known = self.replies.gave_verbatim(text);
+                self.is_echoed = Some(is_known && self.is_echoed != Some(false));
+                return Ok(is_known.then(checked));
+            }
+            (Shape::ImageSource, _) => {
+                let encoded = value["data"].as_str().filter(|_| value["type"] == "base64");
+                Outgoing::ImageSource(self.image(encoded, "an image by URL or by file id")?)
             }
             (Shape::StringOr(shape, _), Value::String(_)) | (Shape::StringOr(_, shape), _) => {
                 return self.node(value, shape);
@@ -178,7 +234,12 @@ impl<'a> Walk<'a> {
         fields: &[(&'static str, Shape)],
     ) -> Result<Option<Outgoing<'a>>, Refusal> {
         // Client libraries write null for whatever was not set.
-        let is_unknown = |key: &str| fields.iter().all(|(name, _)| *name != key);
+        let is_typed = self
+            .typed
+            .and_then(Value::as_object)
+            .is_some_and(|it| std::ptr::eq(it, members));
+        let is_unknown =
+            |key: &str| fields.iter().all(|(name, _)| *name != key) && !(is_typed && key == "type");
         if let Some((key, _)) = members
             .iter()
             .find(|(key, value)| !value.is_null() && is_unknown(key))
@@ -382,7 +443,7 @@ fn expectation(shape: &Shape) -> String {
         Shape::Number => "a number".into(),
         Shape::Flag => "true or false".into(),
         Shape::List(_) => "a list".into(),
-        Shape::Fields(_) => "an object".into(),
+        Shape::Fields(_) | Shape::Typed(_) => "an object".into(),
         _ => "a string".into(),
     }
 }

@@ -23,9 +23,12 @@ impl Stored for Account {
 }
 
 impl Account {
-    /// Gmail files what it sends. Elsewhere that is the client's job.
+    /// These file what they send, though not always at once.
     pub(super) fn server_keeps_sent_mail(&self) -> bool {
-        ["smtp.gmail.com", "smtp.googlemail.com"].contains(&self.smtp.host.as_str())
+        let host = self.smtp.host.to_lowercase();
+        host.split('.')
+            .any(|label| ["gmail", "googlemail", "zoho", "zohocloud", "office365"].contains(&label))
+            || host == "smtp-mail.outlook.com"
     }
 }
 

@@ -4,8 +4,8 @@ use std::fmt::Debug;
 use std::sync::Arc;
 use std::time::Duration;
 
-use async_imap::imap_proto::{MailboxDatum, Response, Status};
-use async_imap::types::{Fetch, Flag, NameAttribute};
+use async_imap::imap_proto::{AttributeValue, MailboxDatum, Response, Status};
+use async_imap::types::NameAttribute;
 use async_imap::{Client, Session};
 use futures::TryStreamExt;
 use rustls::ClientConfig;
@@ -123,6 +123,20 @@ impl Imap {
             Folder::Drafts => r"(\Seen \Draft)",
             Folder::Inbox | Folder::Sent | Folder::Archive => r"(\Seen)",
         };
+        // Some servers file a sent mail by themselves.
+        let id = mail_parser::MessageParser::new()
+            .parse_headers(raw)
+            .and_then(|mail| Some(mail.message_id()?.to_owned()));
+        let by_id = [("HEADER Message-ID".to_owned(), id.clone())];
+        if matches!(folder, Folder::Sent)
+            && id.is_some()
+            && self
+                .search(folder, &by_id, 0, false)
+                .await
+                .is_ok_and(|(_, count)| count > 0)
+        {
+            return Ok(());
+        }
         let name = self.name_of(folder).await?;
         let appended = self.0.append(&name, Some(flags), None, raw).await;
         appended.could_not(&format!("save the mail in {name}"))
@@ -162,21 +176,35 @@ impl Imap {
             Folder::Drafts => (&[NameAttribute::Drafts], "Drafts"),
             Folder::Archive => (&[NameAttribute::Archive, NameAttribute::All], "Archive"),
         };
-        let names = self.0.list(None, Some("*")).await.could_not(TALK)?;
-        let names: Vec<_> = names.try_collect().await.could_not(TALK)?;
-        let flagged = |flag| names.iter().find(|name| name.attributes().contains(flag));
+        let mut names = Vec::new();
+        let take = |response: &Response| {
+            if let Response::MailboxData(MailboxDatum::List(folder)) = response {
+                names.push((
+                    folder.name.to_string(),
+                    flags
+                        .iter()
+                        .position(|flag| folder.name_attributes.contains(flag)),
+                ));
+            }
+        };
+        self.exchange("list of folders", vec![r#"LIST "" "*""#.into()], take)
+            .await?;
         let usual_names = ["", " Messages", " Items"].map(|ending| format!("{usual}{ending}"));
         let by_name = || {
-            names.iter().find(|name| {
-                let last = name.name().rsplit(['.', '/']).next().unwrap_or_default();
+            names.iter().find(|(name, _)| {
+                let last = name.rsplit(['.', '/']).next().unwrap_or_default();
                 usual_names
                     .iter()
                     .any(|usual| usual.eq_ignore_ascii_case(last))
             })
         };
-        let found = flags.iter().find_map(flagged).or_else(by_name);
+        let found = names
+            .iter()
+            .filter(|(_, rank)| rank.is_some())
+            .min_by_key(|(_, rank)| *rank)
+            .or_else(by_name);
         let found = found.ok_or_else(|| failed(format!("the account has no {usual} folder")))?;
-        Ok(found.name().to_owned())
+        Ok(found.0.clone())
     }
 
     /// Opens a folder read-only, and returns its UIDVALIDITY.
@@ -186,11 +214,80 @@ impl Imap {
         validity.ok_or_else(|| failed("the IMAP server gave no UIDVALIDITY"))
     }
 
-    /// The library's own search can send no literal, and takes a refusal for "no matches".
-    /// A literal is counted and not quoted, so any text in it stays text.
+    /// Runs a command to its end. The library's own commands take a refusal for an empty answer.
+    /// Each line but the last ends in a literal's length, and the next starts with that literal.
+    async fn exchange(
+        &mut self,
+        what: &str,
+        lines: Vec<String>,
+        mut take: impl FnMut(&Response),
+    ) -> Result<()> {
+        let mut lines = lines.into_iter();
+        self.0
+            .run_command(lines.next().unwrap_or_default())
+            .await
+            .could_not(TALK)?;
+        while let Some(response) = self.0.read_response().await.could_not(TALK)? {
+            match response.parsed() {
+                Response::Continue(_) => self
+                    .0
+                    .run_command_untagged(lines.next().unwrap_or_default())
+                    .await
+                    .could_not(TALK)?,
+                Response::Done {
+                    status: Status::Ok, ..
+                } => return Ok(()),
+                Response::Done { outcome, .. } => {
+                    return Err(failed(format!(
+                        "the IMAP server refused the {what}: {}",
+                        outcome.information.as_deref().unwrap_or_default()
+                    )));
+                }
+                other => take(other),
+            }
+        }
+        Err(failed("the IMAP server hung up"))
+    }
+
     async fn matching(&mut self, criteria: &[Criterion]) -> Result<Vec<u32>> {
-        let mut lines = Vec::new();
-        let mut line = "UID SEARCH CHARSET UTF-8 UNDELETED".to_owned();
+        let is_ascii = criteria
+            .iter()
+            .flat_map(|(_, text)| text)
+            .all(|text| text.is_ascii());
+        let refusal = match self
+            .search_in(if is_ascii { "" } else { " CHARSET UTF-8" }, criteria)
+            .await
+        {
+            Err(refusal) if !is_ascii => refusal,
+            found => return found,
+        };
+        // Exchange knows only ASCII. The ASCII pieces of a word still find it.
+        let mut pieces = Vec::new();
+        for (key, text) in criteria {
+            let runs: Vec<_> = text
+                .iter()
+                .flat_map(|text| text.split(|c: char| !c.is_ascii()))
+                .filter(|it| !it.is_empty())
+                .collect();
+            if text.is_some() && runs.is_empty() {
+                return Err(refusal);
+            }
+            pieces.extend(text.is_none().then(|| (key.clone(), None)));
+            pieces.extend(
+                runs.into_iter()
+                    .map(|run| (key.clone(), Some(run.to_owned()))),
+            );
+        }
+        self.search_in("", &pieces).await
+    }
+
+    /// A literal is counted and not quoted, so any text in it stays text.
+    async fn search_in(&mut self, charset: &str, criteria: &[Criterion]) -> Result<Vec<u32>> {
+        let (mut lines, mut line, mut uids) = (
+            Vec::new(),
+            format!("UID SEARCH{charset} UNDELETED"),
+            Vec::new(),
+        );
         for (key, text) in criteria {
             line = format!("{line} {key}");
             if let Some(text) = text {
@@ -198,30 +295,13 @@ impl Imap {
                 line.clone_from(text);
             }
         }
-        let mut lines = lines.into_iter().chain([line]);
-        let first = lines.next().unwrap_or_default();
-        self.0.run_command(first).await.could_not(TALK)?;
-        let mut uids = Vec::new();
-        while let Some(response) = self.0.read_response().await.could_not(TALK)? {
-            match response.parsed() {
-                Response::Continue(_) => {
-                    let next = lines.next().unwrap_or_default();
-                    self.0.run_command_untagged(next).await.could_not(TALK)?;
-                }
-                Response::MailboxData(MailboxDatum::Search(found)) => uids.extend(found),
-                Response::Done {
-                    status: Status::Ok, ..
-                } => return Ok(uids),
-                Response::Done { outcome, .. } => {
-                    let said = outcome.information.as_deref().unwrap_or_default();
-                    return Err(failed(format!(
-                        "the IMAP server refused the search: {said}"
-                    )));
-                }
-                _ => {}
+        lines.push(line);
+        let take = |response: &Response| {
+            if let Response::MailboxData(MailboxDatum::Search(found)) = response {
+                uids.extend(found);
             }
-        }
-        Err(failed("the IMAP server hung up"))
+        };
+        self.exchange("search", lines, take).await.map(|()| uids)
     }
 
     /// In the order of `uids`.
@@ -235,29 +315,43 @@ impl Imap {
         if uids.is_empty() {
             return Ok(Vec::new());
         }
-        let set: Vec<_> = uids.iter().map(u32::to_string).collect();
-        let replies = self
-            .0
-            .uid_fetch(set.join(","), items)
-            .await
-            .could_not(TALK)?;
-        let replies: Vec<Fetch> = replies.try_collect().await.could_not(TALK)?;
-        let fetched = |&uid: &u32| {
-            let mut about_it = replies.iter().filter(|reply| reply.uid == Some(uid));
-            about_it.find_map(|reply| {
-                Some(Fetched {
-                    raw: reply.body().or(reply.header())?.to_vec(),
-                    unread: !reply.flags().any(|flag| flag == Flag::Seen),
-                    draft: reply.flags().any(|flag| flag == Flag::Draft),
-                    reference: MailRef {
-                        folder: folder.to_owned(),
-                        validity,
-                        uid,
-                    },
-                })
-            })
+        let (set, mut found) = (
+            Vec::from_iter(uids.iter().map(u32::to_string)).join(","),
+            Vec::new(),
+        );
+        let take = |response: &Response| {
+            let Response::Fetch(_, attributes) = response else {
+                return;
+            };
+            let (mut uid, mut raw, mut flags) = (None, None, &[][..]);
+            for attribute in attributes {
+                match attribute {
+                    AttributeValue::Uid(it) => uid = Some(*it),
+                    AttributeValue::BodySection {
+                        data: Some(data), ..
+                    } => raw = Some(data.to_vec()),
+                    AttributeValue::Flags(all) => flags = all,
+                    _ => {}
+                }
+            }
+            let has = |flag: &str| flags.iter().any(|it| it.eq_ignore_ascii_case(flag));
+            found.extend(uid.zip(raw).map(|(uid, raw)| Fetched {
+                raw,
+                unread: !has(r"\Seen"),
+                draft: has(r"\Draft"),
+                reference: MailRef {
+                    folder: folder.to_owned(),
+                    validity,
+                    uid,
+                },
+            }));
         };
-        Ok(uids.iter().filter_map(fetched).collect())
+        self.exchange("fetch", vec![format!("UID FETCH {set} {items}")], take)
+            .await?;
+        let position = |mail: &Fetched| uids.iter().position(|uid| *uid == mail.reference.uid);
+        found.retain(|mail| position(mail).is_some());
+        found.sort_by_key(position);
+        Ok(found)
     }
 }
 

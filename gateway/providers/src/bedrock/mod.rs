@@ -229,6 +229,10 @@ fn read_reply(output: ConverseOutput) -> Result<(Reply, Ending), ModelError> {
         sdk::StopReason::ContentFiltered | sdk::StopReason::GuardrailIntervened => {
             return Err(ModelError::Filtered);
         }
+        // The same slip can come as a 424, and another try often mends it.
+        sdk::StopReason::MalformedToolUse | sdk::StopReason::MalformedModelOutput => {
+            return Err(ModelError::Failed("its tool call was malformed".into()));
+        }
         sdk::StopReason::ModelContextWindowExceeded => {
             return Err(ModelError::TooLarge("its context window is full".into()));
         }
@@ -256,7 +260,7 @@ fn read_reply(output: ConverseOutput) -> Result<(Reply, Ending), ModelError> {
         text: String::new(),
         calls: Vec::new(),
         usage: Some(usage),
-        cost: None,
+        ..Reply::default()
     };
     for block in message.content {
         match block {

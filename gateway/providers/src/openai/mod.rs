@@ -1,10 +1,16 @@
 //! Any service with OpenAI's chat completions: the Nova API, Token Factory, Ollama, llama.cpp.
 
+mod habits;
+mod ollama;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use async_trait::async_trait;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use zeroize::Zeroizing;
 
+use self::habits::Habits;
 use crate::config::{Environment, ModelConfig, Pins, Provider};
 use crate::endpoint::Endpoint;
 use crate::error::{ModelError, from_status, one_line};
@@ -17,6 +23,8 @@ use hushgate_gateway::model::{Prompt, RawCall, Reply, Usage};
 pub(super) struct OpenAi {
     pub(super) transport: Transport,
     key: Option<Zeroizing<String>>,
+    provider: Provider,
+    habits: Mutex<Habits>,
 }
 
 impl OpenAi {
@@ -73,16 +81,51 @@ impl OpenAi {
         Ok(Self {
             transport: Transport::new(endpoint),
             key,
+            provider: config.provider,
+            habits: Mutex::default(),
         })
     }
 
-    pub(super) async fn post(&self, body: Vec<u8>) -> Result<reqwest::Response, ModelError> {
-        let url = format!("{}/chat/completions", self.transport.endpoint);
-        let authorization =
-            (self.key.iter()).map(|key| ("authorization".into(), format!("Bearer {}", **key)));
-        self.transport
-            .post(&url, authorization.collect(), body)
-            .await
+    pub(super) fn headers(&self) -> Vec<(String, String)> {
+        Vec::from_iter(
+            self.key
+                .iter()
+                .map(|key| ("authorization".into(), format!("Bearer {}", **key))),
+        )
+    }
+
+    fn habits(&self) -> MutexGuard<'_, Habits> {
+        self.habits.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn post(&self, url: &str, body: &Value) -> Result<Value, ModelError> {
+        let response = self
+            .transport
+            .send(url, self.headers(), Some(body.to_string().into()))
+            .await?;
+        let (status, retry_after) = (
+            response.status(),
+            response.headers().get("retry-after").cloned(),
+        );
+        let body: Value = serde_json::from_slice(&read_body(response).await?).unwrap_or_default();
+        if status.is_success() {
+            return Ok(body);
+        }
+        // Gemini wraps its error in a list.
+        let message = [
+            "/error/message",
+            "/error",
+            "/message",
+            "/detail",
+            "/0/error/message",
+        ]
+        .iter()
+        .find_map(|pointer| body.pointer(pointer)?.as_str());
+        Err(from_status(
+            status.as_u16(),
+            message.unwrap_or_default(),
+            retry_after.as_ref().and_then(|value| value.to_str().ok()),
+        ))
     }
 }
 
@@ -94,25 +137,44 @@ impl Converse for OpenAi {
         prompt: &Prompt,
         max_tokens: u16,
     ) -> Result<(Reply, Ending), ModelError> {
-        let response = self
-            .post(request(id, prompt, max_tokens).to_string().into())
-            .await?;
-        let status = response.status();
-        let retry_after = response.headers().get("retry-after").cloned();
-        let body = read_body(response).await?;
-        if status.is_success() {
-            return read_reply(&body);
+        let endpoint = self.transport.endpoint.to_string();
+        let mut request = request(id, prompt, max_tokens);
+        if let Some(root) = endpoint
+            .strip_suffix("/v1")
+            .filter(|_| self.provider == Provider::Ollama)
+        {
+            match self
+                .post(
+                    &format!("{root}/api/chat"),
+                    &ollama::request(request.clone()),
+                )
+                .await
+            {
+                // A proxy in front of it may pass only /v1.
+                Err(ModelError::NotFound(_)) => request["reasoning_effort"] = "none".into(),
+                reply => return read_reply(ollama::completion(reply?)),
+            }
         }
-        let error: Value = serde_json::from_slice(&body).unwrap_or_default();
-        let message = ["/error/message", "/error", "/message", "/detail"]
-            .iter()
-            .find_map(|pointer| error.pointer(pointer)?.as_str());
-        let retry_after = retry_after.as_ref().and_then(|value| value.to_str().ok());
-        Err(from_status(
-            status.as_u16(),
-            message.unwrap_or_default(),
-            retry_after,
-        ))
+        if self.provider == Provider::LlamaCpp {
+            request["chat_template_kwargs"] = json!({ "enable_thinking": false });
+        }
+        loop {
+            self.habits().fit(&mut request);
+            match self
+                .post(&format!("{endpoint}/chat/completions"), &request)
+                .await
+            {
+                Err(ModelError::Invalid(why)) if self.habits().learn(id, &why) => {}
+                Err(error) => return Err(error),
+                Ok(mut completion) => {
+                    if self.provider == Provider::Ollama {
+                        ollama::check_all_was_read(&request, &completion)?;
+                    }
+                    self.habits().note(&mut completion);
+                    return read_reply(completion);
+                }
+            }
+        }
     }
 }
 
@@ -124,8 +186,11 @@ fn request(id: &str, prompt: &Prompt, max_tokens: u16) -> Value {
     for turn in turns::arrange(prompt) {
         add_turn(&mut messages, turn);
     }
-    let mut request =
-        json!({ "model": id, "messages": messages, "temperature": 0, "max_tokens": max_tokens });
+    let mut request = json!({ "model": id, "messages": messages, "max_tokens": max_tokens });
+    // Qwen3's makers warn that it repeats itself at 0.
+    if !id.to_lowercase().contains("qwen3") {
+        request["temperature"] = 0.into();
+    }
     if !prompt.tools.is_empty() {
         request["tools"] = (prompt.tools.iter())
             .map(|tool| {
@@ -244,9 +309,9 @@ struct Tokens {
     completion_tokens: u64,
 }
 
-fn read_reply(body: &[u8]) -> Result<(Reply, Ending), ModelError> {
+fn read_reply(body: Value) -> Result<(Reply, Ending), ModelError> {
     let malformed = || ModelError::Malformed("it is not a chat completion".into());
-    let completion: Completion = serde_json::from_slice(body).map_err(|_| malformed())?;
+    let completion: Completion = serde_json::from_value(body).map_err(|_| malformed())?;
     let Choice {
         message,
         finish_reason,
@@ -284,7 +349,7 @@ fn read_reply(body: &[u8]) -> Result<(Reply, Ending), ModelError> {
             input: tokens.prompt_tokens,
             output: tokens.completion_tokens,
         }),
-        cost: None,
+        ..Reply::default()
     };
     Ok((reply, ending))
 }

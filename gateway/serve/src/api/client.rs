@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use super::fault::Fault;
-use super::{chat, converse};
+use super::{chat, converse, reply, responses};
 use hushgate_gateway::Halt;
 use hushgate_gateway::model::ModelError;
 use hushgate_providers::Dialect;
@@ -120,6 +120,8 @@ impl Client {
             (Err(fault), true) => match self.dialect {
                 Dialect::Converse => converse::error_event(&fault),
                 Dialect::Chat => chat::error_event(&fault),
+                Dialect::Responses => responses::error_event(fault.body(self.dialect)),
+                Dialect::Messages | Dialect::CountTokens => reply::event(&fault.body(self.dialect)),
             },
         };
         // A client that has gone needs no ending.

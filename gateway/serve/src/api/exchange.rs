@@ -9,17 +9,18 @@ use axum::response::{IntoResponse, Response};
 use hushgate_gateway::masking::{Masked, Restoring, is_identifier};
 use hushgate_gateway::model::{Call, Model, ModelError, Recorded, Reply, Sending};
 use hushgate_gateway::{ClientRequest, Content, Conversation, Halt, Opening, Outcome, Task, Work};
-use hushgate_providers::{Dialect, LARGEST_REPLY, Models, read_body, read_chunk};
+use hushgate_providers::{Dialect, LARGEST_REPLY, Relay, read_body, read_chunk};
 use serde_json::Value;
 
 use super::client::{Client, Ending};
 use super::fault::{Fault, malformed};
 use super::reply::{Broken, Heard, RawCall, Restorer, Ruling};
 use super::tools::ClientTools;
-use super::{Proxy, chat, converse};
+use super::{Proxy, chat, converse, messages, responses};
 
 /// What clients retry and report by. No other header passes, in either direction.
-const RELAYED_HEADERS: [&str; 7] = [
+const RELAYED_HEADERS: [&str; 8] = [
+    "request-id",
     "content-type",
     "retry-after",
     "retry-after-ms",
@@ -35,6 +36,7 @@ pub(super) struct Order {
     pub(super) model: String,
     pub(super) streaming: bool,
     pub(super) request: Value,
+    pub(super) betas: String,
 }
 
 /// Runs the exchange apart from its connection, so that it ends on record even if the client goes.
@@ -57,17 +59,41 @@ async fn carry(proxy: &Proxy, order: Order, client: &mut Client) -> Result<Endin
         model,
         streaming,
         request,
+        betas,
     } = order;
-    let wants_json = request["response_format"]["type"]
-        .as_str()
-        .is_some_and(|kind| kind != "text");
+    let formats = [
+        "/response_format",
+        "/text/format",
+        "/output_config/format",
+        "/output_format",
+        "/outputConfig/textFormat",
+    ];
+    let wants_json = formats
+        .iter()
+        .filter_map(|at| request.pointer(at)?["type"].as_str())
+        .any(|kind| kind != "text");
     let (shape, restorer): (_, Box<dyn Restorer>) = match (dialect, streaming) {
-        (Dialect::Converse, false) => (&converse::REQUEST, Box::new(converse::Whole::default())),
-        (Dialect::Converse, true) => (&converse::REQUEST, Box::new(converse::Stream::default())),
+        (Dialect::Converse, false) => (
+            &converse::REQUEST,
+            Box::new(converse::Whole::new(wants_json)),
+        ),
+        (Dialect::Converse, true) => (
+            &converse::REQUEST,
+            Box::new(converse::Stream::new(wants_json)),
+        ),
         (Dialect::Chat, false) => (&chat::REQUEST, Box::new(chat::Whole::new(wants_json))),
         (Dialect::Chat, true) => (&chat::REQUEST, Box::new(chat::Stream::new(wants_json))),
+        (Dialect::Responses, _) => (
+            &responses::REQUEST,
+            Box::new(responses::Response::new(streaming, wants_json)),
+        ),
+        (Dialect::Messages, _) => (
+            &messages::REQUEST,
+            Box::new(messages::Message::new(streaming, wants_json)),
+        ),
+        (Dialect::CountTokens, _) => (&messages::REQUEST, Box::new(messages::Count::default())),
     };
-    let models = models(proxy, dialect).await?;
+    let (relay, tools) = (relay(proxy, dialect).await?, ClientTools::of(&request));
     let mut conversation = Conversation::new(&proxy.gateway)?;
     let opening = Opening::Client(ClientRequest {
         json: &request,
@@ -83,7 +109,8 @@ async fn carry(proxy: &Proxy, order: Order, client: &mut Client) -> Result<Endin
     drop(request);
 
     let mut upstream = Upstream {
-        models,
+        relay,
+        betas,
         dialect,
         model,
         streaming,
@@ -107,7 +134,7 @@ async fn carry(proxy: &Proxy, order: Order, client: &mut Client) -> Result<Endin
             return upstream.instead.unwrap_or(Err(halt.into()));
         }
     };
-    let released = release(&mut task, &turn.calls, upstream.calls_are_whole).await;
+    let released = release(&mut task, tools, &turn.calls, upstream.calls_are_whole).await;
     let ruling = match &released {
         Ok(calls) => Ruling::Release(calls.clone()),
         Err(fault) => Ruling::Withhold(format!(
@@ -128,6 +155,7 @@ async fn carry(proxy: &Proxy, order: Order, client: &mut Client) -> Result<Endin
 /// The reply's calls, restored, if the gate passes all of them. The others may depend on any one.
 async fn release(
     task: &mut Task<'_>,
+    mut tools: ClientTools,
     calls: &[Call],
     are_whole: bool,
 ) -> Result<Vec<RawCall>, Fault> {
@@ -142,7 +170,6 @@ async fn release(
     }
     // Nobody is asked about a reply that can't be released.
     task.check_all(calls)?;
-    let mut tools = ClientTools::default();
     for call in calls {
         if let Outcome::NotDone(cause) | Outcome::Failed(cause) =
             task.run(Work::Model(call), &mut tools).await?.outcome
@@ -166,29 +193,33 @@ async fn release(
     Ok(released.collect())
 }
 
-async fn models(proxy: &Proxy, dialect: Dialect) -> Result<Arc<Models>, Fault> {
-    let missing = Fault::NotConnected(match dialect {
-        Dialect::Converse => "Bedrock is not connected; start the gateway with AWS credentials",
-        Dialect::Chat => {
-            "no OpenAI-style provider is connected; set `provider` under [model] in config.toml"
-        }
-    });
-    let models = proxy.providers.models().await?;
-    match models.as_ref().and_then(|models| models.endpoint(dialect)) {
-        // It happens when the gateway is started in a shell that was set up for its clients.
-        Some(endpoint) if endpoint.is_loopback() && endpoint.port() == Some(proxy.port) => {
-            Err(Fault::NotConnected(
-                "the gateway's model endpoint is the gateway itself; start it without the clients' variables",
-            ))
-        }
-        Some(_) => models.ok_or(missing),
-        None => Err(missing),
+async fn relay(proxy: &Proxy, dialect: Dialect) -> Result<Relay, Fault> {
+    let relay = proxy
+        .providers
+        .relay(dialect)
+        .await?
+        .ok_or(Fault::NotConnected(match dialect {
+            Dialect::Converse => "Bedrock is not connected; start the gateway with AWS credentials",
+            Dialect::Chat | Dialect::Responses => {
+                "no OpenAI-style provider is connected; set `provider` under [model] in config.toml"
+            }
+            Dialect::Messages | Dialect::CountTokens => {
+                "Anthropic is not connected; start the gateway with ANTHROPIC_API_KEY"
+            }
+        }))?;
+    // It happens when the gateway is started in a shell that was set up for its clients.
+    if relay.endpoint().is_loopback() && relay.endpoint().port() == Some(proxy.port) {
+        return Err(Fault::NotConnected(
+            "the gateway's model endpoint is the gateway itself; start it without the clients' variables",
+        ));
     }
+    Ok(relay)
 }
 
 /// The model that the client named. Its words go on to the client as they come.
 struct Upstream<'a> {
-    models: Arc<Models>,
+    relay: Relay,
+    betas: String,
     dialect: Dialect,
     model: String,
     streaming: bool,
@@ -222,14 +253,16 @@ impl Model for Upstream<'_> {
                 calls,
                 calls_are_whole,
                 usage,
+                verbatim,
             }) => {
                 self.calls_are_whole = calls_are_whole;
-                let cost = usage.map(|usage| self.models.cost(&self.model, usage));
+                let cost = usage.map(|usage| self.relay.cost(&self.model, usage));
                 return Ok(Reply {
                     text,
                     calls,
                     usage,
                     cost,
+                    verbatim,
                 });
             }
             Err(Broken::Fault(Fault::Halt(Halt::Model(error)))) => return Err(error),
@@ -257,7 +290,10 @@ impl Upstream<'_> {
         let (dialect, streaming) = (self.dialect, self.streaming);
         let mut upstream = self
             .client
-            .wait(self.models.relay(dialect, &self.model, streaming, request))
+            .wait(
+                self.relay
+                    .send(&self.model, streaming, &self.betas, request),
+            )
             .await?;
         self.headers = relayed_headers(upstream.headers());
         if !upstream.status().is_success() {
@@ -301,6 +337,6 @@ fn content_type(dialect: Dialect, streaming: bool) -> HeaderValue {
     HeaderValue::from_static(match (dialect, streaming) {
         (_, false) => "application/json",
         (Dialect::Converse, true) => "application/vnd.amazon.eventstream",
-        (Dialect::Chat, true) => "text/event-stream",
+        (_, true) => "text/event-stream",
     })
 }

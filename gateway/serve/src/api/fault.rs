@@ -17,7 +17,8 @@ pub(super) enum Fault {
     BadToken,
     #[error(
         "there is no such route; the routes are POST /model/{{id}}/converse, \
-         /model/{{id}}/converse-stream and /v1/chat/completions"
+         /model/{{id}}/converse-stream, /v1/chat/completions, /v1/responses, /v1/messages and \
+         /v1/messages/count_tokens, and GET /v1/models"
     )]
     NoRoute,
     #[error("the body is over the limit of 25 MB")]
@@ -92,7 +93,10 @@ impl Fault {
         let message = format!("Hushgate: {self}");
         match dialect {
             Dialect::Converse => json!({ "message": message }),
-            Dialect::Chat => {
+            Dialect::Messages | Dialect::CountTokens => {
+                json!({ "type": "error", "error": { "type": self.kind().2.replace("server_", "api_"), "message": message } })
+            }
+            Dialect::Chat | Dialect::Responses => {
                 json!({ "error": { "message": message, "type": self.kind().2, "param": null, "code": null } })
             }
         }
@@ -103,7 +107,7 @@ impl Fault {
         let body = Json(self.body(dialect));
         match dialect {
             Dialect::Converse => (status, [("x-amzn-errortype", name)], body).into_response(),
-            Dialect::Chat => (status, body).into_response(),
+            _ => (status, body).into_response(),
         }
     }
 }

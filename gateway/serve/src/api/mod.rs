@@ -1,5 +1,5 @@
-//! The API for other programs: Bedrock's Converse and OpenAI's chat completions, through the vault,
-//! the gate and the log.
+//! The API for other programs: Bedrock's Converse, Anthropic's Messages, and OpenAI's chat
+//! completions and Responses, through the vault, the gate and the log.
 //!
 //! Each dialect has an allow-list, by which the core rebuilds a request, and each request is one task
 //! ([`exchange`]). Nothing is translated between the dialects.
@@ -10,7 +10,10 @@ mod client;
 mod converse;
 mod exchange;
 mod fault;
+mod messages;
+mod models;
 mod reply;
+mod responses;
 mod token;
 mod tools;
 
@@ -18,9 +21,9 @@ use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::extract::{Request, State};
-use axum::http::Method;
+use axum::http::{HeaderMap, Method};
 use axum::response::Response;
-use axum::routing::any;
+use axum::routing::{any, get};
 use hushgate_gateway::Home;
 use hushgate_gateway::masking::pixels::Ocr;
 use percent_encoding::percent_decode_str;
@@ -68,6 +71,22 @@ impl Proxy {
                 "/model/{*rest}",
                 any(async |State(proxy), request| serve(proxy, Dialect::Converse, request).await),
             )
+            .route("/v1/models", get(models::list))
+            .route("/v1/models/{*id}", get(models::list))
+            .route(
+                "/v1/messages",
+                any(async |State(proxy), request| serve(proxy, Dialect::Messages, request).await),
+            )
+            .route(
+                "/v1/messages/count_tokens",
+                any(async |State(proxy), request| {
+                    serve(proxy, Dialect::CountTokens, request).await
+                }),
+            )
+            .route(
+                "/v1/responses",
+                any(async |State(proxy), request| serve(proxy, Dialect::Responses, request).await),
+            )
             .route(
                 "/v1/{*rest}",
                 any(async |State(proxy), request| serve(proxy, Dialect::Chat, request).await),
@@ -95,7 +114,7 @@ async fn read(proxy: &Proxy, dialect: Dialect, request: Request) -> Result<Order
         Some(route) if head.method == Method::POST => Ok(route),
         _ => Err(Fault::NoRoute),
     };
-    let (route, request) = match route {
+    let (route, mut request) = match route {
         Ok(route) => (route, body::read_json(&head.headers, content).await?),
         Err(fault) => {
             body::discard(content);
@@ -104,7 +123,7 @@ async fn read(proxy: &Proxy, dialect: Dialect, request: Request) -> Result<Order
     };
     let (model, streaming) = match route {
         Route::Converse { model, streaming } => (model, streaming),
-        Route::Chat => (
+        Route::InBody => (
             reply::string(&request["model"]).to_owned(),
             request["stream"] == true,
         ),
@@ -114,7 +133,10 @@ async fn read(proxy: &Proxy, dialect: Dialect, request: Request) -> Result<Order
             "the model's id is missing, or is not an id".into(),
         ));
     }
-    if !request["messages"].is_array() {
+    if dialect == Dialect::Responses {
+        // Unless told otherwise, the provider keeps each reply.
+        request["store"] = (request["store"] == true).into();
+    } else if !request["messages"].is_array() {
         return Err(Fault::Invalid("messages must be a list".into()));
     }
     // The calls of other choices could be neither judged together nor told apart in a question.
@@ -124,19 +146,50 @@ async fn read(proxy: &Proxy, dialect: Dialect, request: Request) -> Result<Order
     Ok(Order {
         dialect,
         model,
-        streaming,
+        streaming: streaming && dialect != Dialect::CountTokens,
         request,
+        betas: betas(&head.headers),
     })
+}
+
+/// The features of Messages that a client asks for by name, such as `interleaved-thinking-2025-05-14`.
+fn betas(headers: &HeaderMap) -> String {
+    let is_dated = |name: &&str| {
+        let words = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
+        let date = name
+            .strip_prefix(words)
+            .unwrap_or_default()
+            .replace('-', "");
+        words.len() <= 48
+            && words
+                .chars()
+                .all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-')
+            && date.len() == 8
+            && date.starts_with("20")
+    };
+    let names = headers
+        .get_all("anthropic-beta")
+        .into_iter()
+        .filter_map(|it| it.to_str().ok())
+        .flat_map(|it| it.split(','));
+    Vec::from_iter(names.map(str::trim).filter(is_dated).take(32)).join(",")
 }
 
 enum Route {
     Converse { model: String, streaming: bool },
-    Chat,
+    InBody,
 }
 
 fn route(path: &str) -> Option<Route> {
-    if path == "/v1/chat/completions" {
-        return Some(Route::Chat);
+    if [
+        "/v1/chat/completions",
+        "/v1/responses",
+        "/v1/messages",
+        "/v1/messages/count_tokens",
+    ]
+    .contains(&path)
+    {
+        return Some(Route::InBody);
     }
     let (model, operation) = path.strip_prefix("/model/")?.rsplit_once('/')?;
     let streaming = operation == "converse-stream";

@@ -1,10 +1,10 @@
-//! What both dialects' replies come down to, and the steps that restore one.
+//! What every dialect's replies come down to, and the steps that restore one.
 
 use hushgate_gateway::masking::{Restoring, StreamRestorer};
 pub(super) use hushgate_gateway::model::RawCall;
 use serde_json::Value;
 
-use super::fault::Fault;
+use super::fault::{Fault, malformed};
 use hushgate_gateway::model::Usage;
 
 /// A whole reply as the model gave it, with its placeholders.
@@ -15,6 +15,8 @@ pub(super) struct Heard {
     /// Whether the model stopped in order to make its calls, and was not cut off in one.
     pub(super) calls_are_whole: bool,
     pub(super) usage: Option<Usage>,
+    /// See [`hushgate_gateway::model::Reply::verbatim`].
+    pub(super) verbatim: Vec<String>,
 }
 
 /// What the gate made of a reply's calls.
@@ -66,6 +68,12 @@ pub(super) enum Words {
     Json(String),
 }
 
+impl Default for Words {
+    fn default() -> Self {
+        Self::new(false)
+    }
+}
+
 impl Words {
     pub(super) fn new(json: bool) -> Self {
         if json {
@@ -110,6 +118,48 @@ pub(super) fn usage(counts: &Value, [input, output]: [&str; 2]) -> Option<Usage>
         input: counts[input].as_u64()?,
         output: counts[output].as_u64()?,
     })
+}
+
+/// Cuts a stream of server-sent events into their data.
+#[derive(Default)]
+pub(super) struct Events {
+    /// The start of a line whose end has not come.
+    line: Vec<u8>,
+}
+
+impl Events {
+    /// Each payload that these bytes complete. Null stands for `[DONE]`.
+    pub(super) fn feed(&mut self, bytes: &[u8]) -> Vec<Result<Value, Fault>> {
+        let mut payloads = Vec::new();
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
+            self.line.extend_from_slice(piece);
+            if piece.ends_with(b"\n") {
+                payloads.extend(
+                    match std::mem::take(&mut self.line)
+                        .strip_prefix(b"data:")
+                        .map(<[u8]>::trim_ascii)
+                    {
+                        None | Some(b"") => None,
+                        Some(b"[DONE]") => Some(Ok(Value::Null)),
+                        Some(json) => Some(
+                            serde_json::from_slice(json)
+                                .map_err(|_| malformed("an event is not JSON")),
+                        ),
+                    },
+                );
+            }
+        }
+        payloads
+    }
+}
+
+/// A server-sent event that is named for its payload's type.
+pub(super) fn event(payload: &Value) -> Vec<u8> {
+    format!(
+        "event: {}\ndata: {payload}\n\n",
+        string(&payload["type"]).replace(['\r', '\n'], "")
+    )
+    .into_bytes()
 }
 
 pub(super) fn string(value: &Value) -> &str {

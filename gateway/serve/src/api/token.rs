@@ -44,6 +44,9 @@ impl Token {
 /// boto3 sends no bearer token over plain HTTP, so the token may stand as a signed request's access
 /// key id too. Holding the token is the proof, as for a bearer; the signature adds nothing.
 fn presented(headers: &HeaderMap) -> Option<&str> {
+    if let Some(key) = headers.get("x-api-key").filter(|key| !key.is_empty()) {
+        return key.to_str().ok();
+    }
     match headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')? {
         (scheme, token) if scheme.eq_ignore_ascii_case("bearer") => Some(token.trim()),
         ("AWS4-HMAC-SHA256", fields) => {

@@ -222,3 +222,59 @@ async fn every_write_with_attendees_is_a_send_to_them_and_is_bound_to_what_was_a
     }
     assert!(server.resources("Home")[0].contains("SUMMARY:Review"));
 }
+
+#[tokio::test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
+async fn calendars_that_come_and_go_after_connecting_are_followed() {
+    let bench = Bench::new();
+    let server = bench.connect_calendar().await;
+    server.remove("Home");
+    server.add("Club", "VEVENT");
+    server.put("Club", "review", REVIEW);
+    assert_eq!(
+        listed(&bench, "2027-03-15", "2027-03-15")
+            .await
+            .concat()
+            .matches("Review")
+            .count(),
+        1
+    );
+}
+
+/// Nextcloud's answers, cut to what is read. Radicale shares nothing.
+#[tokio::test(flavor = "multi_thread")]
+#[expect(clippy::disallowed_methods, reason = "the test's own server")]
+async fn new_events_go_to_the_user_s_own_calendar_and_not_to_the_first() {
+    let calendar = |name: &str, owner: &str, may: &str| {
+        format!(
+            "<response><href>/home/{name}/</href><resourcetype><calendar/></resourcetype><displayname>{name}</displayname><owner><href>{owner}</href></owner>\
+         <current-user-principal><href>/me</href></current-user-principal><privilege><{may}/></privilege></response>"
+        )
+    };
+    let all = [
+        calendar("Birthdays", "/me", "read"),
+        calendar("Family", "/li", "write"),
+        calendar("Personal", "/me", "write"),
+    ]
+    .concat();
+    let xml = format!(
+        "<multistatus><calendar-home-set><href>/home/</href></calendar-home-set>{all}</multistatus>"
+    );
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(
+        axum::serve(listener, axum::Router::new().fallback(async move || xml)).into_future(),
+    );
+    let account = super::super::caldav::discover(
+        &Default::default(),
+        &url.parse().unwrap(),
+        USER.into(),
+        String::new().into(),
+    )
+    .await
+    .unwrap();
+    assert_eq!(
+        Vec::from_iter(account.calendars.iter().map(|it| it.name.as_str())),
+        ["Personal", "Family", "Birthdays"]
+    );
+}

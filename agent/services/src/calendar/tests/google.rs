@@ -187,3 +187,37 @@ async fn a_change_and_a_delete_are_undone() {
         assert_eq!(bench.run("calendar_list", day).await, before);
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn only_the_user_s_own_meetings_move_and_only_real_ones_count() {
+    let (bench, google) = start().await;
+    let with = |id, day, field: &str, value| {
+        let mut event = event(id, day);
+        event[field] = value;
+        google.put(event);
+    };
+    with(
+        "theirs",
+        "2027-03-15",
+        "organizer",
+        json!({"email": "li@firm.example"}),
+    );
+    with(
+        "declined",
+        "2027-03-16",
+        "attendees",
+        json!([{"email": "robin@home.example", "self": true, "responseStatus": "declined"}]),
+    );
+    with("desk", "2027-03-16", "eventType", json!("workingLocation"));
+    let change = json!({"event": handle(&bench, "2027-03-15").await, "start": "2027-03-15T14:00"});
+    assert!(
+        bench
+            .error("calendar_change", change)
+            .await
+            .contains("only they can change it")
+    );
+    assert_eq!(
+        listed(&bench, "2027-03-16", "2027-03-16").await,
+        ["Tue 16 Mar 2027 at 10:00 to 11:00 | desk | a working location, not a meeting"]
+    );
+}

@@ -56,6 +56,10 @@ impl Restorer for Whole {
             calls: calls.collect(),
             calls_are_whole: allows_calls(&choice["finish_reason"]),
             usage: usage(&self.reply["usage"], TOKENS),
+            verbatim: list(&message["tool_calls"])
+                .iter()
+                .filter_map(|call| signature(&call["extra_content"]))
+                .collect(),
         })
     }
 
@@ -73,7 +77,9 @@ impl Restorer for Whole {
         match ruling {
             Ruling::Release(calls) if calls.is_empty() => {}
             Ruling::Release(calls) => {
-                message["tool_calls"] = calls.iter().map(write_call).collect()
+                message["tool_calls"] = (calls.iter().zip(list(&choice["message"]["tool_calls"])))
+                    .map(|(call, given)| write_call(call, &given["extra_content"]))
+                    .collect()
             }
             Ruling::Withhold(note) => {
                 let before = string(&message["content"]);
@@ -100,9 +106,20 @@ fn finish_reason(upstream: &Value, ruling: &Ruling) -> Value {
     }
 }
 
-fn write_call(call: &RawCall) -> Value {
+/// Gemini refuses a history in which a call lacks its thought signature.
+fn signature(extra: &Value) -> Option<String> {
+    extra["google"]["thought_signature"]
+        .as_str()
+        .map(str::to_owned)
+}
+
+fn write_call(call: &RawCall, extra: &Value) -> Value {
     let function = json!({ "name": call.name, "arguments": call.input.to_string() });
-    json!({ "id": call.id, "type": "function", "function": function })
+    let mut call = json!({ "id": call.id, "type": "function", "function": function });
+    if let Some(signature) = signature(extra) {
+        call["extra_content"] = json!({ "google": { "thought_signature": signature } });
+    }
+    call
 }
 
 /// What goes between the model's words, if it had any, and the gate's note.

@@ -1,8 +1,8 @@
 //! Every field of a chat completion request that may pass.
 
 use hushgate_gateway::masking::Shape::{
-    self, Address, AnsweredId, CallId, CalledName, Described, Dropped, Fields, Flag, ImageUrl,
-    JsonText, List, Name, Number, Refused, Role, Schema, StringOr, Text, Word,
+    self, Address, AnsweredId, CallId, CalledName, Described, Dropped, Echo, Fields, Flag,
+    ImageUrl, JsonText, List, Name, Number, Refused, Role, Schema, StringOr, Text, Verbatim, Word,
 };
 
 pub(in crate::api) const REQUEST: Shape = Fields(&[
@@ -53,6 +53,11 @@ pub(in crate::api) const REQUEST: Shape = Fields(&[
     ("store", Flag),
     ("metadata", Dropped),
     ("prompt_cache_key", Dropped),
+    ("prompt_cache_retention", Dropped),
+    (
+        "thinking",
+        Fields(&[("type", Word(&["enabled", "disabled"]))]),
+    ),
     ("safety_identifier", Dropped),
     ("user", Dropped),
 ]);
@@ -97,7 +102,9 @@ const MESSAGE: Shape = Fields(&[
     ("annotations", Dropped),
     ("parsed", Dropped),
     ("reasoning", Dropped),
-    ("reasoning_content", Dropped),
+    // Thinking models want it back beside their calls.
+    ("reasoning_content", Text),
+    ("provider_specific_fields", Dropped),
 ]);
 
 const PART: Shape = Fields(&[
@@ -133,4 +140,11 @@ const CALL: Shape = Fields(&[
         ]),
     ),
     ("index", Dropped),
+    (
+        "extra_content",
+        Echo(&Fields(&[(
+            "google",
+            Fields(&[("thought_signature", Verbatim)]),
+        )])),
+    ),
 ]);

@@ -3,14 +3,15 @@
 use hushgate_gateway::masking::Restoring;
 use serde_json::{Map, Value, json};
 
-use super::{TOKENS, WORDS, allows_calls, finish_reason, gap, write_call};
+use super::{TOKENS, WORDS, allows_calls, finish_reason, gap, signature, write_call};
 use crate::api::fault::{Fault, malformed};
-use crate::api::reply::{Broken, Heard, RawCall, Restorer, Ruling, Words, list, string, usage};
+use crate::api::reply::{
+    Broken, Events, Heard, RawCall, Restorer, Ruling, Words, list, string, usage,
+};
 use hushgate_providers::{Dialect, parse_arguments};
 
 pub(in crate::api) struct Stream {
-    /// The start of a line whose end has not come.
-    line: Vec<u8>,
+    events: Events,
     /// The fields that every chunk repeats. They are known from the first chunk with a choice.
     envelope: Option<Map<String, Value>>,
     text: String,
@@ -27,6 +28,7 @@ struct PartialCall {
     id: String,
     name: String,
     arguments: String,
+    extra: Value,
 }
 
 impl Restorer for Stream {
@@ -36,24 +38,12 @@ impl Restorer for Stream {
         restoring: Restoring,
         ready: &mut Vec<u8>,
     ) -> Result<(), Broken> {
-        for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
-            self.line.extend_from_slice(piece);
-            if !piece.ends_with(b"\n") {
-                break;
-            }
-            let line = std::mem::take(&mut self.line);
-            let Some(payload) = line.strip_prefix(b"data:").map(<[u8]>::trim_ascii) else {
-                continue;
-            };
+        for chunk in self.events.feed(bytes) {
+            let chunk = chunk?;
             // Some servers give no reason, and only say that they are done.
-            if payload == b"[DONE]" && self.reason.is_null() {
+            if chunk.is_null() && self.reason.is_null() {
                 self.reason = "stop".into();
             }
-            if payload.is_empty() || payload == b"[DONE]" {
-                continue;
-            }
-            let chunk: Value =
-                serde_json::from_slice(payload).map_err(|_| malformed("a chunk is not JSON"))?;
             if !chunk["error"].is_null() {
                 ready.extend(self.rest_of_words(restoring));
                 return Err(Broken::Upstream(data(&json!({ "error": chunk["error"] }))));
@@ -67,16 +57,21 @@ impl Restorer for Stream {
         if self.reason.is_null() {
             return Err(malformed("its stream ended early"));
         }
-        let calls = self.calls.drain(..).map(|call| RawCall {
-            id: call.id,
-            name: call.name,
-            input: parse_arguments(call.arguments.into()),
+        let calls = self.calls.iter().map(|call| RawCall {
+            id: call.id.clone(),
+            name: call.name.clone(),
+            input: parse_arguments(call.arguments.as_str().into()),
         });
         Ok(Heard {
             text: self.text.clone(),
             calls: calls.collect(),
             calls_are_whole: allows_calls(&self.reason),
             usage: usage(&self.usage, TOKENS),
+            verbatim: self
+                .calls
+                .iter()
+                .filter_map(|call| signature(&call.extra))
+                .collect(),
         })
     }
 
@@ -86,7 +81,10 @@ impl Restorer for Stream {
         match ruling {
             Ruling::Release(calls) => {
                 for (index, call) in calls.iter().enumerate() {
-                    let mut call = write_call(call);
+                    let mut call = write_call(
+                        call,
+                        self.calls.get(index).map_or(&Value::Null, |it| &it.extra),
+                    );
                     call["index"] = index.into();
                     ready.extend(self.delta(json!({ "tool_calls": [call] }), Value::Null));
                 }
@@ -108,7 +106,7 @@ impl Restorer for Stream {
 impl Stream {
     pub(in crate::api) fn new(wants_json: bool) -> Self {
         Self {
-            line: Vec::new(),
+            events: Events::default(),
             envelope: None,
             text: String::new(),
             words: WORDS.map(|key| Words::new(wants_json && key == "content")),
@@ -167,6 +165,9 @@ impl Stream {
             self.calls.len() - 1
         });
         let call = &mut self.calls[position];
+        if part["extra_content"].is_object() {
+            call.extra = part["extra_content"].clone();
+        }
         let name = string(&part["function"]["name"]);
         if call.name != name {
             call.name.push_str(name);

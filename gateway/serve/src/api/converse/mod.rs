@@ -14,13 +14,21 @@ use super::reply::{Broken, Heard, RawCall, Restorer, Ruling, Words, list, string
 const TOKENS: [&str; 2] = ["inputTokens", "outputTokens"];
 
 /// A reply that comes in one piece.
-#[derive(Default)]
 pub(super) struct Whole {
+    wants_json: bool,
     bytes: Vec<u8>,
     reply: Value,
 }
 
 impl Whole {
+    pub(super) fn new(wants_json: bool) -> Self {
+        Self {
+            wants_json,
+            bytes: Vec::new(),
+            reply: Value::Null,
+        }
+    }
+
     fn blocks(&self) -> &[Value] {
         list(&self.reply["output"]["message"]["content"])
     }
@@ -55,12 +63,13 @@ impl Restorer for Whole {
             calls: calls.collect(),
             calls_are_whole: self.reply["stopReason"] == "tool_use",
             usage: usage(&self.reply["usage"], TOKENS),
+            verbatim: Vec::new(),
         })
     }
 
     fn close(&mut self, ruling: Ruling, restoring: Restoring) -> Vec<u8> {
         // A client joins the blocks, so a link that one opens goes on in the next.
-        let (mut said, mut thought) = (Words::new(false), Words::new(false));
+        let (mut said, mut thought) = (Words::new(self.wants_json), Words::new(false));
         let restore =
             |words: &mut Words, text: &Value| Some(words.whole(text.as_str()?, restoring));
         let mut content: Vec<_> = (self.blocks().iter())

@@ -2,7 +2,7 @@
 
 use hushgate_gateway::masking::Shape::{
     self, Address, AnsweredId, CallId, CalledName, Described, Dropped, Fields, Flag, ImageBlock,
-    Json, List, Name, Number, Refused, Role, Schema, Text, Word,
+    Json, JsonText, List, Name, Number, Refused, Role, Schema, Text, Word,
 };
 
 pub(in crate::api) const REQUEST: Shape = Fields(&[
@@ -26,6 +26,7 @@ pub(in crate::api) const REQUEST: Shape = Fields(&[
         ])),
     ),
     ("inferenceConfig", INFERENCE),
+    ("outputConfig", Described("the answer's format", &OUTPUT)),
     ("additionalModelRequestFields", MODEL_FIELDS),
     ("additionalModelResponseFieldPaths", List(&Text)),
     ("guardrailConfig", GUARDRAIL),
@@ -98,6 +99,20 @@ const TOOL_CHOICE: Shape = Fields(&[
     ("any", Fields(&[])),
     ("tool", Fields(&[("name", Name)])),
 ]);
+
+const OUTPUT: Shape = Fields(&[(
+    "textFormat",
+    Fields(&[
+        ("type", Word(&["json_schema"])),
+        (
+            "structure",
+            Fields(&[(
+                "jsonSchema",
+                Fields(&[("name", Name), ("description", Text), ("schema", JsonText)]),
+            )]),
+        ),
+    ]),
+)]);
 
 const INFERENCE: Shape = Fields(&[
     ("maxTokens", Number),

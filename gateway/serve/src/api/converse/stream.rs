@@ -6,12 +6,12 @@ use aws_smithy_eventstream::frame::{DecodedFrame, MessageFrameDecoder, write_mes
 use aws_smithy_eventstream::smithy::parse_response_headers;
 use aws_smithy_types::event_stream::{Header, HeaderValue, Message};
 use bytes::BytesMut;
-use hushgate_gateway::masking::{Restoring, StreamRestorer};
+use hushgate_gateway::masking::Restoring;
 use serde_json::{Value, json};
 
 use super::{TOKENS, end_without_calls};
 use crate::api::fault::{Fault, malformed};
-use crate::api::reply::{Broken, Heard, RawCall, Restorer, Ruling, string, usage};
+use crate::api::reply::{Broken, Heard, RawCall, Restorer, Ruling, Words, string, usage};
 use hushgate_providers::{Dialect, parse_arguments};
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub(in crate::api) struct Stream {
     calls: BTreeMap<u64, [String; 3]>,
     open: Option<OpenBlock>,
     /// One for the answer and one for reasoning. A link that one block opens goes on in the next.
-    runs: [StreamRestorer; 2],
+    runs: [Words; 2],
     /// Held calls leave gaps, so the client's blocks are numbered afresh.
     next_index: u64,
     stop: Option<Value>,
@@ -76,6 +76,7 @@ impl Restorer for Stream {
             input: parse_arguments(input.into()),
         });
         Ok(Heard {
+            verbatim: Vec::new(),
             text: std::mem::take(&mut self.text),
             calls: calls.collect(),
             calls_are_whole: stop["stopReason"] == "tool_use",
@@ -119,6 +120,13 @@ impl Restorer for Stream {
 }
 
 impl Stream {
+    pub(in crate::api) fn new(wants_json: bool) -> Self {
+        Self {
+            runs: [Words::new(wants_json), Words::new(false)],
+            ..Self::default()
+        }
+    }
+
     fn take(&mut self, name: &str, payload: Value, restoring: Restoring, ready: &mut Vec<u8>) {
         let index = payload["contentBlockIndex"].as_u64().unwrap_or_default();
         let delta = &payload["delta"];
@@ -172,13 +180,13 @@ impl Stream {
             upstream_index,
             is_reasoning,
         });
-        let text = restoring.push(&mut self.runs[usize::from(is_reasoning)], text);
+        let text = self.runs[usize::from(is_reasoning)].push(text, restoring);
         ready.extend(self.words(is_reasoning, &text));
     }
 
     fn close_words(&mut self, restoring: Restoring, ready: &mut Vec<u8>) {
         if let Some(open) = self.open.take() {
-            let rest = restoring.finish(&mut self.runs[usize::from(open.is_reasoning)]);
+            let rest = self.runs[usize::from(open.is_reasoning)].finish(restoring);
             ready.extend(self.words(open.is_reasoning, &rest));
             ready.extend(self.end_block());
         }
