@@ -28,6 +28,9 @@ pub(crate) struct Config {
     pub(crate) mac: crate::mac::Settings,
     pub(crate) tools: tools::Settings,
     pub(crate) voice: speech::Settings,
+    /// A sentence for each of the user's settings that the admin's rules outrank.
+    #[serde(skip)]
+    pub(crate) overruled: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -63,6 +66,15 @@ impl Config {
             .flatten()
         {
             *path = resolve(path, home);
+        }
+        // Broken rules stop each command that needs them, with their own message.
+        if let Ok(policy) = hushgate_gateway::rulebook::Files::of(home).load() {
+            config.overruled = [
+                config.masking.hold_to(&policy),
+                config.model.overruled(&policy),
+                policy.overruled(),
+            ]
+            .concat();
         }
         Ok(config)
     }

@@ -23,6 +23,7 @@ use crate::download;
 use crate::exit::misuse;
 use crate::screen::Screen;
 use crate::tools;
+use hushgate_serve::review::Sources;
 
 pub(crate) fn runtime() -> anyhow::Result<Runtime> {
     Ok(Runtime::new()?)
@@ -61,6 +62,7 @@ impl Core {
     /// direct commands work at once and offline.
     pub(crate) async fn open(config: &Config) -> anyhow::Result<Self> {
         let core = Self::as_it_is(config)?;
+        config.overruled.iter().for_each(|news| eprintln!("{news}"));
         if core.has_an_upstream().await?
             && let Some(folder) = tokio::task::block_in_place(|| name_model(config))?
         {
@@ -110,11 +112,23 @@ impl Core {
     }
 
     /// The API and the console on this port, and the id of each task whose Undo button is pressed.
-    pub(crate) async fn server(&self, port: u16) -> std::io::Result<(Server, Receiver<String>)> {
+    pub(crate) async fn server(
+        &self,
+        port: u16,
+        office: Option<Sources>,
+    ) -> std::io::Result<(Server, Receiver<String>)> {
         let (undo, to_undo) = channel(1);
         let (gateway, providers) = (Arc::clone(&self.gateway), Arc::clone(&self.providers));
         Ok((
-            Server::bind(gateway, self.channels.clone(), providers, port, undo).await?,
+            Server::bind(
+                gateway,
+                self.channels.clone(),
+                providers,
+                port,
+                undo,
+                office,
+            )
+            .await?,
             to_undo,
         ))
     }
@@ -134,6 +148,11 @@ pub(crate) fn detector(patterns_only: bool) -> anyhow::Result<Arc<Detector>> {
     let home = Home::locate()?;
     let config = Config::load(&home)?;
     let policy = policy(&home)?;
+    config
+        .overruled
+        .iter()
+        .filter(|_| !patterns_only)
+        .for_each(|news| eprintln!("{news}"));
     let name_model = if patterns_only {
         None
     } else {

@@ -112,6 +112,24 @@ impl Gateway {
         policy.map_err(|error| Halt::Rules(error.to_string()))
     }
 
+    /// The most steps and US dollars that a task may take, by the config and these rules.
+    pub fn caps(&self, policy: &Policy) -> (u32, f64) {
+        let (steps, spend, ruled) = (
+            self.limits.steps.get(),
+            self.limits.spend.0,
+            policy.settings(),
+        );
+        (
+            steps.min(ruled.max_steps.unwrap_or(steps)),
+            spend.min(ruled.max_spend.unwrap_or(spend)),
+        )
+    }
+
+    /// Whether the config or these rules forbid sending images.
+    pub fn text_only(&self, policy: &Policy) -> bool {
+        self.masking.text_only || policy.settings().text_only
+    }
+
     /// Finds names and reads controls with the model in this folder. Until this is called, nothing is
     /// sent to a model, unless the config turns names off.
     pub fn use_name_model(&self, folder: PathBuf) {
@@ -141,6 +159,10 @@ impl Gateway {
 
     /// Whether masking is as strong as the config asks.
     pub(crate) fn ready_to_send(&self, policy: &Policy) -> Result<(), Halt> {
+        // The config was read before this admin's file came.
+        if let Some(lock) = self.masking.clone().hold_to(policy).pop() {
+            return Err(Halt::Rules(format!("{lock} Start Hushgate again.")));
+        }
         if self.masking.names && self.name_model.get().is_none() {
             return Err(Halt::NoNameModel);
         }

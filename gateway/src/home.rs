@@ -6,12 +6,6 @@ use std::path::{Path, PathBuf};
 
 use hushgate_audit::{KeyStore, private};
 
-const ADMIN_RULES: &str = if cfg!(target_os = "macos") {
-    "/Library/Application Support/Hushgate/rules.toml"
-} else {
-    "/etc/hushgate/rules.toml"
-};
-
 const FOLDER_NAME: &str = if cfg!(target_os = "macos") {
     "Hushgate"
 } else {
@@ -68,14 +62,9 @@ impl Home {
         &self.folder
     }
 
-    /// Whether the owner's key is a file in the folder, and not in the system's keychain.
-    pub(crate) fn keeps_key_in_file(&self) -> bool {
-        self.chosen || !cfg!(target_os = "macos")
-    }
-
     /// Where the owner's key is kept.
     pub fn key_store(&self) -> KeyStore {
-        if self.keeps_key_in_file() {
+        if self.chosen || !cfg!(target_os = "macos") {
             KeyStore::File
         } else {
             KeyStore::System
@@ -118,11 +107,6 @@ impl Home {
         let mut running: Vec<_> = running.collect();
         running.sort();
         running.into_iter().rev().map(|(_, port)| port).collect()
-    }
-
-    /// Where the system's admin layer lives. Nothing turns it off.
-    pub(crate) fn system_admin_rules() -> &'static Path {
-        Path::new(ADMIN_RULES)
     }
 
     /// The file that `HUSHGATE_ADMIN_RULES` names. It counts only where the system has no admin layer.

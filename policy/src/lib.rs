@@ -26,6 +26,7 @@ mod effect;
 mod facts;
 mod keys;
 mod layer;
+mod locks;
 mod mapping;
 mod meaning;
 mod path;

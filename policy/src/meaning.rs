@@ -54,6 +54,8 @@ pub struct Phrase {
     pub wording: Wording,
     /// The kind of app, as `rules/apps.toml` names it, or nothing.
     pub kind: &'static str,
+    /// Whether a dialog is open.
+    pub is_in_dialog: bool,
     /// The words.
     pub text: String,
 }
@@ -87,6 +89,7 @@ impl Meanings {
                 read(Phrase {
                     wording,
                     kind,
+                    is_in_dialog: context.dialog.is_some(),
                     text,
                 })
             })

@@ -16,6 +16,8 @@ use tempfile::TempDir;
 
 const CONVERSE: &str = "/model/us.amazon.nova-2-lite-v1%3A0/converse";
 const CHAT: &str = "/v1/chat/completions";
+const RESPONSES: &str = "/v1/responses";
+const MESSAGES: &str = "/v1/messages";
 /// A file system in memory, where a sync costs nothing.
 const IN_MEMORY: &str = "/dev/shm";
 
@@ -56,6 +58,7 @@ impl Bench {
         std::fs::write(home.path().join("config.toml"), config).unwrap();
         let product = Product::new()
             .envs(double.env())
+            .envs(double.anthropic_env())
             .env("HUSHGATE_HOME", home.path());
         let served = Served::start_in(&product, home.path());
         Self {
@@ -75,7 +78,9 @@ impl Bench {
             self.served
                 .http
                 .post(self.double.url() + path)
-                .bearer_auth(API_KEY),
+                .bearer_auth(API_KEY)
+                .header("x-api-key", API_KEY)
+                .header("anthropic-version", "2023-06-01"),
             body,
         )
     }
@@ -128,13 +133,14 @@ fn stranger(serial: usize) -> String {
 
 fn request(path: &str, texts: &[String]) -> Value {
     let messages = texts.iter().zip(["user", "assistant"].iter().cycle()).map(|(text, role)| {
-        json!({ "role": role, "content": if path == CHAT { json!(text) } else { json!([{ "text": text }]) } })
+        json!({ "role": role, "content": if path != CONVERSE { json!(text) } else { json!([{ "text": text }]) } })
     });
-    let mut request = json!({ "messages": messages.collect::<Value>() });
-    if path == CHAT {
-        request["model"] = "any-model".into();
+    let messages: Value = messages.collect();
+    match path {
+        CONVERSE => json!({ "messages": messages }),
+        RESPONSES => json!({ "model": "any-model", "input": messages, "store": false }),
+        _ => json!({ "model": "any-model", "messages": messages, "max_tokens": 99 }),
     }
-    request
 }
 
 /// In milliseconds.
@@ -149,7 +155,7 @@ fn latency() {
     println!(
         "Latency in ms: patterns only, {CALLS} calls each, direct and through the gateway in turn"
     );
-    for path in [CONVERSE, CHAT] {
+    for path in [CONVERSE, CHAT, RESPONSES, MESSAGES] {
         let [unsynced, synced] = [IN_MEMORY, env!("CARGO_TARGET_TMPDIR")].map(|folder| {
             let bench = Bench::start(folder, false);
             let pair = |serial| {

@@ -16,7 +16,7 @@ const ways = {
   "AI SDK, Responses": ask(openai("gpt-4.1")),
   "AI SDK, chat": ask(openai.chat("gpt-4.1")),
   "AI SDK, Anthropic": ask(anthropic("claude-sonnet-4-5")),
-  "AI SDK, Bedrock": ask(bedrock(nova)),
+  "AI SDK, Bedrock": ask(bedrock("us.meta.llama4-scout-17b-instruct-v1:0")),
   "AWS SDK, over HTTP/2": async () => {
     const request = { modelId: nova, messages: [{ role: "user", content: [{ text: prompt }] }] };
     const reply = await new aws.BedrockRuntimeClient().send(new aws.ConverseStreamCommand(request));

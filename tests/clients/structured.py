@@ -96,8 +96,4 @@ WAYS = {
 
 litellm.suppress_debug_info = True
 for name, way in WAYS.items():
-    try:
-        got = way().email
-    except Exception as error:
-        got = repr(error)[:600]
-    print(json.dumps({"client": name, "got": got}), flush=True)
+    print(json.dumps({"client": name, "got": way().email}), flush=True)

@@ -52,7 +52,11 @@ fn a_page_replays_with_no_display_and_its_recording_holds_no_value() {
     let controls = |view: &str| {
         Vec::from_iter(
             view.lines()
-                .filter(|line| line.contains(" \"") && !line.contains(". text \""))
+                .filter(|line| {
+                    line.contains(" \"")
+                        && !line.contains(". text \"")
+                        && !line.contains(". tab \"")
+                })
                 .map(str::to_owned),
         )
     };

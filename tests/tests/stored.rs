@@ -41,6 +41,36 @@ fn the_log_reads_as_it_did_and_takes_more() {
 }
 
 #[test]
+fn a_kill_during_the_migration_loses_nothing() {
+    let count = fs::read_to_string(Path::new(VERSION_1).with_extension("jsonl"))
+        .unwrap()
+        .lines()
+        .count();
+    for millis in 0..40 {
+        let product = with_home(VERSION_1);
+        let mut child = product
+            .command(&["audit", "summary"])
+            .stdout(std::process::Stdio::null())
+            .spawn()
+            .unwrap();
+        std::thread::sleep(std::time::Duration::from_micros(millis * 500));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        product.run(&["audit", "verify"]).exits(0);
+        assert_eq!(product.records().len(), count);
+    }
+}
+
+#[test]
+fn a_task_from_before_there_were_tags_is_found_by_its_value() {
+    let found = with_home(VERSION_1)
+        .run(&["audit", "list", "--json", "--value", "0412345678"])
+        .exits(0)
+        .json_lines();
+    assert_eq!(found[0]["seq"], 1);
+}
+
+#[test]
 fn rules_accounts_tasks_memories_and_skills_are_all_there() {
     let stage = Stage::with(with_home(VERSION_1));
     stage

@@ -15,7 +15,9 @@ const LUNCH: &str = "From: Nneka Okafor <nneka@firm.example>\r\nSubject: Lunch\r
 fn a_task_keeps_the_real_number_and_the_model_never_sees_it() {
     let stage = Stage::new();
     stage.will_call("task_add", json!({"text": "call <PHONE>"}));
-    stage.ask("Add a task to call 0412 345 678").exits(0);
+    stage
+        .ask("I have a task for later, which is to call 0412 345 678")
+        .exits(0);
     stage.will_call("task_list", json!({}));
     stage
         .ask("what are my tasks?")

@@ -128,7 +128,9 @@ fn the_screen_is_read_from_the_masked_view_and_text_only_mode_sends_no_image() {
     let (_desktop, model, product) = inbox_with(vec![read_aloud]);
     product.write("config.toml", "[masking]\nnames = false\ntext_only = true");
 
-    let ran = product.run(&["do", "read this to me"]).exits(0);
+    let ran = product
+        .run(&["do", "tell me how to reach the sender"])
+        .exits(0);
     assert_eq!(ran.stdout, "Call me on +1 415 555 0142\n");
     model.assert_never_saw(INBOX_VALUES);
     assert!(model.requests().iter().all(|seen| seen.images().is_empty()));
@@ -150,10 +152,10 @@ fn preview_shows_what_is_sent_and_other_windows_are_blank() {
         )
     };
     let (text, pixels) = preview();
-    product.run(&["do", "what is on my screen?"]).exits(0);
+    product.run(&["do", "what is this mail about?"]).exits(0);
     let sent = Shown::of(&model.requests().pop().unwrap());
     // The browser's own buttons change by themselves, so compare from the page's text on.
-    let page = text.split_once("| From:").unwrap().1;
+    let page = text.split_once("| From:").expect(&text).1;
     assert!(
         page.contains("[IBAN_1]") && sent.text.contains(page),
         "{text}\n{}",
@@ -177,7 +179,8 @@ fn a_model_that_only_talks_does_not_end_a_job_as_done() {
     desktop.open("inbox.html");
     let model = Double::start(|seen| match seen.offers("use_screen") {
         true => Turn::call("use_screen", json!({})),
-        false => Turn::say("The message is on the screen, with its Archive button."),
+        false if seen.text().contains("Done.") => Turn::say("There is an Archive button."),
+        false => Turn::call("key", json!({ "keys": "tab" })),
     });
     let product = Product::new()
         .envs(desktop.env())

@@ -174,12 +174,7 @@ fn a_rule_against_reading_mail_holds_for_briefings_and_look_ups() {
         connect_calendar(&stage.product),
     );
     imap.deliver("From: li@firm.example\nSubject: Layoffs\n\nIn May.");
-    let brief = || {
-        stage
-            .will_call("briefing_day", json!({}))
-            .ask("brief me on my day")
-            .exits(0)
-    };
+    let brief = || stage.ask("brief me on my day").exits(0);
     assert!(brief().stdout.contains("Layoffs"));
     let reads = stage
         .product

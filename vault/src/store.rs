@@ -42,19 +42,24 @@ impl Store {
 
     /// The index of a new entry, even if the value has one.
     pub(crate) fn add(&mut self, kind: &Kind, value: &str, origins: &[Origin]) -> usize {
-        let (text, index) = (Text::new(value, Source::Exact), self.entries.len());
-        let numbers = self.numbered.entry(kind.to_string()).or_default();
+        let text = Text::new(value, Source::Exact);
+        self.push(kind, &text, identity(kind, &text), origins)
+    }
+
+    fn push(&mut self, kind: &Kind, text: &Text, identity: Plain, origins: &[Origin]) -> usize {
+        let index = self.entries.len();
+        let numbers = self.numbered.entry(kind.as_str().to_owned()).or_default();
         numbers.push(index);
         self.entries.push(Entry {
             placeholder: format!("[{kind}_{}]", numbers.len()),
             kind: kind.clone(),
-            value: value.into(),
+            value: text.original().into(),
             origins: origins.to_vec(),
-            identity: identity(kind, &text),
+            identity,
         });
         // Masking "14" wherever it shows would tell a model what the count was.
         if *kind != Kind::Output {
-            self.known.learn_tokens(&text, 0..text.len(), kind, index);
+            self.known.learn_tokens(text, 0..text.len(), kind, index);
         }
         index
     }
@@ -80,7 +85,7 @@ impl Store {
             _ => None,
         };
         let index = exact.or(misread).copied().unwrap_or_else(|| {
-            let index = self.add(kind, value, &[]);
+            let index = self.push(kind, &text, identity, &[]);
             self.exact.insert(key, index);
             self.alike.entry(outline).or_default().push(index);
             index

@@ -15,6 +15,8 @@ from torch.nn import functional
 HEADS, WIDTH, RANK, SCALE = 12, 384, 24, 2.0
 ADAPTED = ("attention.self.query", "attention.self.value", "intermediate.dense", "output.dense")
 START, END = 0, 2
+# Without AVX-512, half precision is emulated, and is many times slower.
+HALVES = torch.backends.cpu.get_cpu_capability() == "AVX512"
 
 # Each piece, with its label.
 Example = list[tuple[int, int]]
@@ -93,9 +95,7 @@ def forward(base: Weights, adapter: Weights, recipe: Recipe, pieces: Tensor) -> 
 
 def train(folder: Path, recipe: Recipe, steps: list[Tensor], out: Path) -> None:
     base = load_file(folder / "model.safetensors")
-    # Without AVX-512, half precision is emulated, and is many times slower.
-    halves = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    for name in [it for it in base if halves and it.startswith("encoder.") and "LayerNorm" not in it]:
+    for name in [it for it in base if HALVES and it.startswith("encoder.") and "LayerNorm" not in it]:
         base[name] = base[name].bfloat16()
     adapter, began, losses = new_adapter(base, recipe), time.monotonic(), []
     optimiser = torch.optim.AdamW(adapter.values(), weight_decay=0.01, fused=True)
@@ -103,7 +103,7 @@ def train(folder: Path, recipe: Recipe, steps: list[Tensor], out: Path) -> None:
         optimiser, recipe.peak_rate, total_steps=len(steps), pct_start=0.08, anneal_strategy="linear"
     )
     for number, batch in enumerate(steps, 1):
-        with torch.autocast("cpu", torch.bfloat16, enabled=halves):
+        with torch.autocast("cpu", torch.bfloat16, enabled=HALVES):
             scores = forward(base, adapter, recipe, batch[..., 0])
         total = recipe.loss(scores.float(), batch)
         total.backward()

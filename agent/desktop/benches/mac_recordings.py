@@ -40,7 +40,7 @@ def recording(app: Json, window: Json, elements: list[Json], is_focused: bool) -
     """The window lies over an ordinary one of the same app, as it would."""
     frame = window["area"]
     size = next((it for it in DISPLAYS if it[0] >= frame["width"] and it[1] >= frame["height"]), DISPLAYS[-1])
-    beneath = {"number": 2, "pid": 1, "title": BENEATH, "layer": 0, "alpha": 1, "area": area(5, 45, 1333, 777)}
+    beneath: Json = {"number": 2, "pid": 1, "title": BENEATH, "layer": 0, "alpha": 1, "area": area(5, 45, 1333, 777)}
     display = frame if (frame["width"], frame["height"]) == size else area(0, 0, *size)
     scene = {
         "displays": [display], "surfaces": [window, beneath], "apps": [app], "front": 1,

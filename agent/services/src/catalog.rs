@@ -94,6 +94,11 @@ impl Services {
             .collect()
     }
 
+    /// The name of a built-in tool's area.
+    pub fn area_of(tool: &str) -> Option<&'static str> {
+        find(tool).map(|(area, _)| area.name)
+    }
+
     pub(crate) fn find_ready(&self, name: &str) -> Result<(&'static Area, &'static Entry)> {
         let (area, tool) =
             find(name).ok_or_else(|| invalid(format!("there is no tool `{name}`")))?;

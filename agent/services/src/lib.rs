@@ -55,6 +55,7 @@ pub use mcp::{Importable, ServerTool, Servers};
 pub use memory::forget_recent_tasks;
 pub use services::{Places, Services};
 pub use settings::Settings;
-pub use skills::routine::{Command, Routine, Taped};
+pub use skills::routine::Taped;
+pub use skills::steps::{Command, Routine};
 pub use trials::{try_event_kit, try_mail_app, try_scripts};
 pub use undo::{Typed, UNDO, Undo};

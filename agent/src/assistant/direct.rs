@@ -140,6 +140,7 @@ impl Job<'_> {
     pub(super) async fn call(&mut self, command: &Command) -> anyhow::Result<Masked> {
         let Command { tool, arguments } = command;
         let set = Said::of(tool, arguments).map_or(Set::off_screen(tool), |_| Set::Screen);
+        self.check_switched_on(set, tool)?;
         if set == Set::Screen && self.screen.is_none() {
             bail!(NothingThere(NO_DISPLAY.into()));
         }

@@ -93,6 +93,7 @@ impl Job<'_> {
             .map(|tool| tool.area.clone());
         offer.load(|tool| Some(&tool.area) == area.as_ref());
         if !offer.has(name) {
+            self.check_switched_on(Set::off_screen(name), name)?;
             return self.malformed(call, "there is no such tool here");
         }
         let is_on_screen = specs::unseen()

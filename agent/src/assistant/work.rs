@@ -104,28 +104,32 @@ impl Job<'_> {
             .await
     }
 
+    /// Fails if the rules switch off this set of tools, or this tool's area, and says whose they are.
+    pub(super) fn check_switched_on(&self, set: Set, tool: &str) -> anyhow::Result<()> {
+        let area = match set {
+            Set::Screen => "screen",
+            Set::Shell => "shell",
+            Set::Servers => "mcp",
+            Set::Services => Services::area_of(tool).unwrap_or_default(),
+        };
+        let policy = self.gateway.policy()?;
+        match policy.settings().areas_off.get(area) {
+            Some(hushgate_policy::Layer::Admin) => bail!(
+                "the {area} area is off: your admin set that in {}",
+                policy.admin().unwrap_or_default()
+            ),
+            Some(_) => bail!("the {area} area is off: you set that in rules.toml"),
+            None => Ok(()),
+        }
+    }
+
     pub(super) async fn run(&mut self, work: Work<'_>, set: Set) -> anyhow::Result<Ran> {
         let is_a_glance = matches!(work, Work::LookIfAllowed(..));
         let (is_direct, is_a_step) = (
             matches!(work, Work::Direct(..)),
             matches!(work, Work::Direct(..) | Work::Model(_)),
         );
-        let area = match set {
-            Set::Screen => "screen",
-            Set::Shell => "shell",
-            Set::Servers => "mcp",
-            Set::Services => "",
-        };
-        if let Some(layer) = self.gateway.policy()?.settings().areas_off.get(area) {
-            bail!(
-                "the {area} is switched off by {} rules",
-                if *layer == hushgate_policy::Layer::Admin {
-                    "the admin's"
-                } else {
-                    "your"
-                }
-            );
-        }
+        self.check_switched_on(set, "")?;
         let mut shell;
         let tools: &mut dyn Toolset = match set {
             Set::Shell => {

@@ -24,7 +24,7 @@ pub(crate) fn run() -> anyhow::Result<Exit> {
         let core = startup::Core::open(&config).await?;
         let (gateway, hub) = (&core.gateway, &core.channels);
         let (assistant, services) = core.assistant(&config)?;
-        let (server, to_undo) = core.server(config.console.port).await?;
+        let (server, to_undo) = core.server(config.console.port, None).await?;
         let requests = hub.take_requests();
         let terminal = Terminal::attach(hub, Typing::Requests);
         gateway.detector()?.warm_up()?;

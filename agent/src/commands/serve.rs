@@ -21,7 +21,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
-    serve_until_stopped(args.port, |port| {
+    serve_until_stopped(args.port, None, |port| {
         // Nobody may be reading, and that is no reason to stop serving.
         let _ = writeln!(io::stdout(), "Serving on http://127.0.0.1:{port}");
         let _ = writeln!(
@@ -34,6 +34,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
 /// Serves until Ctrl-C. `ready` is told the port once requests can be made.
 pub(crate) fn serve_until_stopped(
     port: Option<u16>,
+    office: Option<hushgate_serve::review::Sources>,
     ready: impl FnOnce(u16),
 ) -> anyhow::Result<Exit> {
     let home = Home::locate()?;
@@ -46,7 +47,9 @@ pub(crate) fn serve_until_stopped(
             let _ = writeln!(io::stderr(), "{HOW_TO_CONNECT}");
         }
         let mut interrupts = Interrupts::catch()?;
-        let (server, mut to_undo) = core.server(port.unwrap_or(config.console.port)).await?;
+        let (server, mut to_undo) = core
+            .server(port.unwrap_or(config.console.port), office)
+            .await?;
         let terminal = Terminal::attach(&core.channels, Typing::AnswersOnly);
         let _ = writeln!(
             io::stderr(),

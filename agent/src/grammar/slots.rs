@@ -50,6 +50,13 @@ impl Slot {
                     "and then every each if when it that this next tomorrow tonight today",
                 )
                 .filter(|_| !it.written().contains([',', ';']))
+                // "Add a task from plan.txt" says where to find one.
+                .filter(|_| {
+                    ![
+                        "from", "for", "about", "with", "using", "based", "out", "per", "which",
+                    ]
+                    .contains(&it.plain()[0])
+                })
             }),
             // Only what is surely a request, or "I swim every Monday at two" would be scheduled.
             "request" => (40, |it| {

@@ -151,6 +151,7 @@ fn during_dictation_only_an_edit_is_a_command() {
         Undo. => key keys=cmd+z
         Delete very much. => select phrase=very much gap=true; key keys=backspace; select which=back
         Open the door. => model
+        Add a task from plan.txt => model
         Please save it. => model
         Stop dictation. => dictation on=false
     ",

@@ -1,14 +1,14 @@
 //! The screen in words for its user: from the accessibility tree, or else by OCR. No model sees them.
 
 use anyhow::Context as _;
-use hushgate_desktop::{Element, Window};
+use hushgate_desktop::Window;
 use hushgate_gateway::toolset::{About, Author, Output, Piece};
 use hushgate_policy::{Context, Role};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::Screen;
-use super::marks::Marks;
+use super::marks::{Marks, named};
 use super::text::Span;
 
 /// About ten minutes of speech, and within what a result may hold.
@@ -28,20 +28,6 @@ enum What {
     Windows,
     Rest,
     Notices,
-}
-
-pub(super) fn named(element: &Element) -> String {
-    let role = Some(element.role)
-        .filter(|it| *it != Role::Text)
-        .map(|it| it.as_str().replace('_', " "));
-    let label = if element.label.is_empty() {
-        "an unnamed"
-    } else {
-        &element.label
-    };
-    format!("{label} {}", role.unwrap_or_default())
-        .trim_end()
-        .to_owned()
 }
 
 fn about(window: &Context, text: String) -> Piece {

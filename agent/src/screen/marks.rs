@@ -31,6 +31,20 @@ fn cell(grid: Area, number: usize) -> Option<Area> {
     ))
 }
 
+pub(super) fn named(element: &Element) -> String {
+    let role = Some(element.role)
+        .filter(|it| *it != hushgate_policy::Role::Text)
+        .map(|it| it.as_str().replace('_', " "));
+    let label = if element.label.is_empty() {
+        "an unnamed"
+    } else {
+        &element.label
+    };
+    format!("{label} {}", role.unwrap_or_default())
+        .trim_end()
+        .to_owned()
+}
+
 impl Screen {
     /// Numbers what can be clicked in the front window, and says how many there are.
     pub(super) fn show_numbers(&mut self) -> anyhow::Result<usize> {
@@ -135,11 +149,7 @@ impl Screen {
                 ["top", "middle", "bottom"][third(at.y, whole.y, whole.height)],
                 ["left", "centre", "right"][third(at.x, whole.x, whole.width)],
             ];
-            format!(
-                "{number}, {} at the {}",
-                super::aloud::named(it),
-                place.join(" ")
-            )
+            format!("{number}, {} at the {}", named(it), place.join(" "))
         };
         (1..).zip(elements).map(choice).collect()
     }

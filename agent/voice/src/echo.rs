@@ -196,7 +196,8 @@ fn block_of(samples: &[f32]) -> Block {
     block
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(target_os = "linux")]
+#[cfg(test)]
 mod tests {
     use super::*;
     use crate::{Speakable, Speaker};

@@ -28,7 +28,11 @@ fn main() -> Result {
         .map_or(scratch.path().join("big"), PathBuf::from);
     let log = open(&folder)?;
 
-    let first_task = log.verify_end()?.seq / 10;
+    let first_task = log
+        .page(&Filter::default(), 1)?
+        .first()
+        .map_or(0, |it| it.seq)
+        / 10;
     for start in (first_task..records / 10).step_by(200) {
         log.append_all(
             (start..(start + 200).min(records / 10))

@@ -86,6 +86,10 @@ named! {
         Prune = "prune",
         /// The log before this one was set aside.
         Restart = "restart",
+        /// Someone looked for a real value in the log.
+        Search = "search",
+        /// The clock jumped.
+        Clock = "clock",
     }
 }
 
@@ -184,6 +188,8 @@ pub struct Entry {
     pub screenshot: Option<Vec<u8>>,
     /// The real value behind each placeholder. Sealed, and kept for a shorter time.
     pub values: BTreeMap<String, Zeroizing<String>>,
+    /// Each masked value that the task has newly met, after its kind. Only keyed tags of them are stored, sealed.
+    pub tagged: Vec<(String, Zeroizing<String>)>,
 }
 
 impl Entry {
@@ -211,6 +217,7 @@ impl Entry {
             text: BTreeMap::new(),
             screenshot: None,
             values: BTreeMap::new(),
+            tagged: Vec::new(),
         }
     }
 

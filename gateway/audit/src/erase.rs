@@ -12,7 +12,7 @@ use crate::query;
 use crate::record::Draft;
 use crate::sealed::Part;
 use crate::writer::{Commit, Writer};
-use crate::{Entry, Erasure, Error, Event, Kept, Keys, Log, Result, files, schema, verify};
+use crate::{Entry, Erasure, Error, Event, Kept, Keys, Log, Now, Result, files, schema, verify};
 
 /// Pruning commits this many records at a time, so that other writers get their turn.
 const PRUNE_BATCH: u64 = 20_000;
@@ -73,6 +73,7 @@ impl Erasure {
                 )?,
             };
         }
+        crate::pieces::sweep(commit.db)?;
         if self.records > 0 {
             let through = [self.records.cast_signed()];
             deleted += (commit.db).execute("DELETE FROM records WHERE seq <= ?", through)?;
@@ -107,14 +108,14 @@ impl Log {
         Ok(values)
     }
 
-    /// Erases free text, screenshots, values and kept copies for good, and returns how many such parts there
+    /// Erases free text, screenshots, values, their tags and kept copies for good, and returns how many such parts there
     /// were. The records stay, and the chain still verifies.
     pub fn forget(&self, whose: &Forget) -> Result<usize> {
         let erased = Writer::open(&self.folder, &self.keys)?.commit(|commit| {
             let (through, task) = match whose {
                 Forget::Everything => (commit.seq, None),
                 Forget::Task(task) => (commit.seq, Some(task.clone())),
-                Forget::Before(time) => (last_before(commit.db, 0, *time)?, None),
+                Forget::Before(time) => (last_before(commit.db, *time)?, None),
             };
             let erasure = Erasure {
                 records: 0,
@@ -133,36 +134,40 @@ impl Log {
         Ok(erased + copies)
     }
 
-    /// Removes what `retention` no longer keeps as of `now`, and says how far that reaches. Records
+    /// Removes what `retention` no longer keeps, by time that has surely passed, and says how far that reaches. Records
     /// that the collector at this URL has yet to receive stay, and so do records that do not verify.
     pub fn prune(
         &self,
         retention: Retention,
         collector: Option<&str>,
-        now: DateTime<Utc>,
+        now: &Now,
     ) -> Result<Erasure> {
-        let days_ago = |days: u32| {
-            now.checked_sub_signed(TimeDelta::days(days.into()))
-                .unwrap_or(DateTime::<Utc>::MIN_UTC)
-        };
-        Kept::erase_where(&self.folder, |kept| {
-            kept.time < days_ago(retention.screenshots_days)
-        })?;
+        let age = self.age(now)?;
         let db = self.snapshot()?;
         let first = |sql: &str| db.query_row(sql, [], |row| row.get::<_, Option<i64>>(0));
+        let short_lived = age.older_than(retention.screenshots_days);
+        if let Some(time) = first(&format!(
+            "SELECT max(time) FROM records WHERE seq = {short_lived}"
+        ))?
+        .and_then(DateTime::from_timestamp_millis)
+        {
+            let by_wall = now
+                .wall
+                .checked_sub_signed(TimeDelta::days(retention.screenshots_days.into()));
+            Kept::erase_where(&self.folder, |kept| {
+                kept.time <= time && Some(kept.time) < by_wall
+            })?;
+        }
         let mut pruned = Erasure::default();
         let first_short_lived = first("SELECT min(seq) FROM sealed_values")?
             .into_iter()
             .chain(first("SELECT min(seq) FROM sealed_screenshot")?)
             .min();
-        if let Some(first) = first_short_lived {
-            let through = last_before(&db, first, days_ago(retention.screenshots_days))?;
-            if through.cast_signed() >= first {
-                pruned.screenshots = through;
-            }
+        if first_short_lived.is_some_and(|first| short_lived.cast_signed() >= first) {
+            pruned.screenshots = short_lived;
         }
         let first_record = first("SELECT min(seq) FROM records")?.unwrap_or(1);
-        let mut through = last_before(&db, 0, days_ago(retention.records_days))?;
+        let mut through = age.older_than(retention.records_days);
         if let Some(collector) = collector {
             through = through.min(self.received(collector, &db)?);
         }
@@ -208,13 +213,13 @@ impl Log {
     }
 }
 
-/// The end of the run of records, starting at `from`, that are all older than `time`. It goes by the
+/// The end of the first run of records that are all older than `time`. It goes by the
 /// chain's order, so a clock that was once set back can't make later records look old.
-fn last_before(db: &Connection, from: i64, time: DateTime<Utc>) -> Result<u64> {
+fn last_before(db: &Connection, time: DateTime<Utc>) -> Result<u64> {
     let first_kept = db
         .query_row(
-            "SELECT seq FROM records NOT INDEXED WHERE seq >= ? AND time >= ? ORDER BY seq LIMIT 1",
-            [from, time.timestamp_millis()],
+            "SELECT seq FROM records NOT INDEXED WHERE time >= ? ORDER BY seq LIMIT 1",
+            [time.timestamp_millis()],
             |row| schema::seq(row, 0),
         )
         .optional()?;

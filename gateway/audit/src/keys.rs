@@ -132,6 +132,16 @@ impl Keys {
         hex::encode(self.0.signing.sign(message.as_bytes()))
     }
 
+    /// A keyed stand-in for some bytes, by which they can be found again and not guessed.
+    pub(crate) fn tag(&self, purpose: &str, bytes: &[u8]) -> [u8; 16] {
+        let mut context = hmac::Context::with_key(&self.0.tagging);
+        [purpose.as_bytes(), b" ", bytes]
+            .into_iter()
+            .for_each(|part| context.update(part));
+        let signed = context.sign();
+        std::array::from_fn(|at| signed.as_ref()[at])
+    }
+
     /// A keyed stand-in for each word of an app's name, so that a sealed name can be looked up.
     pub(crate) fn tags(&self, name: &str) -> Vec<String> {
         name.to_lowercase()

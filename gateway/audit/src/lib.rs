@@ -23,35 +23,41 @@
 #![forbid(unsafe_code)]
 
 mod archive;
+mod by_value;
 mod checkpoint;
+mod clock;
 mod entry;
 mod erase;
 mod error;
 mod export;
 mod files;
+mod filter;
 mod hash;
 mod kept;
 mod keys;
 mod log;
 mod outbox;
+mod pieces;
 pub mod private;
 mod query;
 mod record;
 mod schema;
 mod sealed;
+mod spelling;
 mod verify;
 mod writer;
 
 pub use archive::Archive;
 pub use checkpoint::Checkpoint;
+pub use clock::Now;
 pub use entry::{Answer, Channel, Decision, Entry, Event};
 pub use erase::{Forget, Retention};
 pub use error::{Error, Fault, Result};
-pub use export::{Text, VerifiedExport, verify_export};
+pub use export::{Machine, Office, Standing, Text, VerifiedExport, verify_export};
+pub use filter::Filter;
 pub use kept::Kept;
 pub use keys::{KeyStore, Keys, PublicKey, random};
 pub use log::Log;
 pub use outbox::Batch;
-pub use query::Filter;
 pub use record::{Erasure, Record};
 pub use verify::{Verified, verify};

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::checkpoint::INTERVAL;
 use crate::files::{self, Lock};
-use crate::query::{STORED, Stored};
+use crate::query::{self, Stored};
 use crate::{Archive, Checkpoint, Record, Result, Text, export};
 
 /// How far a collector has received a log.
@@ -55,7 +55,10 @@ impl Archive {
         };
 
         let mut records = Vec::new();
-        let sql = format!("{STORED} WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT {INTERVAL}");
+        let sql = format!(
+            "{} WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT {INTERVAL}",
+            query::stored()
+        );
         let range = [received, checkpoint.seq].map(u64::cast_signed);
         for stored in db.prepare(&sql)?.query_map(range, Stored::from_row)? {
             let stored = stored?;

@@ -6,35 +6,10 @@ use chrono::{DateTime, Utc};
 use rusqlite::types::Value;
 use rusqlite::{Connection, OptionalExtension, Row, params_from_iter};
 
+use crate::filter::has;
 use crate::record::Facet;
 use crate::sealed::{Opened, Part};
-use crate::{Archive, Decision, Error, Event, Keys, Record, Result, schema};
-
-/// Which records to read. A record must meet every condition that is set.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Filter {
-    /// At or after this time.
-    pub since: Option<DateTime<Utc>>,
-    /// Before this time.
-    pub until: Option<DateTime<Utc>>,
-    /// Earlier than the record with this sequence number, for paging.
-    pub before: Option<u64>,
-    /// Of this task.
-    pub task: Option<String>,
-    /// Of this kind.
-    pub event: Option<Event>,
-    /// In an app whose name has these words, in any case.
-    pub app: Option<String>,
-    /// With this effect.
-    pub effect: Option<String>,
-    /// With this verdict.
-    pub decision: Option<Decision>,
-    /// Matched by the rule with this id.
-    pub rule: Option<String>,
-    /// With this in its masked text or its labels, in any case. It has to unseal every record that
-    /// the other conditions leave.
-    pub text: Option<String>,
-}
+use crate::{Archive, Error, Event, Filter, Keys, Record, Result, schema};
 
 impl Archive {
     /// The newest `limit` records that match, newest first.
@@ -42,9 +17,10 @@ impl Archive {
         let db = self.snapshot()?;
         let selection = Selection::new(&db, &self.keys, filter)?;
         // With a limit, SQLite leaves each facet's part of the index as soon as it has enough.
-        let most = match filter.text {
-            Some(_) => -1,
-            None => i64::try_from(limit).unwrap_or(-1),
+        let most = if filter.needs_the_record() {
+            -1
+        } else {
+            i64::try_from(limit).unwrap_or(-1)
         };
         let sql = format!(
             "{} ORDER BY time DESC, seq DESC LIMIT {most}",
@@ -56,10 +32,10 @@ impl Archive {
         while records.len() < limit
             && let Some(row) = rows.next()?
         {
-            let record = (db.prepare_cached(&format!("{STORED} WHERE seq = ?"))?)
+            let record = (db.prepare_cached(&format!("{} WHERE seq = ?", stored()))?)
                 .query_row([row.get::<_, i64>(0)?], Stored::from_row)?
                 .open(&self.keys)?;
-            if selection.finds_text_in(&record) {
+            if selection.admits(&record) {
                 records.push(record);
             }
         }
@@ -102,8 +78,15 @@ impl Archive {
                 event: Some(Event::Request),
                 ..Filter::default()
             };
-            let newest = self.page(&requests, 1)?.pop();
-            return newest.map(|record| record.task).ok_or_else(missing);
+            // By the chain's order, which no wrong clock upsets.
+            let db = self.snapshot()?;
+            let Selection { sql, values, .. } = Selection::new(&db, &self.keys, &requests)?;
+            let sql =
+                format!("SELECT task FROM records WHERE seq = (SELECT max(seq) FROM ({sql}))");
+            return db
+                .query_row(&sql, params_from_iter(values), |row| row.get(0))
+                .optional()?
+                .ok_or_else(missing);
         }
         let db = self.snapshot()?;
         let mut found: Vec<String> = db
@@ -134,15 +117,21 @@ impl Archive {
     }
 }
 
-pub(crate) const STORED: &str =
-    "SELECT seq, body, hash, data FROM records LEFT JOIN sealed_text USING (seq)";
+/// The query for [`Stored`] rows.
+pub(crate) fn stored() -> String {
+    format!(
+        "SELECT seq, body, hash, data, {} FROM records LEFT JOIN sealed_text USING (seq) LEFT JOIN pieced USING (seq)",
+        crate::pieces::OF_ROW
+    )
+}
 
 /// A record as the database has it.
 pub(crate) struct Stored {
     pub(crate) seq: u64,
     pub(crate) body: String,
     pub(crate) hash: String,
-    pub(crate) text: Option<Vec<u8>>,
+    text: Option<Vec<u8>>,
+    pieces: Option<String>,
 }
 
 impl Stored {
@@ -152,6 +141,7 @@ impl Stored {
             body: row.get(1)?,
             hash: row.get(2)?,
             text: row.get(3)?,
+            pieces: row.get(4)?,
         })
     }
 
@@ -162,10 +152,23 @@ impl Stored {
     fn open(&self, keys: &Keys) -> Result<Record> {
         let mut record = self.parse()?;
         record.hash.clone_from(&self.hash);
-        if let Some(sealed) = &self.text {
-            record.open_text(keys, sealed)?;
+        if let Some(opened) = self.text(keys, &record)? {
+            record.take_text(opened.content())?;
         }
         Ok(record)
+    }
+
+    pub(crate) fn text(&self, keys: &Keys, record: &Record) -> Result<Option<Opened>> {
+        let open = |sealed| {
+            Part::Text.open(
+                keys,
+                self.seq,
+                record.sealed.of(Part::Text),
+                sealed,
+                self.pieces.as_deref(),
+            )
+        };
+        self.text.as_deref().map(open).transpose()
     }
 }
 
@@ -184,16 +187,16 @@ pub(crate) fn scan<E: From<Error>>(
 ) -> Result<(), E> {
     let selection = Selection::new(db, keys, filter)?;
     let sql = if selection.is_everything {
-        format!("{STORED} ORDER BY seq")
+        format!("{} ORDER BY seq", stored())
     } else {
-        format!("{STORED} WHERE seq IN ({}) ORDER BY seq", selection.sql)
+        format!("{} WHERE seq IN ({}) ORDER BY seq", stored(), selection.sql)
     };
     let mut statement = db.prepare(&sql).map_err(Error::from)?;
     let rows = statement.query_map(params_from_iter(&selection.values), Stored::from_row);
     for stored in rows.map_err(Error::from)? {
         let stored = stored.map_err(Error::from)?;
         let record = stored.open(keys)?;
-        if selection.finds_text_in(&record) {
+        if selection.admits(&record) {
             visit(&stored, record)?;
         }
     }
@@ -201,7 +204,7 @@ pub(crate) fn scan<E: From<Error>>(
 }
 
 pub(crate) fn timeline(db: &Connection, keys: &Keys, task: &str) -> Result<Vec<Record>> {
-    db.prepare_cached(&format!("{STORED} WHERE task = ? ORDER BY seq"))?
+    db.prepare_cached(&format!("{} WHERE task = ? ORDER BY seq", stored()))?
         .query_map([task], Stored::from_row)?
         .map(|stored| stored?.open(keys))
         .collect()
@@ -236,12 +239,12 @@ pub(crate) fn facets(db: &Connection) -> Result<HashMap<i64, Facet>> {
     Ok(facets)
 }
 
-/// A filter as a query for sequence numbers, and the text to look for once they are unsealed.
+/// A filter as a query for sequence numbers, and what is left to check once they are unsealed.
 pub(crate) struct Selection {
     pub(crate) sql: String,
     pub(crate) values: Vec<Value>,
     is_everything: bool,
-    needle: Option<String>,
+    filter: Filter,
 }
 
 impl Selection {
@@ -258,11 +261,21 @@ impl Selection {
         let facets = Self::matching_facets(db, keys, filter)?;
         let index = match (&filter.task, &facets) {
             (Some(_), _) => "records_by_task",
+            (None, _) if filter.tasks.is_some() => "records_by_task",
             (None, Some(_)) => "records_by_facet",
             (None, None) => "records_by_time",
         };
         require(" AND facet IN (SELECT value FROM json_each(?))", facets);
         require(" AND task = ?", filter.task.clone().map(Value::from));
+        require(
+            " AND task IN (SELECT value FROM json_each(?))",
+            filter
+                .tasks
+                .as_ref()
+                .map(serde_json::to_string)
+                .transpose()?
+                .map(Value::from),
+        );
         require(" AND time >= ?", filter.since.map(millis));
         require(" AND time < ?", filter.until.map(millis));
         require(
@@ -273,7 +286,7 @@ impl Selection {
             sql: format!("SELECT seq FROM records INDEXED BY {index} WHERE true{conditions}"),
             is_everything: values.is_empty(),
             values,
-            needle: filter.text.as_deref().map(str::to_lowercase),
+            filter: filter.clone(),
         })
     }
 
@@ -291,11 +304,6 @@ impl Selection {
             return Ok(None);
         }
         let tags = keys.tags(app.as_deref().unwrap_or_default());
-        let has = |names: &[String], wanted: &Option<String>| {
-            wanted.as_ref().is_none_or(|wanted| {
-                (names.iter()).any(|name| name.eq_ignore_ascii_case(wanted.trim()))
-            })
-        };
         let ids: Vec<i64> = (facets(db)?.into_iter())
             .filter(|(_, facet)| {
                 event.is_none_or(|event| facet.event == event)
@@ -309,18 +317,7 @@ impl Selection {
         Ok(Some(serde_json::to_string(&ids)?.into()))
     }
 
-    fn finds_text_in(&self, record: &Record) -> bool {
-        let Some(needle) = &self.needle else {
-            return true;
-        };
-        let labels = [
-            &record.app,
-            &record.route,
-            &record.model,
-            &record.action,
-            &record.outcome,
-        ];
-        (record.text.values().chain(labels.into_iter().flatten()))
-            .any(|text| text.to_lowercase().contains(needle))
+    fn admits(&self, record: &Record) -> bool {
+        self.filter.admits_content(record)
     }
 }

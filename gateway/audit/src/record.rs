@@ -12,6 +12,17 @@ use crate::{Answer, Channel, Decision, Entry, Error, Event, Keys, Result};
 /// The `prev` of the first record.
 pub(crate) const NO_HASH: &str = "0000000000000000000000000000000000000000000000000000000000000000";
 
+/// The user and the machine, from the system and from no variable.
+static WHO: std::sync::LazyLock<(Option<String>, Option<String>)> =
+    std::sync::LazyLock::new(|| {
+        (
+            whoami::fallible::username()
+                .ok()
+                .or_else(|| Some(format!("uid {}", rustix::process::geteuid().as_raw()))),
+            whoami::fallible::hostname().ok(),
+        )
+    });
+
 /// One committed record. The fields that it shares with [`Entry`] are described there.
 ///
 /// Its JSON form up to `prev` is stored as written, and its hash is the SHA-256 of those bytes.
@@ -25,6 +36,12 @@ pub struct Record {
     pub time: DateTime<Utc>,
     pub task: String,
     pub event: Event,
+    /// The login name of the user that Hushgate ran as.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
+    /// The machine's host name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub route: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -100,12 +117,11 @@ impl Record {
     }
 
     pub(crate) fn open(&self, keys: &Keys, part: Part, sealed: &[u8]) -> Result<Opened> {
-        part.open(keys, self.seq, self.sealed.of(part), sealed)
+        part.open(keys, self.seq, self.sealed.of(part), sealed, None)
     }
 
-    pub(crate) fn open_text(&mut self, keys: &Keys, sealed: &[u8]) -> Result<()> {
-        let opened = self.open(keys, Part::Text, sealed)?;
-        self.text = serde_json::from_slice(opened.content())?;
+    pub(crate) fn take_text(&mut self, json: &[u8]) -> Result<()> {
+        self.text = serde_json::from_slice(json)?;
         self.app = self.text.remove("app");
         Ok(())
     }
@@ -129,7 +145,7 @@ pub struct Erasure {
 impl Erasure {
     pub(crate) fn through(&self, part: Part) -> u64 {
         self.records.max(match part {
-            Part::Text => self.text,
+            Part::Text | Part::Tags => self.text,
             Part::Values | Part::Screenshot => self.screenshots,
         })
     }
@@ -164,6 +180,8 @@ impl From<Record> for Facet {
 pub(crate) struct Draft {
     pub(crate) record: Record,
     pub(crate) parts: Vec<(Part, Vec<u8>)>,
+    /// Its text, if that goes into pieces.
+    pub(crate) long_text: Option<Vec<u8>>,
 }
 
 impl Draft {
@@ -187,6 +205,8 @@ impl Draft {
             time: DateTime::UNIX_EPOCH,
             task: entry.task,
             event: entry.event,
+            user: WHO.0.clone(),
+            device: WHO.1.clone(),
             route: label("route", entry.route),
             model: label("model", entry.model),
             tokens_in: entry.tokens_in,
@@ -215,14 +235,24 @@ impl Draft {
             text.insert("app".to_owned(), app);
         }
 
-        let mut parts = Vec::new();
+        let (mut parts, mut long_text) = (Vec::new(), None);
         let mut seal = |part: Part, content: &[u8]| -> Result<Option<String>> {
             let (commitment, sealed) = part.seal(keys, content)?;
             parts.push((part, sealed));
             Ok(Some(commitment))
         };
         if !text.is_empty() {
-            record.sealed.text = seal(Part::Text, &serde_json::to_vec(&text)?)?;
+            let json = serde_json::to_vec(&text)?;
+            record.sealed.text = seal(Part::Text, &json)?;
+            long_text = Part::Text.is_pieced(&json).then_some(json);
+        }
+        if !entry.tagged.is_empty() {
+            let tags: Vec<_> = entry
+                .tagged
+                .iter()
+                .flat_map(|(kind, value)| crate::spelling::stored(keys, kind, value))
+                .collect();
+            record.sealed.tags = seal(Part::Tags, &serde_json::to_vec(&tags)?)?;
         }
         if !entry.values.is_empty() {
             let values: BTreeMap<&str, &str> = (entry.values.iter())
@@ -234,7 +264,11 @@ impl Draft {
         if let Some(screenshot) = entry.screenshot.filter(|image| !image.is_empty()) {
             record.sealed.screenshot = seal(Part::Screenshot, &screenshot)?;
         }
-        Ok(Self { record, parts })
+        Ok(Self {
+            record,
+            parts,
+            long_text,
+        })
     }
 }
 

@@ -30,6 +30,10 @@ const MIGRATIONS: &[&str] = &["
     CREATE TABLE sealed_text (seq INTEGER PRIMARY KEY, data BLOB NOT NULL) STRICT;
     CREATE TABLE sealed_values (seq INTEGER PRIMARY KEY, data BLOB NOT NULL) STRICT;
     CREATE TABLE sealed_screenshot (seq INTEGER PRIMARY KEY, data BLOB NOT NULL) STRICT;
+", "
+    CREATE TABLE sealed_tags (seq INTEGER PRIMARY KEY, data BLOB NOT NULL) STRICT;
+    CREATE TABLE pieces (id INTEGER PRIMARY KEY, tag BLOB NOT NULL UNIQUE, data BLOB NOT NULL) STRICT;
+    CREATE TABLE pieced (seq INTEGER PRIMARY KEY, runs TEXT NOT NULL) STRICT;
 "];
 
 /// Connects to a database that exists.
@@ -66,6 +70,14 @@ pub(crate) fn migrate(db: &Connection) -> Result<()> {
         db.pragma_update(None, "user_version", done)?;
     }
     Ok(())
+}
+
+/// Lets a reader that must change nothing take an older log for a current one.
+pub(crate) fn stand_in_for_migrations(db: &Connection) -> Result<()> {
+    let missing = MIGRATIONS.iter().skip(version(db)?.max(1));
+    Ok(missing
+        .map(|step| step.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+        .try_for_each(|step| db.execute_batch(&step))?)
 }
 
 /// An added trigger or a changed index could hide records, so the schema must be exactly ours.

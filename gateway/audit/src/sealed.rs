@@ -6,7 +6,7 @@ use zeroize::Zeroizing;
 
 use crate::hash::{has_hash, hash};
 use crate::keys::random;
-use crate::{Error, Keys, Result};
+use crate::{Error, Keys, Result, pieces};
 
 const SALT_LEN: usize = 16;
 
@@ -15,10 +15,11 @@ pub(crate) enum Part {
     Text,
     Values,
     Screenshot,
+    Tags,
 }
 
 impl Part {
-    pub(crate) const ALL: [Self; 3] = [Self::Text, Self::Values, Self::Screenshot];
+    pub(crate) const ALL: [Self; 4] = [Self::Text, Self::Values, Self::Screenshot, Self::Tags];
 
     /// Its table, which is also the purpose that it is sealed for.
     pub(crate) fn table(self) -> &'static str {
@@ -26,6 +27,7 @@ impl Part {
             Self::Text => "sealed_text",
             Self::Values => "sealed_values",
             Self::Screenshot => "sealed_screenshot",
+            Self::Tags => "sealed_tags",
         }
     }
 
@@ -33,10 +35,19 @@ impl Part {
         self.table().trim_start_matches("sealed_")
     }
 
-    /// Returns the salted hash and the sealed bytes.
+    /// Returns the salted hash and the sealed bytes. Of a text that goes into pieces, those are only the salt.
     pub(crate) fn seal(self, keys: &Keys, content: &[u8]) -> Result<(String, Vec<u8>)> {
         let salted = Zeroizing::new([&random::<SALT_LEN>()?, content].concat());
-        Ok((hash(&salted), keys.seal(self.table(), &salted)?))
+        let kept = if self.is_pieced(content) {
+            &salted[..SALT_LEN]
+        } else {
+            &salted
+        };
+        Ok((hash(&salted), keys.seal(self.table(), kept)?))
+    }
+
+    pub(crate) fn is_pieced(self, content: &[u8]) -> bool {
+        self == Self::Text && content.len() >= pieces::LONG
     }
 
     /// Opens this part of record `seq`, and checks it against the chain's `hash` of it.
@@ -46,9 +57,15 @@ impl Part {
         seq: u64,
         hash: Option<&str>,
         sealed: &[u8],
+        pieces: Option<&str>,
     ) -> Result<Opened> {
         keys.unseal(self.table(), sealed)
             .ok()
+            .and_then(|mut salted| {
+                pieces
+                    .map_or(Some(()), |it| pieces::append(keys, it, &mut salted))
+                    .map(|()| salted)
+            })
             .filter(|salted| salted.len() >= SALT_LEN)
             .filter(|salted| hash.is_some_and(|hash| has_hash(salted, hash.as_bytes())))
             .map(Opened)
@@ -77,6 +94,8 @@ pub(crate) struct Commitments<Hash> {
     pub(crate) values: Option<Hash>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) screenshot: Option<Hash>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) tags: Option<Hash>,
 }
 
 impl<Hash: AsRef<str>> Commitments<Hash> {
@@ -85,6 +104,7 @@ impl<Hash: AsRef<str>> Commitments<Hash> {
             Part::Text => self.text.as_ref(),
             Part::Values => self.values.as_ref(),
             Part::Screenshot => self.screenshot.as_ref(),
+            Part::Tags => self.tags.as_ref(),
         }
         .map(AsRef::as_ref)
     }

@@ -118,7 +118,14 @@ pub(crate) struct Commit<'a> {
 }
 
 impl Commit<'_> {
-    pub(crate) fn push(&mut self, Draft { mut record, parts }: Draft) -> Result<u64> {
+    pub(crate) fn push(
+        &mut self,
+        Draft {
+            mut record,
+            parts,
+            long_text,
+        }: Draft,
+    ) -> Result<u64> {
         self.seq += 1;
         record.seq = self.seq;
         record.time = Utc::now().trunc_subsecs(3);
@@ -137,6 +144,9 @@ impl Commit<'_> {
                 .prepare_cached(&format!("INSERT INTO {} VALUES (?, ?)", part.table()))?
                 .execute(params![seq, sealed])?;
         }
+        long_text
+            .map(|text| crate::pieces::store(self.db, self.keys, seq, &text))
+            .transpose()?;
         if self.seq.is_multiple_of(INTERVAL) {
             Checkpoint::sign(self.keys, self.log, self.seq, &self.hash).insert(self.db)?;
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::config::{ModelConfig, Price, Provider};
+use crate::config::{ModelConfig, Price, Provider, is_in_ollamas_cloud};
 use crate::error::ModelError;
 use hushgate_gateway::model::Usage;
 
@@ -263,12 +263,6 @@ impl Price {
     pub(crate) fn of(&self, usage: Usage) -> f64 {
         (usage.input as f64 * self.input + usage.output as f64 * self.output) / 1e6
     }
-}
-
-/// A local Ollama passes such a model's requests on to ollama.com.
-pub(crate) fn is_in_ollamas_cloud(id: &str) -> bool {
-    let id = id.trim().to_lowercase();
-    id.ends_with("-cloud") || id.ends_with(":cloud")
 }
 
 /// Whether a model is known to read only text.

@@ -38,6 +38,45 @@ pub struct ModelConfig {
     pub max_tokens: Option<NonZeroU16>,
 }
 
+impl ModelConfig {
+    /// A sentence for each setting or variable that the admin's rules outrank.
+    pub fn overruled(&self, policy: &hushgate_policy::Policy) -> Vec<String> {
+        let (settings, variable) = (policy.settings(), |name| {
+            std::env::var(name).ok().filter(|it| !it.is_empty())
+        });
+        let given = [
+            (
+                "`endpoint` in config.toml",
+                self.endpoint.clone(),
+                &settings.endpoint,
+            ),
+            (
+                "`region` in config.toml",
+                self.region.clone(),
+                &settings.region,
+            ),
+            (
+                "AWS_ENDPOINT_URL_BEDROCK_RUNTIME",
+                variable("AWS_ENDPOINT_URL_BEDROCK_RUNTIME"),
+                &settings.endpoint,
+            ),
+            ("AWS_REGION", variable("AWS_REGION"), &settings.region),
+        ];
+        let outranked = given
+            .into_iter()
+            .filter_map(|(name, own, pinned)| Some((name, own?, pinned.as_ref()?)))
+            .filter(|(_, own, pinned)| own != *pinned);
+        outranked
+            .map(|(name, _, pinned)| {
+                format!(
+                    "{name} has no force: your admin set {pinned} in {}.",
+                    policy.admin().unwrap_or_default()
+                )
+            })
+            .collect()
+    }
+}
+
 /// A model service.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "kebab-case")]
@@ -90,6 +129,12 @@ pub(crate) struct Pins {
     pub(crate) cross_region: bool,
 }
 
+/// A local Ollama passes such a model's requests on to ollama.com.
+pub(crate) fn is_in_ollamas_cloud(id: &str) -> bool {
+    let id = id.trim().to_lowercase();
+    id.ends_with("-cloud") || id.ends_with(":cloud")
+}
+
 impl Pins {
     /// Refuses a model that is served elsewhere, whichever endpoint is asked.
     pub(crate) fn check_model(&self, id: &str) -> Result<(), ModelError> {
@@ -107,7 +152,7 @@ impl Pins {
             {
                 region
             }
-            (Some(place), _) | (_, Some(place)) if crate::catalog::is_in_ollamas_cloud(id) => place,
+            (Some(place), _) | (_, Some(place)) if is_in_ollamas_cloud(id) => place,
             _ => return Ok(()),
         };
         let kind = if prefix == Some("global") {

@@ -31,7 +31,10 @@ impl Providers {
 
     /// The clients, under the admin's endpoint and region as they are now. `None` with no credentials.
     pub async fn models(&self) -> Result<Option<Arc<Models>>, Halt> {
-        let pins = self.pins()?;
+        self.models_under(self.pins()?).await
+    }
+
+    async fn models_under(&self, pins: Pins) -> Result<Option<Arc<Models>>, Halt> {
         let mut kept = self.connected.lock().await;
         if let Some((_, models)) = kept.as_ref().filter(|(under, _)| *under == pins) {
             return Ok(models.clone());
@@ -65,7 +68,7 @@ impl Providers {
             kept.as_ref()
                 .map(|(_, it)| Service::Anthropic(Arc::clone(it)))
         } else {
-            self.models().await?.map(Service::Models)
+            self.models_under(pins.clone()).await?.map(Service::Models)
         };
         Ok(service.and_then(|service| Relay::to(service, dialect, pins, &self.config)))
     }

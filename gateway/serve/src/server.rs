@@ -54,6 +54,7 @@ impl Server {
         providers: Arc<Providers>,
         port: u16,
         undo: tokio::sync::mpsc::Sender<String>,
+        office: Option<crate::review::Sources>,
     ) -> io::Result<Self> {
         // First, so that a script which waits for the port then finds the token.
         let token = Token::open(&gateway.home().folder().join("api-token"))?;
@@ -69,7 +70,9 @@ impl Server {
         let proxy = Proxy::new(Arc::clone(&gateway), providers, token, port);
         let routes = (proxy.router())
             .route("/healthz", get(Json(serde_json::json!({ "status": "ok" }))))
-            .merge(crate::console::router(gateway, channels, port, undo)?)
+            .merge(crate::console::router(
+                gateway, channels, port, undo, office,
+            )?)
             .layer(map_request_with_state(port, admit));
         Ok(Self {
             listener,

@@ -11,6 +11,26 @@ use crate::settings::MaskingConfig;
 const LARGEST_VCARD_FILE: u64 = 256 * 1024 * 1024;
 
 impl MaskingConfig {
+    /// Drops the settings that would weaken masking under an admin, and says so of each.
+    pub fn hold_to(&mut self, policy: &Policy) -> Vec<String> {
+        let Some(lock) = policy.lock("Masking can't be weakened") else {
+            return Vec::new();
+        };
+        let loosened = [
+            ("names", !std::mem::replace(&mut self.names, true)),
+            ("name_model", self.name_model.take().is_some()),
+            (
+                "system_contacts",
+                self.system_contacts.take_if(|it| !*it).is_some(),
+            ),
+        ];
+        loosened
+            .into_iter()
+            .filter(|it| it.1)
+            .map(|(key, _)| format!("`{key}` in config.toml has no force. {lock}"))
+            .collect()
+    }
+
     /// A detector for these settings and rules, with the name model in this folder if one is given.
     /// `tell` gets any news for the user.
     pub fn detector(

@@ -10,6 +10,15 @@ use rustix::fs::{Mode, OFlags};
 
 use crate::Home;
 
+/// The system's admin layer, which nothing turns off: a Mac's managed preference, and then a file.
+pub(super) const ADMIN_RULES: [&str; 2] = [
+    "/Library/Managed Preferences/app.hushgate.Hushgate.plist",
+    if cfg!(target_os = "macos") {
+        "/Library/Application Support/Hushgate/rules.toml"
+    } else {
+        "/etc/hushgate/rules.toml"
+    },
+];
 /// The write permissions of the group and of everyone.
 const OTHERS_WRITE: u32 = 0o022;
 
@@ -50,12 +59,17 @@ impl Texts {
 impl Files {
     /// The files in force for this home.
     pub fn of(home: &Home) -> Self {
-        let system = (Home::system_admin_rules().to_owned(), Origin::System);
+        let system = ADMIN_RULES
+            .into_iter()
+            .skip(usize::from(!cfg!(target_os = "macos")));
         let trial = home
             .trial_admin_rules()
             .map(|path| (path.to_owned(), Origin::Trial));
         Self {
-            admin: [system].into_iter().chain(trial).collect(),
+            admin: system
+                .map(|path| (path.into(), Origin::System))
+                .chain(trial)
+                .collect(),
             user: Some((home.user_rules(), Origin::Home)),
         }
     }
@@ -141,12 +155,7 @@ fn read(path: &Path, origin: Origin) -> Result<Option<Source>, RulesError> {
     file.take(MAX_RULES_BYTES as u64 + 1)
         .read_to_end(&mut bytes)
         .map_err(unreadable)?;
-    if bytes.len() > MAX_RULES_BYTES {
-        return Err(fault("a rules file can be at most 1 MiB".to_owned()));
-    }
-    let text = String::from_utf8(bytes)
-        .map_err(|_| fault("is not UTF-8; save it in that encoding".to_owned()))?;
-    Ok(Some(Source::new(path.display().to_string(), &text)))
+    Source::read(path.display().to_string(), bytes).map(Some)
 }
 
 fn check_owner(metadata: &Metadata, origin: Origin) -> Result<(), &'static str> {

@@ -80,6 +80,8 @@ impl Gateway {
         let mut task = Task {
             id: hex::encode(random::<6>()?),
             gateway: self,
+            inherited: conversation.vault.entries().count(),
+            met: Default::default(),
             vault: &mut conversation.vault,
             history: &mut conversation.history,
             stop: stop.clone(),
@@ -146,6 +148,15 @@ impl Task<'_> {
         }
         self.request = self.vault.mask(text, &Origin::User)?;
         self.memory.request = text.to_owned();
+        if names == Names::Kept
+            && let Some(reason) = self.policy.lock("Names are always masked")
+        {
+            return Err(crate::Gated::Denied {
+                rule: "admin".into(),
+                reason,
+            }
+            .into());
+        }
         let kinds: Vec<_> = self.request.counts().into_keys().collect();
         Ok(self
             .policy

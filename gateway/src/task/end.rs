@@ -34,7 +34,7 @@ impl Task<'_> {
         let request = (self.turns > 0 && !self.has_given_out("[OUTPUT_1]"))
             .then(|| self.request_as_meant())
             .transpose()?;
-        let mut entry = self.last_entry("done".into());
+        let mut entry = self.last_entry("done".into(), reply.as_str());
         if self.relayed.is_none() {
             entry = entry.with_text("reply", self.vault.remask(reply)?.as_str());
         }
@@ -48,7 +48,10 @@ impl Task<'_> {
     pub fn fail(mut self, halt: Option<&Halt>, message: &str) -> Result<Utterance, Halt> {
         // If masking is what failed, the record goes without its detail.
         let detail = self.mask_for_log(message).unwrap_or_default();
-        let entry = self.last_entry(halt.map_or("failed".into(), record::outcome_of));
+        let entry = self.last_entry(
+            halt.map_or("failed".into(), record::outcome_of),
+            detail.as_str(),
+        );
         self.record([entry.with_text("detail", detail.as_str())])?;
         self.remember(Masked::constant(match halt {
             Some(Halt::Gated(_)) => "I had this ready, and was stopped before the last step.",
@@ -86,7 +89,7 @@ impl Task<'_> {
     }
 
     /// It keeps the values, sealed, for the owner to reveal.
-    fn last_entry(&mut self, outcome: String) -> Entry {
+    fn last_entry(&mut self, outcome: String, reply: &str) -> Entry {
         self.ended = true;
         self.vault.hide_names_again();
         for intent in std::mem::take(&mut self.held) {
@@ -103,10 +106,10 @@ impl Task<'_> {
         }
         let mut entry = self.entry(Event::TaskEnd);
         (entry.outcome, entry.millis) = (Some(outcome), record::millis(self.started));
-        let values = self
-            .vault
-            .entries()
-            .map(|(name, _, value)| (name.to_owned(), value.clone()));
+        let own = self.vault.entries().enumerate().filter(|(number, it)| {
+            *number >= self.inherited || self.met.contains(number) || reply.contains(it.0)
+        });
+        let values = own.map(|(_, (name, _, value))| (name.to_owned(), value.clone()));
         let values = values.chain(self.vault.restored_parts());
         entry.values = values
             .map(|(name, value)| (name, Zeroizing::new(value.expose().to_owned())))
@@ -119,7 +122,7 @@ impl Drop for Task<'_> {
     /// A task that is dropped half way, as when an API client hangs up, still gets its last record.
     fn drop(&mut self) {
         if !self.ended {
-            let entry = self.last_entry("abandoned".into());
+            let entry = self.last_entry("abandoned".into(), "");
             if let Err(error) = self.record([entry]) {
                 tracing::warn!(%error, "the end of an abandoned task was not recorded");
             }

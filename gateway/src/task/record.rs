@@ -46,9 +46,36 @@ impl Task<'_> {
     /// Commits these entries, after any that were waiting.
     pub(super) fn record(&mut self, entries: impl IntoIterator<Item = Entry>) -> Result<(), Halt> {
         self.unwritten.extend(entries);
-        match std::mem::take(&mut self.unwritten) {
-            none if none.is_empty() => Ok(()),
-            entries => self.gateway.record(entries),
+        let mut entries = std::mem::take(&mut self.unwritten);
+        // Each value is tagged before it can leave: one that this task found, or an earlier task's that it names.
+        for (number, (name, kind, value)) in self
+            .vault
+            .entries()
+            .enumerate()
+            .filter(|(_, it)| *it.1 != hushgate_vault::Kind::Output)
+        {
+            let names = |entry: &&mut Entry| {
+                number >= self.inherited
+                    || entry
+                        .text
+                        .values()
+                        .any(|text| text.contains(name) || text.contains(&name.replace(']', ".")))
+            };
+            if let Some(entry) = entries
+                .iter_mut()
+                .filter(|_| !self.met.contains(&number))
+                .find(names)
+            {
+                entry
+                    .tagged
+                    .push((kind.to_string(), value.expose().to_owned().into()));
+                self.met.insert(number);
+            }
+        }
+        if entries.is_empty() {
+            Ok(())
+        } else {
+            self.gateway.record(entries)
         }
     }
 

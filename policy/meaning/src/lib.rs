@@ -1,11 +1,13 @@
 //! Reads what a control or a dialog means, in any language, for [`Facts::meanings`].
 //!
-//! It is an adapter on the encoder that finds names. The gate asks whenever it is unsure, so every
-//! failure here is [`Meaning::Unsure`].
+//! It is an adapter on the encoder that finds names, with a second opinion from `letters`. The gate
+//! asks whenever it is unsure, so every failure here is [`Meaning::Unsure`].
 //!
 //! [`Facts::meanings`]: hushgate_policy::Facts::meanings
 
 #![forbid(unsafe_code)]
+
+mod letters;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -86,33 +88,40 @@ impl Interpreter {
         // Each has the least probability of acting at which it is not called harmless. Most links
         // only lead somewhere.
         let (role, doubt) = match phrase.wording {
-            Wording::Command => ("button", 0.05),
+            Wording::Command => ("button", 0.055),
             Wording::Link => ("link", 0.15),
             Wording::Dialog => ("dialog", 0.06),
         };
-        let prompt: String = format!("{role} {} : {}", phrase.kind, phrase.text)
-            .nfkc()
-            .collect();
+        let text: String = phrase.text.nfkc().collect();
+        let prompt = format!("{role} {} : {text}", phrase.kind);
         let pieces = prompt.split_whitespace().flat_map(|run| model.pieces(run));
         let mut pieces: Vec<_> = pieces.map(|piece| piece.id).take(LONGEST + 1).collect();
         let is_whole = pieces.len() <= LONGEST;
         pieces.truncate(LONGEST);
         let chances = model.classify_whole(pieces).inspect_err(warn).ok()?;
-        decide(&chances, doubt).filter(|it| is_whole || matches!(it, Meaning::Acts(_)))
+        decide(&chances, letters::odds(&text), doubt, phrase.is_in_dialog)
+            .filter(|it| is_whole || matches!(it, Meaning::Acts(_)))
     }
 }
 
-fn decide(chances: &[f32], doubt: f32) -> Option<Meaning> {
+fn decide(chances: &[f32], second_opinion: f32, doubt: f32, is_in_dialog: bool) -> Option<Meaning> {
     let classes = || CLASSES.into_iter().zip(chances.iter().copied());
     let (acting, other): (Vec<_>, Vec<_>) =
         classes().partition(|(it, _)| matches!(it, Meaning::Acts(_)));
     let likeliest =
         |group: &[(Meaning, f32)]| group.iter().copied().max_by(|a, b| a.1.total_cmp(&b.1));
-    let acts: f32 = acting.iter().map(|(_, chance)| chance).sum();
-    if acts < doubt {
+    let [by_adapter, rest] =
+        [&acting, &other].map(|group| group.iter().map(|(_, chance)| chance).sum::<f32>());
+    // The adapter's odds count half, so that it takes more of it to call unknown letters harmless.
+    let acts = 1.0 / (1.0 + (rest / by_adapter).sqrt() * (-second_opinion).exp());
+    // A dialog's "Cancel" has the letters of "Cancel order" in most languages.
+    let backs_out = |(it, chance): &(Meaning, f32)| {
+        matches!(it, Meaning::Declines | Meaning::Negative) && *chance >= 0.5
+    };
+    if acts < doubt || (is_in_dialog && acts < 0.4 && other.iter().any(backs_out)) {
         // Of what is harmless by itself, these take their effect from a dialog or a form.
         let agrees = other.iter().find(|(it, chance)| {
-            matches!(it, Meaning::Affirms | Meaning::Advances) && *chance >= 0.25
+            matches!(it, Meaning::Affirms | Meaning::Advances) && *chance >= 0.25 * rest
         });
         return agrees
             .copied()
@@ -121,7 +130,7 @@ fn decide(chances: &[f32], doubt: f32) -> Option<Meaning> {
     }
     let (effect, chance) = likeliest(&acting)?;
     // It may be sure that something happens, and not of what.
-    (acts >= SURE).then_some(if chance * 2.0 >= acts {
+    (acts >= SURE).then_some(if chance * 2.0 >= by_adapter {
         effect
     } else {
         Meaning::Acts(Effect::Unknown)
@@ -139,6 +148,6 @@ mod tests {
         let click = Action::click(Some(Target::new(Role::Button, "Einstellungen")));
         let meanings = Interpreter::new("/nonexistent".into()).read(&click, &Context::default());
         assert_eq!(meanings.control, Some(Meaning::Unsure));
-        assert_eq!(decide(&[f32::NAN; 18], 0.1), None);
+        assert_eq!(decide(&[f32::NAN; 18], -9.0, 0.1, true), None);
     }
 }

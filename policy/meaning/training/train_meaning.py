@@ -24,6 +24,10 @@ def loss(scores: Tensor, batch: Tensor) -> Tensor:
     return total / 64
 
 
+# The top layers are where the base model brings languages together.
+RECIPE = adapter.Recipe(len(examples.CLASSES), range(4, 12), peak_rate=1.2e-3, blur=0, loss=loss)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--base", type=Path, required=True, help="the base model's folder")
@@ -47,9 +51,7 @@ def main() -> None:
             encoded.append([(piece, meaning) for piece in [adapter.START, *pieces, adapter.END]])
         print(f"{len(encoded)} examples, {sum(map(len, encoded))} pieces", flush=True)
         steps += adapter.batches(encoded, BATCH_PIECES)
-    # The top layers are where the base model brings languages together.
-    recipe = adapter.Recipe(len(examples.CLASSES), range(4, 12), peak_rate=1.2e-3, blur=0, loss=loss)
-    adapter.train(options.base, recipe, steps, options.out)
+    adapter.train(options.base, RECIPE, steps, options.out)
 
 
 if __name__ == "__main__":

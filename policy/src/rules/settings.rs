@@ -17,6 +17,10 @@ use crate::text::{in_domain, stars_match, words};
 pub struct Settings {
     /// Whether the user's layer may loosen the shipped rules. True where there is no admin layer.
     pub users_may_loosen: bool,
+    /// Whether a user may erase the log's text and values before their time.
+    pub users_may_forget: bool,
+    /// The keys in the user's file that have no force.
+    pub overruled: Vec<&'static str>,
     /// The model endpoint that the admin has pinned.
     pub endpoint: Option<String>,
     /// The region that the admin has pinned.
@@ -79,6 +83,8 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             users_may_loosen: true,
+            users_may_forget: true,
+            overruled: Vec::new(),
             endpoint: None,
             region: None,
             cross_region: false,
@@ -131,6 +137,8 @@ impl Settings {
                 .users_may_loosen
                 .as_ref()
                 .is_some_and(|may| *may.get_ref());
+            self.users_may_forget =
+                self.users_may_loosen && file.log.days.is_none() && file.log.sealed_days.is_none();
             self.endpoint = file
                 .model
                 .endpoint
@@ -169,11 +177,25 @@ impl Settings {
             .chain(file.limits.spend.map(|sum| sum.0))
             .reduce(f64::min);
         // A shorter retention would let a user prune what the admin expects to find.
-        self.retention.days =
-            self.retention
-                .days
-                .or(file.log.days.map(u32::from).filter(|_| may_loosen));
-        self.retention.sealed_days = self.retention.sealed_days.or(file.log.sealed_days);
+        let periods = [
+            (
+                "log.days",
+                &mut self.retention.days,
+                file.log.days.map(u32::from),
+            ),
+            (
+                "log.sealed_days",
+                &mut self.retention.sealed_days,
+                file.log.sealed_days,
+            ),
+        ];
+        for (key, kept, given) in periods {
+            *kept = kept.or(given.filter(|_| may_loosen));
+            self.overruled
+                .extend((given.is_some() && given != *kept).then_some(key));
+        }
+        self.overruled
+            .extend((!may_loosen && !file.masking.never.is_empty()).then_some("masking.never"));
 
         let never_capture = &mut self.never_capture;
         never_capture.apps.extend(

@@ -244,7 +244,7 @@ fn it_refuses_tools_and_settings_that_nova_lacks() {
                 json!({ "a": { "$ref": "#" } }),
                 "$ref",
             ),
-            ("/outputConfig", json!({}), "outputConfig"),
+            ("/replyConfig", json!({}), "replyConfig"),
             ("/inferenceConfig/maxTokens", json!(0), "out of range"),
             ("/inferenceConfig/temperature", json!(1.5), "out of range"),
             (

@@ -13,7 +13,12 @@ use hushgate_tests::product::Product;
 
 use crate::{between, listening, precious_file, shell, sign_in, with_model};
 
-const READS: [&str; 9] = [
+const READS: [&str; 14] = [
+    "export",
+    "week",
+    "report",
+    "office",
+    "office-task?id=last",
     "now",
     "live",
     "review",
@@ -24,8 +29,8 @@ const READS: [&str; 9] = [
     "console.js",
     "icon.svg",
 ];
-const WRITES: [&str; 8] = [
-    "undo", "request", "overview", "answer", "stop", "verify", "reveal", "try",
+const WRITES: [&str; 10] = [
+    "value", "in-force", "undo", "request", "overview", "answer", "stop", "verify", "reveal", "try",
 ];
 
 /// One request, with exactly these headers. A body makes it a POST. Returns the status and all the rest.

@@ -129,7 +129,7 @@ impl Browser {
         }
     }
 
-    /// Checks the page as it stands, in both colour schemes and at a phone's width. With
+    /// Checks the page as it stands, in both colour schemes, at a phone's width and at 200%. With
     /// `HUSHGATE_SCREENSHOTS` set to a folder, it leaves a picture of each there.
     #[track_caller]
     pub(crate) fn inspect(&mut self, name: &str) {
@@ -141,7 +141,12 @@ impl Browser {
         );
         let axe = build_cache().join("node/node_modules/axe-core/axe.min.js");
         self.eval(&fs::read_to_string(axe).expect("axe-core is installed"));
-        for (scheme, width) in [("dark", 1200), ("light", 400), ("light", 1200)] {
+        for (scheme, width) in [
+            ("dark", 1200),
+            ("light", 400),
+            ("light", 600),
+            ("light", 1200),
+        ] {
             let features = json!([{"name": "prefers-color-scheme", "value": scheme}]);
             self.call(
                 "Emulation.setEmulatedMedia",
@@ -170,8 +175,7 @@ impl Browser {
     }
 
     fn resize(&mut self, width: u32, height: u32) {
-        let metrics =
-            json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": if width == 600 { 2 } else { 1 }, "mobile": false});
         self.call("Emulation.setDeviceMetricsOverride", metrics);
     }
 

@@ -5,6 +5,7 @@ mod access;
 mod agent;
 mod browser;
 mod pages;
+mod reviewing;
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;

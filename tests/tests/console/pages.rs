@@ -13,7 +13,7 @@ use crate::{listening, precious_file, shell, sign_in, with_model};
 const MARKUP: &str =
     "<img src=x onerror=\"document.title='ran'\"><script>document.title='ran'</script>";
 
-fn open_console(product: &Product) -> Browser {
+pub(crate) fn open_console(product: &Product) -> Browser {
     let mut browser = Browser::start();
     sign_in(product, |page| {
         browser.go(&format!("file://{}", page.display()))
@@ -162,10 +162,10 @@ fn a_task_shows_what_the_model_saw_and_reveals_values_only_when_asked() {
 
     product.write("rules.toml", "version = 1\n[[rulse]]\n");
     browser.choose("Rules");
-    browser.wait_for_text("The gate is closed");
+    browser.wait_for_text("No rules are in force");
     browser.choose("Review");
     browser.wait_for_text("Verdicts by day");
-    browser.choose("Changes to the rules");
+    browser.choose("Changes to the rules, and cards shown");
     browser.wait_for_text("rulse");
     browser.inspect("changes");
     assert_eq!(browser.complaints, [""; 0]);

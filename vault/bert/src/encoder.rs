@@ -7,9 +7,7 @@ use candle_nn::ops::{layer_norm, softmax_last_dim};
 use rayon::prelude::*;
 
 use crate::weights::Weights;
-use crate::{Config, Error, Result, gelu};
-
-const FEW_ROWS: usize = 32;
+use crate::{Config, Error, Result, few_rows, gelu};
 
 /// The weight and bias of a linear layer or of a layer norm.
 struct Affine {
@@ -26,12 +24,7 @@ impl Affine {
     }
 
     fn product(&self, input: &Tensor) -> Result<Tensor> {
-        // With the weights on the left, the CPU kernel is a third quicker for one short line.
-        if input.dim(0)? <= FEW_ROWS {
-            let product = self.weight.matmul(&input.t()?.contiguous()?)?;
-            return Ok(product.t()?.contiguous()?);
-        }
-        Ok(input.matmul(&self.weight.t()?)?)
+        Ok(few_rows::product(input, &self.weight)?)
     }
 
     fn linear(&self, input: &Tensor) -> Result<Tensor> {

@@ -6,6 +6,7 @@
 
 mod embedder;
 mod encoder;
+mod few_rows;
 mod gelu;
 mod model;
 mod tagger;

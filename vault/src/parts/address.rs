@@ -71,13 +71,40 @@ fn is_region(word: &str) -> bool {
 }
 
 fn is_postcode(words: &[&str]) -> bool {
-    const FORMS: &str = "9999,99999,999999,99999-9999,99-999,9999-999,99999-999,999-9999,999 99,\
-        9999 AA,9999AA,A9A 9A9,A9 9AA,A99 9AA,AA9 9AA,AA99 9AA,A9A 9AA,AA9A 9AA";
-    let form = words
-        .join(" ")
-        .replace(|c: char| c.is_ascii_uppercase(), "A");
-    let form = form.replace(|c: char| c.is_ascii_digit(), "9");
-    FORMS.split(',').any(|known| known == form)
+    const FORMS: [&str; 18] = [
+        "9999",
+        "99999",
+        "999999",
+        "99999-9999",
+        "99-999",
+        "9999-999",
+        "99999-999",
+        "999-9999",
+        "999 99",
+        "9999 AA",
+        "9999AA",
+        "A9A 9A9",
+        "A9 9AA",
+        "A99 9AA",
+        "AA9 9AA",
+        "AA99 9AA",
+        "A9A 9AA",
+        "AA9A 9AA",
+    ];
+    let length = words.iter().map(|word| word.len() + 1).sum::<usize>();
+    let sign = |byte| match byte {
+        b'A'..=b'Z' => b'A',
+        b'0'..=b'9' => b'9',
+        other => other,
+    };
+    let form = || {
+        words
+            .iter()
+            .flat_map(|word| word.bytes().map(sign).chain(*b" "))
+    };
+    FORMS
+        .iter()
+        .any(|known| known.len() + 1 == length && known.bytes().chain(*b" ").eq(form()))
 }
 
 fn has_digit(line: &Line) -> bool {

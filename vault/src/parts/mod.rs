@@ -6,8 +6,8 @@ mod date;
 mod name;
 
 use crate::Kind;
-use crate::lexicon::Class;
-use crate::text::{Source, Text};
+use crate::lexicon::{Class, class_of};
+use crate::text::word_hash;
 
 /// The parts that a kind has, as a placeholder writes them: `[PERSON_1.first]`.
 pub(crate) fn names(kind: &str) -> &'static [&'static str] {
@@ -35,8 +35,7 @@ pub(crate) fn of<'v>(kind: &Kind, value: &'v str) -> Vec<(&'static str, &'v str)
 
 /// Whether the lexicon has this word in one of these sections.
 fn is(word: &str, class: Class) -> bool {
-    let text = Text::new(word.trim_end_matches('.'), Source::Exact);
-    text.len() == 1 && text.has(0, class)
+    class_of(word_hash(word.trim_end_matches('.'))).has(class)
 }
 
 /// The stretch of `whole` from the first of its `words` to the last.

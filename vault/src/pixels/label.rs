@@ -21,7 +21,10 @@ pub(super) fn of_lines(lines: &[Line]) -> Vec<Option<&'static str>> {
         .enumerate()
         .filter_map(|(line, label)| Some((line, (*label)?)))
     {
-        let fits = |&line: &usize| labels[line].is_none() && shape.fits(lines[line].text.expose());
+        let fits = |&line: &usize| {
+            let text = lines[line].text.expose();
+            labels[line].is_none() && !names_a_part_of_an_address(text) && shape.fits(text)
+        };
         let rect = lines[label].rect;
         let cells = column_under(lines, rect).into_iter();
         let cells: Vec<_> = cells
@@ -49,6 +52,15 @@ fn as_town(text: &str) -> Option<(&'static str, Shape)> {
         .iter()
         .any(|it| it.eq_ignore_ascii_case(text));
     is_one.then_some((TOWN, Shape::Name))
+}
+
+/// Under an empty field's label comes the next field's.
+fn names_a_part_of_an_address(text: &str) -> bool {
+    const WORDS: &str = "postcode post postal zip code state province region county country district apartment suite unit optional or";
+    let mut words = text
+        .split(|it: char| !it.is_alphanumeric())
+        .filter(|it| !it.is_empty());
+    words.all(|word| WORDS.split(' ').any(|it| it.eq_ignore_ascii_case(word)))
 }
 
 fn to_the_right(lines: &[Line], label: PixelRect) -> Option<usize> {

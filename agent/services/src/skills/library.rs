@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use hushgate_audit::private;
 use serde::{Deserialize, Serialize};
 
-use super::routine::Routine;
+use super::steps::Routine;
 use crate::error::{Attempt, Result, failed, invalid};
 use crate::text::{self, one_line, spaced_words};
 

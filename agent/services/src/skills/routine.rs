@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::library::{Content, checked_name};
+use super::steps::{Command, Routine};
 use super::{AREA, library};
 use crate::clock::Instant;
 use crate::error::{Attempt, Result, invalid};
@@ -23,21 +24,6 @@ const MOST_KEPT: usize = 100;
 /// The arguments that a request's words can end up in.
 const WORDED: [&str; 4] = ["text", "url", "phrase", "query"];
 
-/// One call of a tool, with real values.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Command {
-    /// The tool's name.
-    pub tool: String,
-    /// Its arguments.
-    #[serde(default = "no_arguments")]
-    pub arguments: Value,
-}
-
-fn no_arguments() -> Value {
-    serde_json::json!({})
-}
-
 /// What a task leaves for a routine.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -48,16 +34,6 @@ pub enum Taped {
     Unrepeatable(String),
     /// No routine reaches back past this.
     Boundary,
-}
-
-/// The part of a skill's front matter that makes it a routine.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Routine {
-    /// The words in the steps that a run can replace, in order.
-    #[serde(default)]
-    values: Vec<String>,
-    steps: Vec<Command>,
 }
 
 #[derive(Serialize, Deserialize)]

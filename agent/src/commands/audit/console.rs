@@ -10,7 +10,7 @@ use crate::commands::serve;
 use crate::exit::{Exit, misuse};
 use crate::visit::invite;
 
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct Args {
     /// The console on this port [default: the one started last]
     #[arg(long)]
@@ -18,6 +18,8 @@ pub(crate) struct Args {
     /// Print a link that works once, for a sandboxed browser or a forwarded port
     #[arg(long)]
     link: bool,
+    #[command(flatten)]
+    source: super::source::SourceArgs,
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
@@ -27,16 +29,30 @@ pub(crate) fn run(args: Args) -> anyhow::Result<Exit> {
         ));
     }
     let home = Home::locate()?;
-    let mut running = home.console_ports().into_iter();
+    let office = args.source.sources();
+    office
+        .as_ref()
+        .map(|it| it.read())
+        .transpose()
+        .map_err(misuse)?;
+    // A console that is running knows nothing of these files.
+    let mut running = home
+        .console_ports()
+        .into_iter()
+        .filter(|_| office.is_none());
     if let Some(port) = running.find(|port| args.port.is_none_or(|wanted| wanted == *port)) {
         invite(&home, port, args.link)?;
         return Ok(Exit::Done);
     }
-    serve::serve_until_stopped(args.port, move |port| {
-        thread::spawn(move || {
-            if let Err(error) = invite(&home, port, args.link) {
-                eprintln!("hushgate: {error:#}");
-            }
-        });
-    })
+    serve::serve_until_stopped(
+        args.port.or(office.as_ref().map(|_| 0)),
+        office,
+        move |port| {
+            thread::spawn(move || {
+                if let Err(error) = invite(&home, port, args.link) {
+                    eprintln!("hushgate: {error:#}");
+                }
+            });
+        },
+    )
 }

@@ -11,6 +11,7 @@ use hushgate_serve::review::words;
 
 use super::filter::FilterArgs;
 use super::open_log;
+use super::source::{Source, SourceArgs};
 use crate::exit::Exit;
 
 #[derive(clap::Args)]
@@ -26,6 +27,8 @@ pub(super) struct Args {
     no_text: bool,
     #[command(flatten)]
     filter: FilterArgs,
+    #[command(flatten)]
+    source: SourceArgs,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -38,8 +41,11 @@ enum Format {
 }
 
 pub(super) fn run(home: &Home, args: &Args) -> anyhow::Result<Exit> {
-    let log = open_log(home)?;
-    let filter = args.filter.to_filter(&log)?;
+    let source = args
+        .source
+        .open(home)?
+        .with_context(|| format!("{} has no audit log yet", home.folder().display()))?;
+    let filter = source.filter(&args.filter)?;
     let text = if args.no_text {
         Text::LeftOut
     } else {
@@ -52,9 +58,15 @@ pub(super) fn run(home: &Home, args: &Args) -> anyhow::Result<Exit> {
     } else {
         Format::Jsonl
     });
-    let export = |out: &mut dyn Write| match format {
-        Format::Jsonl => log.export_jsonl(&filter, text, BufWriter::new(out)),
-        Format::Csv => hushgate_serve::review::export_csv(&log, &filter, text, out),
+    let export = |out: &mut dyn Write| match (format, &source) {
+        (Format::Jsonl, Source::Own(log)) => log.export_jsonl(&filter, text, BufWriter::new(out)),
+        (Format::Jsonl, Source::Many(_)) => Err(hushgate_audit::Error::Invalid(
+            "only its own machine can sign an export; use --format csv, or `audit list --json`"
+                .into(),
+        )),
+        (Format::Csv, _) => {
+            hushgate_serve::review::export_csv(source.records(), &filter, text, out)
+        }
     };
     let Some(path) = &args.out else {
         export(&mut io::stdout().lock())?;

@@ -1,9 +1,9 @@
 //! The flags that select records.
 
 use chrono::Local;
-use hushgate_audit::{Decision, Event, Filter, Log};
+use hushgate_audit::{Answer, Decision, Event, Filter};
 use hushgate_policy::Effect;
-use hushgate_serve::review::Period;
+use hushgate_serve::review::{Period, Records};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Filters")]
@@ -26,6 +26,18 @@ pub(super) struct FilterArgs {
     /// With this verdict: allow, confirm or deny
     #[arg(long)]
     decision: Option<Decision>,
+    /// With this answer to a question: approved, user_refused, expired, unattended or stopped
+    #[arg(long)]
+    answer: Option<Answer>,
+    /// Of the tasks in which this real value was masked, in any spelling. The search is recorded
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub(super) value: Option<String>,
+    /// By this user
+    #[arg(long)]
+    user: Option<String>,
+    /// On this machine
+    #[arg(long)]
+    device: Option<String>,
     /// Matched by the rule with this id
     #[arg(long, value_name = "ID")]
     rule: Option<String>,
@@ -41,15 +53,19 @@ pub(super) struct FilterArgs {
 }
 
 impl FilterArgs {
-    pub(super) fn to_filter(&self, log: &Log) -> anyhow::Result<Filter> {
+    pub(super) fn to_filter(&self, log: &dyn Records) -> anyhow::Result<Filter> {
         Ok(Filter {
             since: self.since.or(self.on).map(|period| period.start),
             until: self.until.or(self.on).map(|period| period.end),
             before: None,
+            tasks: None,
+            answer: self.answer,
+            user: self.user.clone(),
+            device: self.device.clone(),
             task: self
                 .task
                 .as_ref()
-                .map(|name| log.find_task(name))
+                .map(|name| log.task_named(name))
                 .transpose()?,
             event: self.event,
             app: self.app.clone(),

@@ -25,6 +25,21 @@ pub(super) fn run(home: &Home, args: &Args) -> anyhow::Result<Exit> {
         println!("Nothing has been recorded yet.");
         return Ok(Exit::Done);
     };
+    let policy = crate::startup::policy(home)?;
+    if let Some(file) = policy
+        .admin()
+        .filter(|_| !policy.settings().users_may_forget)
+    {
+        let days = words::count(
+            hushgate_serve::review::duties(&policy)?
+                .retention
+                .records_days
+                .into(),
+            "day",
+        );
+        eprintln!("Nothing was erased. The log is kept for {days}: your admin set that in {file}.");
+        return Ok(Exit::Gated);
+    }
     let question = "Erase the text, screenshots and values of every record, for good?";
     let whose = match (&args.task, args.before) {
         (Some(task), _) => Forget::Task(log.find_task(task)?),

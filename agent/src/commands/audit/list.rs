@@ -2,15 +2,17 @@
 
 use std::io::{self, BufWriter, Write};
 
+use anyhow::Context as _;
 use chrono::Local;
-use hushgate_audit::{Event, Record};
+use hushgate_audit::{Event, Filter, Record};
 use hushgate_gateway::Home;
 use hushgate_policy::printable;
 use hushgate_serve::review::{TaskDigest, words};
 use serde_json::json;
 
 use super::filter::FilterArgs;
-use super::{find_log, open_log};
+use super::open_log;
+use super::source::{Source, SourceArgs};
 use crate::exit::Exit;
 
 /// A list keeps each record to one line of about this many characters of text.
@@ -26,10 +28,20 @@ pub(super) struct ListArgs {
     json: bool,
     #[command(flatten)]
     filter: FilterArgs,
+    #[command(flatten)]
+    source: SourceArgs,
 }
 
 #[derive(clap::Args)]
 pub(super) struct ShowArgs {
+    #[command(flatten)]
+    which: RevealArgs,
+    #[command(flatten)]
+    source: SourceArgs,
+}
+
+#[derive(clap::Args)]
+pub(super) struct RevealArgs {
     /// The task's id, the start of its id, or "last"
     task: String,
     /// Print JSON lines
@@ -38,36 +50,48 @@ pub(super) struct ShowArgs {
 }
 
 pub(super) fn list(home: &Home, args: &ListArgs) -> anyhow::Result<Exit> {
-    let Some(log) = find_log(home)? else {
+    let Some(source) = args.source.open(home)? else {
         eprintln!("Nothing has been recorded yet.");
         return Ok(Exit::Done);
     };
-    let filter = args.filter.to_filter(&log)?;
+    let filter = source.filter(&args.filter)?;
     let mut out = BufWriter::new(io::stdout().lock());
     let mut any = false;
-    let mut print = |record: Record| -> anyhow::Result<()> {
+    let mut print = |record: &Record| -> anyhow::Result<()> {
         any = true;
         if args.json {
-            return Ok(writeln!(out, "{}", serde_json::to_string(&record)?)?);
+            return Ok(writeln!(out, "{}", serde_json::to_string(record)?)?);
         }
-        let headline = words::shortened(&words::headline(&record), LONGEST_HEADLINE);
+        let headline = words::shortened(&words::headline(record), LONGEST_HEADLINE);
         let time = record
             .time
             .with_timezone(&Local)
             .format("%Y-%m-%d %H:%M:%S");
         let Record {
             seq, task, event, ..
-        } = &record;
-        let line = format!("{seq:>6}  {time}  {task:<12}  {event:<11}  {headline}");
+        } = record;
+        let who = if matches!(source, Source::Many(_)) {
+            format!("{:<24}  ", words::who(&record.user, &record.device))
+        } else {
+            String::new()
+        };
+        let line = format!("{seq:>6}  {time}  {who}{task:<12}  {event:<11}  {headline}");
         Ok(writeln!(out, "{}", printable(&line))?)
     };
-    match args.limit {
-        Some(limit) => log
-            .page(&filter, limit)?
-            .into_iter()
-            .rev()
-            .try_for_each(print)?,
-        None => log.each(&filter, &mut print)?,
+    match (&source, args.limit) {
+        (Source::Own(log), Some(limit)) => {
+            log.page(&filter, limit)?.iter().rev().try_for_each(print)?
+        }
+        (Source::Own(log), None) => log.each(&filter, |record| print(&record))?,
+        (Source::Many(office), limit) => Vec::from_iter(
+            office
+                .matching(&filter)
+                .rev()
+                .take(limit.unwrap_or(usize::MAX)),
+        )
+        .into_iter()
+        .rev()
+        .try_for_each(print)?,
     }
     out.flush()?;
     if !any {
@@ -77,8 +101,19 @@ pub(super) fn list(home: &Home, args: &ListArgs) -> anyhow::Result<Exit> {
 }
 
 pub(super) fn show(home: &Home, args: &ShowArgs) -> anyhow::Result<Exit> {
-    let log = open_log(home)?;
-    let timeline = log.timeline(&log.find_task(&args.task)?)?;
+    let source = args
+        .source
+        .open(home)?
+        .with_context(|| format!("{} has no audit log yet", home.folder().display()))?;
+    let (args, records, mut timeline) = (&args.which, source.records(), Vec::new());
+    let task = Filter {
+        task: Some(records.task_named(&args.task)?),
+        ..Filter::default()
+    };
+    records.visit(&task, &mut |record| {
+        timeline.push(record.clone());
+        Ok(())
+    })?;
     let mut out = io::stdout().lock();
     if args.json {
         for record in &timeline {
@@ -121,7 +156,7 @@ pub(super) fn show(home: &Home, args: &ShowArgs) -> anyhow::Result<Exit> {
     Ok(Exit::Done)
 }
 
-pub(super) fn reveal(home: &Home, args: &ShowArgs) -> anyhow::Result<Exit> {
+pub(super) fn reveal(home: &Home, args: &RevealArgs) -> anyhow::Result<Exit> {
     let log = open_log(home)?;
     let values = log.reveal(&log.find_task(&args.task)?)?;
     if values.is_empty() {

@@ -11,7 +11,7 @@ use hushgate_serve::review::Summary;
 use hushgate_serve::review::words::{self, count, number};
 
 use super::filter::FilterArgs;
-use super::find_log;
+use super::source::SourceArgs;
 use crate::exit::Exit;
 
 #[derive(clap::Args)]
@@ -21,13 +21,15 @@ pub(super) struct Args {
     json: bool,
     #[command(flatten)]
     filter: FilterArgs,
+    #[command(flatten)]
+    source: SourceArgs,
 }
 
 pub(super) fn run(home: &Home, args: &Args) -> anyhow::Result<Exit> {
     let (mut filter, mut summary) = (Filter::default(), Summary::default());
-    if let Some(log) = find_log(home)? {
-        filter = args.filter.to_filter(&log)?;
-        summary = Summary::read(&log, &filter)?;
+    if let Some(source) = args.source.open(home)? {
+        filter = source.filter(&args.filter)?;
+        summary = Summary::read(source.records(), &filter)?;
     }
     let mut out = io::stdout().lock();
     if args.json {

@@ -1,8 +1,7 @@
 //! `audit prune`, `audit forward` and `audit restart`.
 
 use anyhow::bail;
-use chrono::Utc;
-use hushgate_audit::{Error, Keys, Log, verify};
+use hushgate_audit::{Error, Keys, Log, Now, verify};
 use hushgate_gateway::Home;
 use hushgate_serve::review::{Collector, Duties, words};
 
@@ -22,7 +21,7 @@ pub(super) fn prune(home: &Home) -> anyhow::Result<Exit> {
     let pruned = open_log(home)?.prune(
         retention,
         collector.as_ref().map(Collector::url),
-        Utc::now(),
+        &Now::read(),
     )?;
     for (what, days, through) in [
         ("Records", retention.records_days, pruned.records),

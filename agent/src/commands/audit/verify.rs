@@ -11,11 +11,13 @@ use hushgate_policy::printable;
 use hushgate_serve::review::words::count;
 use serde_json::{Value, json};
 
+use super::source::SourceArgs;
 use crate::exit::{Exit, misuse};
+use hushgate_serve::review::{Records, Sources};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A JSON Lines export to check, in place of this machine's log
+    /// A JSON Lines export to check, or a folder of them, in place of this machine's log
     export: Option<PathBuf>,
     /// The public key of the export's owner, or a file that holds it [default: your own]
     #[arg(long, alias = "public-key", requires = "export")]
@@ -26,9 +28,32 @@ pub(super) struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    source: SourceArgs,
 }
 
 pub(super) fn run(home: &Home, args: &Args) -> anyhow::Result<Exit> {
+    let folder = args
+        .export
+        .clone()
+        .filter(|path| path.is_dir())
+        .map(|from| Sources {
+            from,
+            keys: args.key.iter().map(Into::into).collect(),
+        });
+    if let Some(sources) = args.source.sources().or(folder) {
+        let office = sources.read()?;
+        let lines = match args.json {
+            true => vec![json!({"whole": office.is_whole(), "machines": office.machines, "unheard": office.unheard, "skipped": office.skipped}).to_string()],
+            false => office.standing().iter().map(|line| printable(line)).collect(),
+        };
+        let _ = writeln!(io::stdout(), "{}", lines.join("\n"));
+        return Ok(if office.is_whole() {
+            Exit::Done
+        } else {
+            Exit::Failed
+        });
+    }
     let checked = match &args.export {
         Some(path) => check_export(home, path, args.key.as_deref()),
         None => check_log(home, args.checkpoint.as_deref()),

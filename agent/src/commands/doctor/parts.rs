@@ -57,6 +57,31 @@ pub(super) fn rules(home: &Home) -> Check {
     Check::of("Rules", found, fix)
 }
 
+/// `None` where there is no admin.
+pub(super) fn locks(home: &Home, config: &Config) -> Option<Check> {
+    let policy = startup::policy(home).ok()?;
+    let locks: Vec<_> = policy
+        .locks()
+        .into_iter()
+        .map(|(what, to)| format!("{what} ({to})"))
+        .collect();
+    let locked = format!(
+        "by {}: {}. {}",
+        policy.admin()?,
+        if locks.is_empty() {
+            "nothing".into()
+        } else {
+            locks.join(", ")
+        },
+        config.overruled.join(" ")
+    );
+    Some(Check::of(
+        "Locked",
+        Ok::<_, String>(locked.trim_end_matches([' ', '.']).to_owned()),
+        "",
+    ))
+}
+
 pub(super) fn log(home: &Home) -> Check {
     let inspect = || -> anyhow::Result<String> {
         let folder = home.folder();

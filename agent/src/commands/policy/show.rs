@@ -29,6 +29,7 @@ pub(super) fn as_json(policy: &Policy) -> Value {
         "rules": rules.collect::<Vec<_>>(),
         "tools": policy.mappings().collect::<Vec<_>>(),
         "settings": policy.settings(),
+        "locked": policy.locks().into_iter().map(|(what, to)| (what.to_owned(), to.into())).collect::<Map<_, _>>(),
     })
 }
 
@@ -76,6 +77,13 @@ pub(super) fn for_people(policy: &Policy, out: &mut impl Write) -> io::Result<()
             )?,
             _ => writeln!(out, "  maps     {}", json!(tools))?,
         }
+    }
+    if let Some(file) = policy.admin() {
+        writeln!(out, "\nLocked by the admin, in {file}")?;
+        policy
+            .locks()
+            .iter()
+            .try_for_each(|(what, to)| writeln!(out, "  {what}: {}", printable(to)))?;
     }
     writeln!(out, "\nSettings, merged")?;
     settings("", &json!(policy.settings()), out)

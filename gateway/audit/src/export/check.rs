@@ -92,28 +92,9 @@ struct Lines {
 
 impl Lines {
     fn add(&mut self, line: &str, number: u64) -> Result<()> {
-        let unreadable = || {
-            Error::broken(format!(
-                "line {number} is not a record as `hushgate audit export` writes it in JSON Lines"
-            ))
-        };
-        let (fields, tail) = line.split_once(HASH_KEY).ok_or_else(unreadable)?;
-        let (body, tail) = (format!("{fields}}}"), format!("{{\"hash\":\"{tail}"));
-        let record: Record = serde_json::from_str(&body).map_err(|_| unreadable())?;
-        let tail: Tail<'_> = serde_json::from_str(&tail).map_err(|_| unreadable())?;
-
+        let record = read_line(line, number)?;
         let seq = record.seq;
-        if hash(body.as_bytes()) != tail.hash {
-            return Err(Error::at(seq, "was edited: it does not match its hash"));
-        }
-        if let Some(text) = tail.text {
-            let mut salted = hex::decode(tail.salt.unwrap_or_default()).unwrap_or_default();
-            salted.extend_from_slice(text.get().as_bytes());
-            if record.sealed.text != Some(hash(&salted)) {
-                return Err(Error::at(seq, "had its text changed"));
-            }
-        }
-        match self.last.replace((seq, tail.hash)) {
+        match self.last.replace((seq, record.hash)) {
             Some((last, _)) if seq <= last => {
                 return Err(Error::at(seq, "is out of order, or repeated"));
             }
@@ -166,4 +147,32 @@ impl Lines {
             checkpoint: manifest.checkpoint,
         })
     }
+}
+
+/// A record as it leaves a machine, checked against its own hashes.
+pub(super) fn read_line(line: &str, number: u64) -> Result<Record> {
+    let unreadable = || {
+        Error::broken(format!(
+            "line {number} is not a record as `hushgate audit export` writes it in JSON Lines"
+        ))
+    };
+    let (fields, tail) = line.split_once(HASH_KEY).ok_or_else(unreadable)?;
+    let (body, tail) = (format!("{fields}}}"), format!("{{\"hash\":\"{tail}"));
+    let mut record: Record = serde_json::from_str(&body).map_err(|_| unreadable())?;
+    let tail: Tail<'_> = serde_json::from_str(&tail).map_err(|_| unreadable())?;
+
+    let seq = record.seq;
+    if hash(body.as_bytes()) != tail.hash {
+        return Err(Error::at(seq, "was edited: it does not match its hash"));
+    }
+    if let Some(text) = tail.text {
+        let mut salted = hex::decode(tail.salt.unwrap_or_default()).unwrap_or_default();
+        salted.extend_from_slice(text.get().as_bytes());
+        if record.sealed.text != Some(hash(&salted)) {
+            return Err(Error::at(seq, "had its text changed"));
+        }
+        record.take_text(text.get().as_bytes())?;
+    }
+    record.hash = tail.hash;
+    Ok(record)
 }

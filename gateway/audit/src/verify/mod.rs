@@ -42,9 +42,22 @@ impl Archive {
         verify(&self.folder, &self.keys)
     }
 
-    /// Checks only that the log ends where it was last signed, as every commit does.
-    pub fn verify_end(&self) -> Result<Checkpoint> {
-        Snapshot::take(&self.folder, 0)?.check_end(&self.keys)
+    /// It differs once any of the log's files has been written to, by whatever means.
+    pub fn stamp(&self) -> Vec<Option<[i64; 4]>> {
+        use std::os::unix::fs::MetadataExt;
+        let stamp = |name| {
+            self.folder.join(name).metadata().ok().map(|it| {
+                [
+                    it.ino().cast_signed(),
+                    it.len().cast_signed(),
+                    it.ctime(),
+                    it.ctime_nsec(),
+                ]
+            })
+        };
+        [files::DATABASE, files::WRITE_AHEAD, files::HEAD, files::KEY]
+            .map(stamp)
+            .into()
     }
 
     /// Checks that the log still holds what a checkpoint kept elsewhere vouches for. This finds
@@ -128,6 +141,7 @@ impl Snapshot {
     fn take(folder: &Path, workers: usize) -> Result<Self> {
         let begin = || -> Result<Connection> {
             let db = schema::connect(folder)?;
+            schema::stand_in_for_migrations(&db)?;
             // A transaction's view is fixed by its first read.
             db.execute_batch("BEGIN")?;
             schema::version(&db)?;

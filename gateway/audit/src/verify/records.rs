@@ -69,7 +69,8 @@ struct Stored<'a> {
     facet: i64,
     hash: &'a [u8],
     body: &'a [u8],
-    parts: [Option<&'a [u8]>; 3],
+    parts: [Option<&'a [u8]>; 4],
+    pieces: Option<&'a str>,
 }
 
 /// The record that the next one must follow.
@@ -123,12 +124,14 @@ impl<'a> Checker<'a> {
             seq: self.pruned(),
             hash: (self.pruned() == 0).then(|| NO_HASH.into()),
         });
-        let mut statement = db.prepare(
-            "SELECT seq, time, task, facet, hash, body, t.data, v.data, s.data
+        let mut statement = db.prepare(&format!(
+            "SELECT seq, time, task, facet, hash, body, t.data, v.data, s.data, g.data, {}
              FROM records LEFT JOIN sealed_text t USING (seq)
              LEFT JOIN sealed_values v USING (seq) LEFT JOIN sealed_screenshot s USING (seq)
+             LEFT JOIN sealed_tags g USING (seq) LEFT JOIN pieced USING (seq)
              WHERE seq BETWEEN ? AND ? ORDER BY seq",
-        )?;
+            crate::pieces::OF_ROW
+        ))?;
         let mut rows = statement.query([stretch.start(), stretch.end()])?;
         let mut sums = [0_u64; 3];
         while let Some(row) = rows.next()? {
@@ -178,7 +181,13 @@ impl<'a> Checker<'a> {
         }
         for (part, sealed) in Part::ALL.into_iter().zip(row.parts) {
             match (sealed, body.sealed.of(part)) {
-                (Some(sealed), hash) => drop(part.open(self.keys, row.seq, hash, sealed)?),
+                (Some(sealed), hash) => drop(part.open(
+                    self.keys,
+                    row.seq,
+                    hash,
+                    sealed,
+                    row.pieces.filter(|_| part == Part::Text),
+                )?),
                 (None, Some(_)) if !self.erased.covers(row.seq, body.task, part) => {
                     return fault(&format!("had its sealed {} removed", part.name()));
                 }
@@ -255,7 +264,8 @@ impl<'a> Stored<'a> {
             facet: row.get(3)?,
             hash: bytes(4)?.unwrap_or_default(),
             body: bytes(5)?.unwrap_or_default(),
-            parts: [bytes(6)?, bytes(7)?, bytes(8)?],
+            parts: [bytes(6)?, bytes(7)?, bytes(8)?, bytes(9)?],
+            pieces: row.get_ref(10)?.as_str_or_null().unwrap_or_default(),
         })
     }
 }

@@ -1,9 +1,10 @@
 //! Sealing, revealing, forgetting and retention.
 
-use chrono::{TimeDelta, Utc};
+use chrono::TimeDelta;
 use hushgate_audit::{Entry, Error, Event, Filter, Forget, Retention};
 
-use crate::{Fixture, fault, on_disk, task};
+use crate::{Fixture, fault, later, on_disk, task};
+use hushgate_audit::Now;
 
 #[test]
 fn nothing_but_labels_reaches_the_disk_in_the_clear() {
@@ -98,13 +99,14 @@ fn forgetting_excuses_only_what_it_erased() {
 #[test]
 fn retention_takes_screenshots_first_then_records_and_leaves_the_rest_verifiable() {
     let fixture = Fixture::with_tasks(250);
-    let last_old = fixture.log.page(&Filter::default(), 1).unwrap()[0].time;
-    let boundary = last_old + TimeDelta::milliseconds(1);
-    while Utc::now() < boundary {}
+    fixture.log.keep_time(&later(0)).unwrap();
+    fixture.log.keep_time(&later(1)).unwrap();
     fixture.log.append_all(task("recent")).unwrap();
     let prune = |days| {
-        let now = boundary + TimeDelta::days(days);
-        let pruned = fixture.log.prune(Retention::default(), None, now).unwrap();
+        let pruned = fixture
+            .log
+            .prune(Retention::default(), None, &later(days))
+            .unwrap();
         (pruned.screenshots, pruned.records)
     };
 
@@ -120,6 +122,7 @@ fn retention_takes_screenshots_first_then_records_and_leaves_the_rest_verifiable
     assert_eq!((verified.pruned, verified.records), (1250, 8));
     assert_eq!(fixture.records(&Filter::default())[0].task, "recent");
 
+    fixture.log.keep_time(&later(365)).unwrap();
     assert_eq!(prune(999).1, 1258);
     fixture.log.append_all(task("next")).unwrap();
     assert_eq!(fixture.log.verify().unwrap().records, 6);
@@ -137,7 +140,48 @@ fn records_made_to_look_old_are_not_pruned() {
         .database()
         .execute("UPDATE records SET time = 0 WHERE seq <= 5", [])
         .unwrap();
-    let pruned = fixture.log.prune(Retention::default(), None, Utc::now());
+    let brief = Retention {
+        records_days: 2,
+        ..Retention::default()
+    };
+    let pruned = fixture.log.prune(brief, None, &later(0));
     assert_eq!(fault(pruned).seq, Some(1));
     assert_eq!(fixture.log.timeline("t0").unwrap().len(), 5);
+}
+
+#[test]
+fn a_wrong_clock_erases_nothing_and_is_recorded() {
+    let ahead = |now: Now| Now {
+        wall: now.wall + TimeDelta::days(400),
+        ..now
+    };
+    let restarted = |now: Now| Now {
+        boot: "another".into(),
+        uptime: Default::default(),
+        ..now
+    };
+    for (has_seen_the_clock, restarts, jumps) in
+        [(true, false, 2), (true, true, 2), (false, false, 1)]
+    {
+        let fixture = Fixture::with_tasks(2);
+        has_seen_the_clock.then(|| fixture.log.keep_time(&later(0)).unwrap());
+        let wrong = ahead(if restarts {
+            restarted(later(0))
+        } else {
+            later(0)
+        });
+        for now in [wrong, later(0)] {
+            let pruned = fixture.log.prune(Retention::default(), None, &now).unwrap();
+            assert_eq!((pruned.screenshots, pruned.records), (0, 0));
+        }
+        assert_eq!(
+            fixture
+                .records(&Filter {
+                    event: Some(Event::Clock),
+                    ..Filter::default()
+                })
+                .len(),
+            jumps
+        );
+    }
 }

@@ -118,7 +118,7 @@ fn no_csv_cell_begins_as_a_formula() {
     };
     fixture.log.append(entry).unwrap();
     let mut out = Vec::new();
-    hushgate_serve::review::export_csv(&fixture.log, &Filter::default(), Text::Included, &mut out)
+    hushgate_serve::review::export_csv(&*fixture.log, &Filter::default(), Text::Included, &mut out)
         .unwrap();
 
     let row = csv::Reader::from_reader(&out[..])

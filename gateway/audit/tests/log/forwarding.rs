@@ -9,13 +9,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use chrono::{TimeDelta, Utc};
-use hushgate_audit::{Checkpoint, Entry, Error, Event, Retention, Text};
+use hushgate_audit::{Checkpoint, Entry, Error, Event, Office, Retention, Standing, Text};
 use hushgate_serve::review::{Collector, Duties, Upkeep};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{Fixture, task};
+use crate::{Fixture, later, task};
 
 struct Rsyslog {
     folder: TempDir,
@@ -49,7 +48,8 @@ impl Rsyslog {
             module(load="imtcp" {driver})
             input(type="imtcp" address="127.0.0.1" port="{port}")
             template(name="fields" type="string" string="%protocol-version%|%pri-text%|%app-name%|%msgid%|%structured-data%|%msg%\n")
-            if $inputname == "imtcp" then action(type="omfile" file="{at}/received" template="fields")"#
+            if $inputname == "imtcp" then action(type="omfile" file="{at}/received" template="fields")
+            if $inputname == "imtcp" then action(type="omfile" file="{at}/stock")"#
         );
         fs::write(folder.path().join("rsyslog.conf"), config).unwrap();
         Self {
@@ -163,10 +163,10 @@ fn records_wait_while_the_collector_is_down_and_resume_in_order() {
         Err(Error::Forward { .. })
     ));
     assert_eq!(fixture.log.waiting_for(collector.url()).unwrap(), 1100);
-    let in_years = Utc::now() + TimeDelta::days(999);
+    fixture.log.keep_time(&later(0)).unwrap();
     let pruned = fixture
         .log
-        .prune(Retention::default(), Some(collector.url()), in_years);
+        .prune(Retention::default(), Some(collector.url()), &later(999));
     assert_eq!(pruned.unwrap().records, 5);
 
     rsyslog.start();
@@ -260,4 +260,58 @@ fn a_collectors_address_is_checked() {
             "{bad}"
         );
     }
+}
+
+#[test]
+#[cfg_attr(target_os = "macos", ignore = "needs a server from Debian")]
+fn a_collectors_own_file_is_verified_by_machine_with_its_gaps_and_edits() {
+    let machines = [2, 3].map(Fixture::with_tasks);
+    let mut rsyslog = Rsyslog::new(false);
+    rsyslog.start();
+    for machine in &machines {
+        rsyslog.tcp(Text::Included).forward(&machine.log).unwrap();
+    }
+    let [file, keys] = ["stock", "keys.txt"].map(|name| rsyslog.folder.path().join(name));
+    eventually(|| fs::read_to_string(&file).is_ok_and(|it| it.matches('\n').count() == 27));
+    let (whole, absent) = (fs::read_to_string(&file).unwrap(), Fixture::empty());
+    fs::write(
+        &keys,
+        [&machines[0], &machines[1], &absent]
+            .map(|it| it.keys.public().to_string())
+            .join("\r\n"),
+    )
+    .unwrap();
+    let read = |text: String| {
+        fs::write(&file, text).unwrap();
+        let mut office =
+            Office::read(&file, std::slice::from_ref(&keys), chrono::Utc::now()).unwrap();
+        office.machines.sort_by_key(|it| it.records);
+        office
+    };
+
+    let office = read(whole.repeat(2));
+    assert_eq!(
+        (
+            office.is_whole(),
+            office.records.len(),
+            office.unheard.len()
+        ),
+        (true, 25, 1)
+    );
+    let office = read(
+        whole
+            .lines()
+            .filter(|it| !it.contains(r#"{"seq":12,"#))
+            .collect::<Vec<_>>()
+            .join("\n"),
+    );
+    assert_eq!(
+        (office.is_whole(), &office.machines[1].gaps[..]),
+        (false, &[[12, 12]][..])
+    );
+    let office = read(whole.replacen(r#""decision":"confirm""#, r#""decision":"allow""#, 1));
+    assert!(
+        matches!(office.machines[0].standing, Standing::Broken(_))
+            && office.machines[1].standing == Standing::Verified
+    );
 }

@@ -4,13 +4,17 @@
 mod erasing;
 mod exports;
 mod forwarding;
+mod pieces;
 mod queries;
+mod spelling;
 mod tampering;
 mod writers;
 
 use std::path::Path;
 
-use hushgate_audit::{Decision, Entry, Error, Event, Fault, Filter, KeyStore, Keys, Log, Record};
+use hushgate_audit::{
+    Decision, Entry, Error, Event, Fault, Filter, KeyStore, Keys, Log, Now, Record,
+};
 use tempfile::TempDir;
 
 struct Fixture {
@@ -51,6 +55,16 @@ impl Fixture {
         };
         self.log.each(filter, keep).unwrap();
         records
+    }
+}
+
+/// The clocks after this many days have really passed.
+fn later(days: u64) -> Now {
+    let (now, passed) = (Now::read(), std::time::Duration::from_secs(days * 86_400));
+    Now {
+        wall: now.wall + passed,
+        uptime: now.uptime + passed,
+        ..now
     }
 }
 

@@ -143,7 +143,7 @@ fn a_summary_adds_up_what_was_done_asked_and_sent() {
         .append_all(vec![reply.clone(), reply, answer])
         .unwrap();
 
-    let summary = Summary::read(&fixture.log, &Filter::default()).unwrap();
+    let summary = Summary::read(&*fixture.log, &Filter::default()).unwrap();
     assert_eq!(
         (summary.tasks, summary.actions, summary.screenshots),
         (3, 3, 3)

@@ -9,7 +9,6 @@ use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 use std::{env, thread};
 
-use chrono::Utc;
 use hushgate_audit::{Entry, Event, Filter, Forget, KeyStore, Keys, Log, Retention, verify};
 
 use crate::Fixture;
@@ -47,7 +46,10 @@ fn writing_process() {
         };
         match n % 20 {
             1 => drop(log.forget(&Forget::Task(task)).unwrap()),
-            3 => drop(log.prune(brief, None, Utc::now()).unwrap()),
+            3 => drop(
+                log.prune(brief, None, &hushgate_audit::Now::read())
+                    .unwrap(),
+            ),
             _ => {}
         }
     }

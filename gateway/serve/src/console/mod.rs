@@ -21,8 +21,9 @@ use tokio::sync::mpsc::Sender;
 use self::access::Secrets;
 pub use self::invitation::Invitation;
 use self::invitation::Registration;
-use self::pages::{chain, now, review, rules, task};
+use self::pages::{chain, now, office, review, rules, task, week};
 use self::presence::Presence;
+use crate::review::Sources;
 use hushgate_gateway::Gateway;
 use hushgate_gateway::hub::Channels;
 
@@ -35,6 +36,8 @@ struct Console {
     board: Arc<board::Board>,
     /// Takes the id of each task whose Undo button is pressed.
     undo: Sender<String>,
+    /// Other machines' logs, if it was started with any.
+    office: Option<Sources>,
     port: u16,
     secrets: Secrets,
     registration: Registration,
@@ -48,6 +51,7 @@ pub(crate) fn router(
     channels: Channels,
     port: u16,
     undo: Sender<String>,
+    office: Option<Sources>,
 ) -> io::Result<Router> {
     let console = Arc::new(Console {
         registration: Registration::new(gateway.home(), port)?,
@@ -55,6 +59,7 @@ pub(crate) fn router(
         presence: Arc::default(),
         board: board::Board::follow(&channels),
         undo,
+        office,
         last_verified: Mutex::default(),
         gateway,
         channels,
@@ -68,6 +73,13 @@ pub(crate) fn router(
         .route("/answer", post(now::answer))
         .route("/stop", post(now::stop))
         .route("/review", get(review::page))
+        .route("/value", post(review::by_value))
+        .route("/export", get(pages::search::export))
+        .route("/week", get(week::page))
+        .route("/report", get(week::report))
+        .route("/office", get(office::page))
+        .route("/office-task", get(office::task))
+        .route("/in-force", post(rules::in_force))
         .route("/overview", post(review::overview))
         .route("/verify", post(chain::verify))
         .route("/task", get(task::page))

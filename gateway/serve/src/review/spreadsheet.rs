@@ -4,7 +4,9 @@ use std::io::Write;
 
 use serde_json::Value;
 
-use hushgate_audit::{Archive, Error, Filter, Result, Text};
+use hushgate_audit::{Error, Filter, Result, Text};
+
+use super::Records;
 
 const COLUMNS: [&str; 20] = [
     "seq",
@@ -29,6 +31,9 @@ const COLUMNS: [&str; 20] = [
     "hash",
 ];
 
+/// They come last, so that no other column moves.
+const WHO: [&str; 2] = ["user", "device"];
+
 /// Each text column, and the key of its text.
 const TEXT_COLUMNS: [(&str, &str); 8] = [
     ("request", "request"),
@@ -42,7 +47,7 @@ const TEXT_COLUMNS: [(&str, &str); 8] = [
 ];
 
 /// Writes the records that match as CSV with a header, and returns how many there were.
-pub fn export_csv(log: &Archive, filter: &Filter, text: Text, out: impl Write) -> Result<u64> {
+pub fn export_csv(log: &dyn Records, filter: &Filter, text: Text, out: impl Write) -> Result<u64> {
     let failed = |error: csv::Error| match error.into_kind() {
         csv::ErrorKind::Io(error) => Error::stream(error),
         other => Error::Invalid(format!("can't write CSV: {other:?}")),
@@ -55,16 +60,18 @@ pub fn export_csv(log: &Archive, filter: &Filter, text: Text, out: impl Write) -
         header.push("app");
         header.extend(TEXT_COLUMNS.map(|(column, _)| column));
     }
+    header.extend(WHO);
     csv.write_record(header).map_err(failed)?;
 
     let mut records = 0;
-    log.each(filter, |record| {
-        let fields = serde_json::to_value(&record)?;
+    log.visit(filter, &mut |record| {
+        let fields = serde_json::to_value(record)?;
         let mut cells = Vec::from(COLUMNS.map(|column| flatten(&fields[column])));
         if text == Text::Included {
             cells.push(flatten(&fields["app"]));
             cells.extend(TEXT_COLUMNS.map(|(_, key)| flatten(&fields["text"][key])));
         }
+        cells.extend(WHO.map(|column| flatten(&fields[column])));
         records += 1;
         csv.write_record(cells.iter().map(|cell| defuse(cell)))
             .map_err(failed)

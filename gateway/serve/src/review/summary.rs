@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, Local, NaiveDate, Utc};
 use serde::Serialize;
 
-use hushgate_audit::{Answer, Archive, Channel, Decision, Error, Event, Filter, Record, Result};
+use hushgate_audit::{Answer, Archive, Channel, Decision, Event, Filter, Record, Result};
+
+use super::Records;
 
 /// What happened in the records that a filter selects.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -85,23 +87,23 @@ pub struct ModelUse {
 
 impl Summary {
     /// Adds up the records that match.
-    pub fn read(log: &Archive, filter: &Filter) -> Result<Self> {
+    pub fn read(records: &dyn Records, filter: &Filter) -> Result<Self> {
         let mut summary = Self::default();
-        log.each(filter, |record| {
-            summary.add(&record);
-            Ok::<_, Error>(())
+        records.visit(filter, &mut |record| {
+            summary.add(record);
+            Ok(())
         })?;
         Ok(summary)
     }
 
     /// Adds up records that are already in hand, such as a timeline.
-    pub fn of(records: &[Record]) -> Self {
+    pub fn of<'a>(records: impl IntoIterator<Item = &'a Record>) -> Self {
         let mut summary = Self::default();
-        records.iter().for_each(|record| summary.add(record));
+        records.into_iter().for_each(|record| summary.add(record));
         summary
     }
 
-    fn add(&mut self, record: &Record) {
+    pub(super) fn add(&mut self, record: &Record) {
         self.records += 1;
         match record.event {
             Event::Request => self.tasks += 1,
@@ -152,6 +154,8 @@ impl Summary {
             | Event::Reveal
             | Event::Forget
             | Event::Prune
+            | Event::Search
+            | Event::Clock
             | Event::Restart => {}
         }
     }

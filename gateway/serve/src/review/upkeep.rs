@@ -4,11 +4,11 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use chrono::{DurationRound, TimeDelta, Utc};
-use hushgate_audit::Log;
+use hushgate_audit::{Log, Now};
 
 use super::{Collector, Duties};
 
+const HOUR: i64 = 60 * 60;
 const TICK: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 /// How long an ending process waits for its last records to leave. The next one sends the rest.
@@ -75,21 +75,27 @@ impl Rounds {
                 {
                     self.forward(collector);
                 }
-                // Whole hours, so that many short runs do not each leave a `prune` record.
-                let hour = Utc::now().duration_trunc(TimeDelta::hours(1));
-                if let Ok(hour) = hour
-                    && pruned_for.replace((hour, retention)) != Some((hour, retention))
-                    && let Err(error) =
+                let now = Now::read();
+                // A jump is recorded while it lasts.
+                let is_due = |(then, under): &(Now, _)| {
+                    *under != retention || matches!(now.since(then), (HOUR.., _) | (_, Some(_)))
+                };
+                if pruned_for.as_ref().is_none_or(is_due) {
+                    if let Err(error) =
                         self.log
-                            .prune(retention, collector.as_ref().map(Collector::url), hour)
-                {
-                    tracing::warn!("old records were not pruned: {error}");
+                            .prune(retention, collector.as_ref().map(Collector::url), &now)
+                    {
+                        tracing::warn!("old records were not pruned: {error}");
+                    }
+                    pruned_for = Some((now, retention));
                 }
             }
             if stopping.recv_timeout(TICK) != Err(RecvTimeoutError::Timeout) {
                 break;
             }
         }
+        // Without it, this run's records would only start to age at the next.
+        let _ = self.log.keep_time(&Now::read());
         if let Some(collector) = duties().and_then(|duties| duties.collector) {
             self.forward(&collector);
         }

@@ -6,7 +6,7 @@ use std::fmt::Display;
 
 use serde_json::Value;
 
-use hushgate_audit::{Answer, Channel, Decision, Erasure, Event, Record};
+use hushgate_audit::{Answer, Channel, Decision, Erasure, Event, Machine, Record, Standing};
 
 /// Stands for text that `forget` has erased.
 pub(crate) const ERASED: &str = "(erased)";
@@ -54,6 +54,11 @@ pub fn headline(record: &Record) -> String {
         Event::Rules => text("detail").to_owned(),
         Event::Reveal => "The owner revealed this task's values".to_owned(),
         Event::Forget | Event::Prune => erasure(&record.erased.clone().unwrap_or_default()),
+        Event::Search => and(
+            "The log was searched for a real value".into(),
+            text("detail"),
+        ),
+        Event::Clock => and("The clock jumped".into(), text("detail")),
         Event::Restart => and("A new log was begun".into(), text("reason")),
     }
 }
@@ -154,6 +159,53 @@ fn erasure(erased: &Erasure) -> String {
             format!("Retention removed screenshots and values up to record {last}")
         }
     }
+}
+
+/// Such as `ana on front-desk`.
+pub fn who(user: &Option<String>, device: &Option<String>) -> String {
+    let device = device.as_deref().unwrap_or("an unnamed machine");
+    user.as_ref()
+        .map_or(device.to_owned(), |user| format!("{user} on {device}"))
+}
+
+/// All that is wrong with a machine's log.
+pub fn faults(machine: &Machine) -> Vec<String> {
+    const MOST_GAPS: usize = 5;
+    let gap = |[first, last]: &[u64; 2]| {
+        if first == last {
+            first.to_string()
+        } else {
+            format!("{first} to {last}")
+        }
+    };
+    let more = if machine.gaps.len() > MOST_GAPS {
+        ", and more"
+    } else {
+        ""
+    };
+    let all = [
+        match &machine.standing {
+            Standing::Verified => (machine.unsigned > 0)
+                .then(|| format!("no signature reaches {}", count(machine.unsigned, "record"))),
+            Standing::NoKey => Some("not verified, since none of the given keys signed it".into()),
+            Standing::Broken(fault) => Some(format!("not whole: {fault}")),
+        },
+        (!machine.gaps.is_empty()).then(|| {
+            format!(
+                "missing records {}{more}",
+                Vec::from_iter(machine.gaps.iter().take(MOST_GAPS).map(gap)).join(", ")
+            )
+        }),
+        machine.silent.then(|| {
+            machine.last.map_or("silent".into(), |last| {
+                format!(
+                    "silent since {}",
+                    last.with_timezone(&chrono::Local).format("%Y-%m-%d")
+                )
+            })
+        }),
+    ];
+    all.into_iter().flatten().collect()
 }
 
 /// A name such as `open_app`, as the start of a sentence.

@@ -21,10 +21,7 @@ pub(in crate::api) const REQUEST: Shape = Fields(&[
         "output_config",
         Described(
             "the answer's format",
-            &Fields(&[
-                ("effort", Word(&["low", "medium", "high", "xhigh", "max"])),
-                ("format", FORMAT),
-            ]),
+            &Fields(&[EFFORT, ("format", FORMAT)]),
         ),
     ),
     ("output_format", Described("the answer's format", &FORMAT)),
@@ -34,6 +31,7 @@ pub(in crate::api) const REQUEST: Shape = Fields(&[
         List(&Fields(&[
             ("role", Role(&["user", "assistant", "system"])),
             ("content", StringOr(&Text, &List(&BLOCK))),
+            ("output_config", Fields(&[EFFORT])),
         ])),
     ),
     ("stop_sequences", List(&Text)),
@@ -67,6 +65,7 @@ pub(in crate::api) const REQUEST: Shape = Fields(&[
     ("metadata", Dropped),
 ]);
 
+const EFFORT: (&str, Shape) = ("effort", Word(&["low", "medium", "high", "xhigh", "max"]));
 const CACHE: Shape = Fields(&[
     ("type", Word(&["ephemeral"])),
     ("ttl", Word(&["5m", "1h"])),

@@ -7,11 +7,20 @@ const POLL_MILLIS = 500;
 // A key press or click that was already on its way must not answer a question that just appeared.
 const ARMING_MILLIS = 700;
 
+const GONE = `<p class="notice">Hushgate has stopped or restarted, so this page is out of date.
+  Run <code>hushgate console</code> in a terminal to open it again.</p>`;
+
 const byId = (id) => document.getElementById(id);
 const pause = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
 
 function textElement(tag, className, textContent) {
   return Object.assign(document.createElement(tag), { className, textContent });
+}
+
+// What has not changed is left alone, so that focus stays and a screen reader is not disturbed.
+function fill(target, html) {
+  const fresh = Object.assign(document.createElement("template"), { innerHTML: html });
+  if (fresh.innerHTML !== target.innerHTML) target.replaceChildren(fresh.content);
 }
 
 async function post(form, submitter) {
@@ -26,7 +35,7 @@ async function post(form, submitter) {
     });
     const body = await response.text();
     if (response.status === 401) location.reload();
-    else if (response.ok || response.headers.get("Content-Type")?.startsWith("text/html")) target.innerHTML = body;
+    else if (response.ok || response.headers.get("Content-Type")?.startsWith("text/html")) fill(target, body);
     else target.replaceChildren(textElement("p", "notice", body));
     if (response.ok && "clears" in form.dataset) form.reset();
   } catch {
@@ -78,6 +87,7 @@ async function follow() {
     try {
       const response = await fetch(`live${query}`);
       if (response.status === 401) return location.reload();
+      showPart("gone", "");
       if (response.status === 204) continue;
       const live = await response.json();
       query = `?revision=${live.revision}`;
@@ -87,6 +97,7 @@ async function follow() {
       query = "";
       showPart("state", '<span class="state">Not running</span>');
       showPart("question", "");
+      showPart("gone", GONE);
     }
   }
 }
@@ -102,5 +113,8 @@ if (key) {
     post(event.target, event.submitter);
   });
   document.querySelectorAll("form[data-on-load]").forEach((form) => post(form));
+  for (const form of document.querySelectorAll("form[data-every]")) {
+    setInterval(() => document.hidden || post(form), form.dataset.every * 1000);
+  }
   follow();
 }

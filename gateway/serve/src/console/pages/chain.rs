@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::review::words;
 use axum::extract::State;
-use chrono::{DateTime, TimeDelta, Utc};
-use hushgate_audit::{Error, Verified};
+use chrono::{DateTime, Utc};
+use hushgate_audit::{Error, Keys, Verified};
 use maud::{Markup, html};
 
 use super::{badge, text, time};
@@ -13,25 +13,46 @@ use crate::console::Console;
 use crate::review::duties;
 use hushgate_gateway::{blocking, locked};
 
-/// A full check takes seconds on a large log, so a page shows the last one if it is this recent.
-const FRESH: TimeDelta = TimeDelta::minutes(5);
+/// A log of up to this many bytes is checked before its page is shown.
+const QUICK: i64 = 32 << 20;
 
+/// A check holds for as long as the log's files are untouched.
 #[derive(Clone)]
 pub(in crate::console) struct Checked {
+    stamp: Vec<Option<[i64; 4]>>,
     at: DateTime<Utc>,
     result: Result<Verified, Error>,
 }
 
+/// What `audit verify` would say now.
+fn check(console: &Console) -> Checked {
+    let (home, stamp) = (console.gateway.home(), console.gateway.archive().stamp());
+    let mut last = locked(&console.last_verified);
+    last.take_if(|last| last.stamp != stamp);
+    let verify = || {
+        let keys = Keys::find(home.folder(), home.key_store())?;
+        hushgate_audit::verify(
+            home.folder(),
+            keys.as_ref().unwrap_or(console.gateway.keys()),
+        )
+    };
+    last.get_or_insert_with(|| Checked {
+        stamp,
+        at: Utc::now(),
+        result: verify(),
+    })
+    .clone()
+}
+
 pub(super) fn panel(console: &Console) -> Markup {
     let log = console.gateway.archive();
-    let last = match log.verify_end() {
-        Ok(_) => locked(&console.last_verified).clone(),
-        Err(error) => Some(Checked {
-            at: Utc::now(),
-            result: Err(error),
-        }),
-    };
-    let last = last.filter(|last| Utc::now() - last.at < FRESH);
+    let size: i64 = log
+        .stamp()
+        .iter()
+        .flatten()
+        .map(|[_, length, ..]| length)
+        .sum();
+    let last = (size <= QUICK).then(|| check(console));
     let policy = console.gateway.policy().ok();
     let collector = policy.and_then(|policy| duties(&policy).ok()?.collector);
     let waiting = collector.and_then(|collector| log.waiting_for(collector.url()).ok());
@@ -46,7 +67,7 @@ pub(super) fn panel(console: &Console) -> Markup {
             @if let Some(waiting @ 1..) = waiting {
                 (badge("confirm", &format!("{} not yet forwarded", words::count(waiting, "record"))))
             }
-            form method="post" action="verify" data-into="chain" data-on-load[last.is_none()] {
+            form method="post" action="verify" data-into="chain" data-on-load[last.is_none()] data-every="10" {
                 button.small { "Verify again" }
             }
         }
@@ -54,11 +75,7 @@ pub(super) fn panel(console: &Console) -> Markup {
 }
 
 pub(in crate::console) async fn verify(State(console): State<Arc<Console>>) -> Markup {
-    let checked = Checked {
-        at: Utc::now(),
-        result: blocking(|| console.gateway.archive().verify()),
-    };
-    status(locked(&console.last_verified).insert(checked))
+    status(&blocking(|| check(&console)))
 }
 
 fn status(checked: &Checked) -> Markup {

@@ -3,10 +3,13 @@
 pub(super) mod chain;
 mod chart;
 pub(super) mod now;
+pub(super) mod office;
 pub(super) mod review;
 pub(super) mod rules;
+pub(super) mod search;
 pub(super) mod task;
 pub(super) mod trial;
+pub(super) mod week;
 
 use crate::review::words;
 use axum::http::StatusCode;
@@ -19,8 +22,8 @@ use hushgate_gateway::NO_TASK;
 
 /// The records that belong to no request, by the task id that they are filed under.
 const HOUSEKEEPING: [(&str, &str); 2] = [
-    (NO_TASK, "Changes to the rules"),
-    (Log::OWN_TASK, "Erasures and retention"),
+    (NO_TASK, "Changes to the rules, and cards shown"),
+    (Log::OWN_TASK, "Erasures, searches and the clock"),
 ];
 
 /// A page, or the page that says why there is none.
@@ -29,7 +32,9 @@ type Page = Result<Markup, (StatusCode, Markup)>;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Section {
     Now,
+    Week,
     Review,
+    Office,
     Rules,
 }
 
@@ -38,7 +43,9 @@ enum Section {
 fn frame(section: Section, title: &'static str, content: Markup) -> Markup {
     let links = [
         (Section::Now, "now", "Now"),
+        (Section::Week, "week", "Week"),
         (Section::Review, "review", "Review"),
+        (Section::Office, "office", "Office"),
         (Section::Rules, "rules", "Rules"),
     ];
     html! {
@@ -62,6 +69,7 @@ fn frame(section: Section, title: &'static str, content: Markup) -> Markup {
                         }
                     }
                     div #state role="status" {}
+                    div #gone role="alert" {}
                 }
                 main #content tabindex="-1" { (content) }
             }

@@ -6,10 +6,11 @@ use crate::review::{Period, Summary, TaskDigest, words};
 use axum::Form;
 use axum::extract::{Query, State};
 use chrono::{Days, Local, TimeDelta};
-use hushgate_audit::{Answer, Archive, Decision, Event, Filter, Record};
-use hushgate_policy::Effect;
+use hushgate_audit::{Answer, Archive, Event, Filter, Log, Record};
 use maud::{Markup, html};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+
+use super::search::Search;
 
 use super::{
     HOUSEKEEPING, Section, chain, chart, decision_badge, frame, link, notice, outcome_badge, text,
@@ -19,57 +20,7 @@ use crate::console::Console;
 use hushgate_gateway::blocking;
 
 const PAGE_LENGTH: usize = 40;
-
-/// The filter form, as typed. An empty field is no condition.
-#[derive(Default, Deserialize, Serialize)]
-#[serde(default)]
-pub(in crate::console) struct Search {
-    since: String,
-    until: String,
-    app: String,
-    effect: String,
-    decision: String,
-    rule: String,
-    text: String,
-    before: Option<u64>,
-}
-
-impl Search {
-    fn filter(&self) -> hushgate_audit::Result<Filter> {
-        let given = |field: &str| Some(field.trim().to_owned()).filter(|field| !field.is_empty());
-        let period = |field| {
-            given(field)
-                .map(|when| Period::parse(&when, &Local::now()))
-                .transpose()
-        };
-        Ok(Filter {
-            since: period(&self.since)?.map(|period| period.start),
-            until: period(&self.until)?.map(|period| period.end),
-            before: self.before,
-            app: given(&self.app),
-            effect: given(&self.effect),
-            decision: given(&self.decision).map(|name| name.parse()).transpose()?,
-            rule: given(&self.rule),
-            text: given(&self.text),
-            ..Filter::default()
-        })
-    }
-
-    /// The same search, continued after this record.
-    fn older_than(&self, seq: u64) -> String {
-        let mut query = url::form_urlencoded::Serializer::new(String::new());
-        let fields = serde_json::to_value(self).unwrap_or_default();
-        for (name, value) in fields.as_object().into_iter().flatten() {
-            if let Some(value) = value.as_str().filter(|value| !value.is_empty()) {
-                query.append_pair(name, value);
-            }
-        }
-        format!(
-            "review?{}#found",
-            query.append_pair("before", &seq.to_string()).finish()
-        )
-    }
-}
+const MOST_BY_VALUE: usize = 200;
 
 pub(in crate::console) async fn page(
     State(console): State<Arc<Console>>,
@@ -86,9 +37,16 @@ pub(in crate::console) async fn page(
                 input type="hidden" name="until" value=(search.until);
             }
             section.panel.flush #found aria-label="Tasks" {
-                (form(&search))
+                (search.form("review"))
                 // A damaged record must not hide the chain's status, which is what names it.
                 (found.unwrap_or_else(|error| notice(&error.to_string())))
+            }
+            section.panel.flush.history aria-label="Find a value" {
+                form.filters.value method="post" action="value" data-into="by-value" {
+                    label { "Did this leave, and when?" input name="value" placeholder="A real name, address or number" autocomplete="off" required; }
+                    button { "Find" }
+                }
+                div #by-value role="status" {}
             }
             p.also {
                 @for (task, name) in HOUSEKEEPING {
@@ -190,61 +148,79 @@ fn figures(summary: &Summary) -> Markup {
     }
 }
 
-fn form(search: &Search) -> Markup {
-    let field = |label: &str, name: &str, value: &str, hint: &str| {
-        html! { label { (label) input name=(name) value=(value) placeholder=(hint) autocomplete="off"; } }
-    };
-    let decisions = [Decision::Allow, Decision::Confirm, Decision::Deny];
-    html! {
-        form.filters action="review#found" role="search" {
-            (field("Text", "text", &search.text, "Any words"))
-            (field("From", "since", &search.since, "7d, monday"))
-            (field("To", "until", &search.until, "now"))
-            (field("App", "app", &search.app, "Any"))
-            label {
-                "Effect"
-                select name="effect" {
-                    option value="" { "Any" }
-                    @for effect in Effect::ALL.iter().map(|effect| effect.as_str()) {
-                        option selected[effect == search.effect] { (effect) }
-                    }
-                }
-            }
-            label {
-                "Verdict"
-                select name="decision" {
-                    option value="" { "Any" }
-                    @for decision in decisions {
-                        option value=(decision) selected[decision.as_str() == search.decision] {
-                            (words::decision(decision))
-                        }
-                    }
-                }
-            }
-            (field("Rule", "rule", &search.rule, "Any"))
-            button { "Filter" }
-        }
-    }
+#[derive(Deserialize)]
+pub(in crate::console) struct Value {
+    value: String,
 }
 
-/// With only times to go by, the tasks. With any other condition, the steps that meet it.
-fn found(log: &Archive, search: &Search, mut filter: Filter) -> hushgate_audit::Result<Markup> {
-    let only_times = Filter {
-        since: filter.since,
-        until: filter.until,
-        before: filter.before,
-        ..Filter::default()
+/// A POST, so that the value is in no address and no history.
+pub(in crate::console) async fn by_value(
+    State(console): State<Arc<Console>>,
+    Form(asked): Form<Value>,
+) -> Markup {
+    let search = || {
+        let log = Log::open(console.gateway.home().folder(), console.gateway.keys())?;
+        let tasks = log.tasks_with(&asked.value)?;
+        let mut requests = log.page(
+            &Filter {
+                tasks: Some(tasks),
+                event: Some(Event::Request),
+                ..Filter::default()
+            },
+            usize::MAX,
+        )?;
+        let count = requests.len();
+        requests.truncate(MOST_BY_VALUE);
+        Ok(html! {
+            p.empty { "It was masked in " (words::count(count as u64, "task")) ". This search is on record." }
+            @if count > 0 { (table(&log, &requests, true)?) }
+            @if count > MOST_BY_VALUE { p.more { "These are the newest. " code { "hushgate audit list --value" } " gives them all." } }
+        })
     };
-    let lists_tasks = filter == only_times;
-    if lists_tasks {
-        filter.event = Some(Event::Request);
-    } else if filter.text.is_none() {
-        // An action leaves up to five records, and its verdict stands for them all.
-        filter.event = Some(Event::Verdict);
+    blocking(search).unwrap_or_else(|error: hushgate_audit::Error| notice(&error.to_string()))
+}
+
+/// The tasks that the command line would list records of, each by the step that best shows why.
+fn found(log: &Archive, search: &Search, mut filter: Filter) -> hushgate_audit::Result<Markup> {
+    let lists_tasks = filter
+        == Filter {
+            since: filter.since,
+            until: filter.until,
+            before: filter.before,
+            ..Filter::default()
+        };
+    let (mut shown, mut older) = (Vec::<Record>::new(), None);
+    while older.is_none() {
+        let records = log.page(&filter, 10 * PAGE_LENGTH)?;
+        let is_last = records.len() < 10 * PAGE_LENGTH;
+        for record in records {
+            let (seq, is_full) = (record.seq, shown.len() == PAGE_LENGTH);
+            match shown.iter_mut().find(|it| it.task == record.task) {
+                Some(known) if lists_tasks || record.event == Event::Verdict => *known = record,
+                Some(_) => {}
+                None if is_full => {
+                    older = filter.before;
+                    break;
+                }
+                None => shown.push(record),
+            }
+            filter.before = Some(seq);
+        }
+        if is_last {
+            break;
+        }
     }
-    let mut records = log.page(&filter, PAGE_LENGTH + 1)?;
-    let has_more = records.len() > PAGE_LENGTH;
-    records.truncate(PAGE_LENGTH);
+    Ok(html! {
+        (table(log, &shown, lists_tasks)?)
+        p.more {
+            @if let Some(seq) = older { a href={ (search.at("review", "before", &seq.to_string())) "#found" } { "Older" } " · " }
+            a href=(search.at("export", "format", "csv")) { "Export as CSV" } " · "
+            a href=(search.at("export", "format", "jsonl")) { "Export signed" }
+        }
+    })
+}
+
+fn table(log: &Archive, records: &[Record], lists_tasks: bool) -> hushgate_audit::Result<Markup> {
     let digests = TaskDigest::read(log, records.iter().map(|record| record.task.as_str()))?;
     Ok(html! {
         @if records.is_empty() {
@@ -269,9 +245,6 @@ fn found(log: &Archive, search: &Search, mut filter: Filter) -> hushgate_audit::
                 }
             }
         }
-        @if let Some(last) = records.last().filter(|_| has_more) {
-            p.more { a href=(search.older_than(last.seq)) { "Older" } }
-        }
     })
 }
 
@@ -292,7 +265,7 @@ fn row(record: &Record, digest: &TaskDigest, lists_tasks: bool) -> Markup {
                 a href=(href) {
                     @match request {
                         Some(request) => (text(&shortened(request))),
-                        None => span.quiet { "Task " (record.task) },
+                        None => span.quiet { (HOUSEKEEPING.iter().find(|it| it.0 == record.task).map_or(format!("Task {}", record.task), |it| it.1.into())) },
                     }
                 }
             }
@@ -306,7 +279,7 @@ fn row(record: &Record, digest: &TaskDigest, lists_tasks: bool) -> Markup {
             } @else {
                 td { (text(&shortened(&words::headline(record)))) }
             }
-            td { (outcome_badge(digest.outcome.as_deref())) }
+            td { @if HOUSEKEEPING.iter().all(|it| it.0 != record.task) { (outcome_badge(digest.outcome.as_deref())) } }
         }
     }
 }

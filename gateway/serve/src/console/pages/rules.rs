@@ -26,34 +26,48 @@ const LAYERS: [(Layer, &str, &str); 3] = [
 ];
 
 pub(in crate::console) async fn page(State(console): State<Arc<Console>>) -> Markup {
-    let content = match console.gateway.policy() {
-        Err(error) => html! { h1 { "Rules" } (notice(&error.to_string())) },
-        Ok(policy) => html! {
-            header.heading {
-                h1 { "Rules" }
-                span.quiet { "In force: " code title=(policy.hash()) { (words::shortened(policy.hash(), 16)) } }
-            }
-            div.rules {
-                div {
-                    @for (layer, name, note) in LAYERS {
-                        @let rules: Vec<_> = policy.rules().filter(|rule| rule.layer == layer).collect();
-                        @if !rules.is_empty() || layer == Layer::User {
-                            section.panel.flush {
-                                header { h2 { (name) } span.quiet { (note) } }
-                                @if rules.is_empty() { p.empty { "You have no rules of your own." } }
-                                ul.layer { @for rule in rules { (item(rule, policy.ignores(rule))) } }
-                            }
-                        }
-                    }
-                }
-                div {
-                    section.panel { (trial::form()) }
-                    section.panel { (settings(&policy)) }
-                }
-            }
-        },
+    let content = html! {
+        header.heading { h1 { "Rules" } }
+        form method="post" action="in-force" data-into="in-force" data-every="2" {}
+        div.rules {
+            div #in-force { (layers(&console)) }
+            div { section.panel { (trial::form()) } }
+        }
     };
     frame(Section::Rules, "Rules", content)
+}
+
+/// An open page asks for this again and again, so that it follows an edit.
+pub(in crate::console) async fn in_force(State(console): State<Arc<Console>>) -> Markup {
+    layers(&console)
+}
+
+fn layers(console: &Console) -> Markup {
+    let policy = match console.gateway.policy() {
+        Ok(policy) => policy,
+        Err(error) => {
+            return html! { section.panel { h2 { "No rules are in force" } p { "Nothing is sent or done, not even under the earlier rules." } (notice(&error.to_string())) } };
+        }
+    };
+    html! {
+        p.quiet { "In force: " code title=(policy.hash()) { (words::shortened(policy.hash(), 16)) } }
+        @for news in policy.overruled() { (notice(&news)) }
+        @for (layer, name, note) in LAYERS {
+            @let rules: Vec<_> = policy.rules().filter(|rule| rule.layer == layer).collect();
+            @let locks = if layer == Layer::Admin { policy.locks() } else { Vec::new() };
+            @if !rules.is_empty() || !locks.is_empty() || layer == Layer::User {
+                section.panel.flush {
+                    header { h2 { (name) } span.quiet { (note) } }
+                    @if rules.is_empty() && layer == Layer::User { p.empty { "You have no rules of your own." } }
+                    ul.layer {
+                        @for (what, to) in locks { li { (badge("plain", "Locked")) p { (words::sentence(what)) ": " (text(&to)) } } }
+                        @for rule in rules { (item(rule, policy.ignores(rule))) }
+                    }
+                }
+            }
+        }
+        section.panel { (settings(console, &policy)) }
+    }
 }
 
 fn item(rule: &Rule, is_ignored: bool) -> Markup {
@@ -74,7 +88,11 @@ fn item(rule: &Rule, is_ignored: bool) -> Markup {
     }
 }
 
-fn settings(policy: &Policy) -> Markup {
+fn settings(console: &Console, policy: &Policy) -> Markup {
+    let (steps, spend) = console.gateway.caps(policy);
+    let listed = |all: Vec<&String>| {
+        (!all.is_empty()).then(|| Vec::from_iter(all.into_iter().cloned()).join(", "))
+    };
     let settings = policy.settings();
     let duties = duties(policy).unwrap_or_default();
     let days = |days: u32| Some(words::count(days.into(), "day"));
@@ -97,13 +115,39 @@ fn settings(policy: &Policy) -> Markup {
         ("Region", settings.region.clone()),
         (
             "Images",
-            settings.text_only.then(|| "Never sent".to_owned()),
+            console
+                .gateway
+                .text_only(policy)
+                .then(|| "Never sent".to_owned()),
+        ),
+        ("Steps per task", Some(steps.to_string())),
+        ("Spend per task", Some(words::dollars(spend))),
+        ("Areas off", listed(settings.areas_off.keys().collect())),
+        (
+            "Always masked",
+            listed(
+                settings
+                    .masking
+                    .always
+                    .iter()
+                    .chain(settings.masking.patterns.iter().map(|it| &it.kind))
+                    .collect(),
+            ),
         ),
         (
-            "Steps per task",
-            settings.max_steps.map(|steps| steps.to_string()),
+            "Never masked",
+            listed(settings.masking.never.iter().collect()),
         ),
-        ("Spend per task", settings.max_spend.map(words::dollars)),
+        (
+            "Clients' tools mapped",
+            listed(
+                policy
+                    .mappings()
+                    .filter(|it| it.layer != Layer::Shipped)
+                    .flat_map(|it| &it.names)
+                    .collect(),
+            ),
+        ),
     ];
     html! {
         h2 { "Settings" }
