@@ -26,6 +26,8 @@ const SENTENCE_MARGIN: f32 = 0.75;
 const GUESSING: f32 = -1.5;
 const LONE_MARGIN: f32 = 6.0;
 const LONE_FLOOR: f32 = -9.0;
+/// Whisper is unsure of a chime and of what is left of an echo, and gives "stop" up to -5 there.
+const STOP_FLOOR: f32 = -4.0;
 
 const SURE_CONFIDENCE: f32 = -1.4;
 const SURE_NO_SPEECH: f32 = 0.6;
@@ -46,6 +48,8 @@ enum Setting {
     Alone,
     FewWords,
     Sentence,
+    /// A scrap, which may be the assistant's own sound.
+    Scrap,
 }
 
 /// What to expect of some audio.
@@ -139,7 +143,7 @@ impl Transcriber {
                     &mut reading,
                     &transcript,
                     std::slice::from_ref(&self.stop),
-                    Setting::FewWords,
+                    Setting::Scrap,
                 )?,
                 _ => rival(&mut reading, &transcript, &self.calls, setting(&transcript))?
                     .or((expect == Expect::Name).then(|| &self.calls[0])),
@@ -195,6 +199,7 @@ fn is_contender(name: f32, own: f32, setting: Setting) -> bool {
         Setting::Alone if own < GUESSING => (LONE_FLOOR, LONE_MARGIN),
         Setting::Alone | Setting::FewWords => (FLOOR, MARGIN),
         Setting::Sentence => (FLOOR, SENTENCE_MARGIN),
+        Setting::Scrap => (STOP_FLOOR, MARGIN),
     };
     name > floor && name > own - margin
 }
@@ -258,6 +263,12 @@ mod tests {
         assert!(is_contender(-3.0, -1.5, Setting::FewWords));
         assert!(!is_contender(-3.0, -1.5, Setting::Sentence));
         assert!(!is_contender(-12.0, -11.0, Setting::Alone));
+    }
+
+    #[test]
+    fn a_stop_over_the_voice_is_heard_but_none_is_read_into_a_chime() {
+        assert!(is_contender(-2.9, -1.1, Setting::Scrap));
+        assert!(!is_contender(-5.6, -3.2, Setting::Scrap));
     }
 
     #[test]
