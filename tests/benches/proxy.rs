@@ -190,12 +190,12 @@ fn crowd() {
     const CALLS: usize = 400;
     const ROUNDS: usize = 10;
     println!(
-        "{CLIENTS} clients at once, {CALLS} calls each a round, both dialects, whole and streamed"
+        "{CLIENTS} clients at once, {CALLS} calls each a round, Converse and chat, whole and streamed"
     );
     let bench = Bench::start(env!("CARGO_TARGET_TMPDIR"), false);
     let call = |serial: usize| {
         let path = [CONVERSE, &format!("{CONVERSE}-stream"), CHAT, CHAT][serial % 4].to_owned();
-        let mut body = request(&path, &[letter(serial, 20)]);
+        let mut body = request(path.trim_end_matches("-stream"), &[letter(serial, 20)]);
         if serial % 4 == 3 {
             body["stream"] = true.into();
         }

@@ -4,6 +4,7 @@ use std::fs;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use chrono::Utc;
@@ -16,6 +17,8 @@ use crate::{Archive, Entry, Error, Event, KeyStore, Keys, Result};
 /// The audit log in one folder. Any number of threads and processes may use it at once.
 pub struct Log {
     archive: Archive,
+    writer: Arc<Mutex<Writer>>,
+    /// For appends that find the writer busy.
     queue: Option<Sender<Append>>,
     appender: Option<JoinHandle<()>>,
 }
@@ -34,16 +37,18 @@ impl Log {
     /// A log whose records were tampered with still opens, so that it can be read.
     pub fn open(folder: &Path, keys: &Keys) -> Result<Self> {
         let writer = Writer::open(folder, keys).map_err(Error::closing)?;
-        let (queue, appends) = mpsc::channel();
+        let writer = Arc::new(Mutex::new(writer));
+        let (shared, (queue, appends)) = (Arc::clone(&writer), mpsc::channel());
         let appender = thread::Builder::new()
             .name("audit".into())
-            .spawn(move || commit_in_groups(writer, &appends))
+            .spawn(move || commit_in_groups(&shared, &appends))
             .map_err(Error::file(folder))?;
         Ok(Self {
             archive: Archive {
                 folder: folder.to_owned(),
                 keys: keys.clone(),
             },
+            writer,
             queue: Some(queue),
             appender: Some(appender),
         })
@@ -93,6 +98,10 @@ impl Log {
         let drafts = (entries.into_iter())
             .map(|entry| Draft::new(entry, &self.keys))
             .collect::<Result<_>>()?;
+        // Waking another thread, and being woken by it, takes as long as the commit.
+        if let Ok(mut writer) = self.writer.try_lock() {
+            return writer.commit(|commit| commit.push_all(drafts));
+        }
         let (done, committed) = mpsc::sync_channel(1);
         (self.queue.as_ref())
             .and_then(|queue| queue.send(Append { drafts, done }).ok())
@@ -120,21 +129,17 @@ impl Drop for Log {
 }
 
 /// Whatever arrives during one disk sync goes into the next commit together.
-fn commit_in_groups(mut writer: Writer, appends: &Receiver<Append>) {
-    while let Ok(first) = appends.recv() {
+fn commit_in_groups(writer: &Mutex<Writer>, appends: &Receiver<Append>) {
+    while let Ok(first) = appends.recv()
+        && let Ok(mut writer) = writer.lock()
+    {
         let (groups, waiting): (Vec<_>, Vec<_>) = std::iter::once(first)
             .chain(appends.try_iter())
             .map(|append| (append.drafts, append.done))
             .unzip();
         let committed = writer.commit(|commit| {
-            let mut last_of_each = Vec::with_capacity(groups.len());
-            for drafts in groups {
-                for draft in drafts {
-                    commit.push(draft)?;
-                }
-                last_of_each.push(commit.seq);
-            }
-            Ok(last_of_each)
+            let last_of_each = groups.into_iter().map(|drafts| commit.push_all(drafts));
+            last_of_each.collect::<Result<Vec<_>>>()
         });
         for (index, done) in waiting.into_iter().enumerate() {
             let result = committed.as_ref().map(|seqs| seqs[index]);

@@ -153,6 +153,11 @@ impl Commit<'_> {
         Ok(self.seq)
     }
 
+    /// Returns the last one's sequence number.
+    pub(crate) fn push_all(&mut self, drafts: Vec<Draft>) -> Result<u64> {
+        (drafts.into_iter()).try_fold(self.seq, |_, draft| self.push(draft))
+    }
+
     fn facet_id(&self, facet: &Facet) -> Result<i64> {
         let body = serde_json::to_string(facet)?;
         let known = (self.db)
