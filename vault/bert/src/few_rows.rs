@@ -3,13 +3,16 @@
 
 use candle_core::{CpuStorage, CustomOp2, Layout, Result, Shape, Tensor, bail};
 use pulp::{Arch, Simd, WithSimd};
+use rayon::prelude::*;
 
 /// Rows of the input, and rows of the weights, whose products stay in registers together.
 const TILE: (usize, usize) = (3, 4);
 /// The widest vector has this many numbers.
 const LANES: usize = 16;
 /// From here on, the copy pays.
-const MOST_ROWS: usize = 32;
+const MOST_ROWS: usize = 64;
+/// The rows of the weights that one core takes at a time.
+const SHARE: usize = 24 * TILE.1;
 
 /// `input` times the transpose of `weight`.
 pub(crate) fn product(input: &Tensor, weight: &Tensor) -> Result<Tensor> {
@@ -46,14 +49,23 @@ impl CustomOp2 for FewRows {
             &input.as_slice()?[one.0..one.1],
             &weight.as_slice()?[two.0..two.1],
         );
-        Ok((
-            CpuStorage::F32(Arch::new().dispatch(Kernel {
-                input,
-                weight,
-                width,
-            })),
-            (rows, outputs).into(),
-        ))
+        let parts: Vec<_> = (weight.par_chunks(SHARE * width))
+            .map(|weight| {
+                Arch::new().dispatch(Kernel {
+                    input,
+                    weight,
+                    width,
+                })
+            })
+            .collect();
+        let mut product = Vec::with_capacity(rows * outputs);
+        for row in 0..rows {
+            for part in &parts {
+                let length = part.len() / rows;
+                product.extend_from_slice(&part[row * length..][..length]);
+            }
+        }
+        Ok((CpuStorage::F32(product), (rows, outputs).into()))
     }
 }
 
@@ -121,7 +133,7 @@ mod tests {
                 .unwrap()
         };
         for rows in 1..=MOST_ROWS + 1 {
-            let (input, weight) = (wavy(rows), wavy(8));
+            let (input, weight) = (wavy(rows), wavy(SHARE + 8));
             let difference = (product(&input, &weight).unwrap()
                 - input.matmul(&weight.t().unwrap()).unwrap())
             .unwrap();

@@ -101,7 +101,9 @@ impl Model {
                 .collect();
             Ok(head(encoder, &encoder.forward(&words, &lengths)?)?.to_vec2()?)
         };
-        let outputs: Vec<_> = batches.par_iter().map(run_batch).collect::<Result<_>>()?;
+        // A lone batch would stay on this thread, and wake the pool anew for each product.
+        let outputs: Vec<_> =
+            rayon::scope(|_| batches.par_iter().map(run_batch).collect::<Result<_>>())?;
 
         let mut rows = outputs.into_iter().flatten();
         let mut results = vec![Vec::new(); sequences.len()];
