@@ -19,6 +19,8 @@ const MIN_DIGITS: usize = 6;
 const SHORTEST_PLACE: usize = 5;
 /// The most punctuation between two parts of a value: `) - `.
 const MAX_MARKS: usize = 4;
+/// Enough for a few values, so that the map doesn't grow slot by slot.
+const FIRST_SLOTS: usize = 28;
 
 /// What the index knows about one value.
 pub(crate) struct Value<T> {
@@ -118,6 +120,9 @@ impl<T: Copy> Known<T> {
     }
 
     fn insert(&mut self, text: &Text, words: impl Iterator<Item = usize>, value: Value<T>) {
+        if self.0.is_empty() {
+            self.0.reserve(FIRST_SLOTS);
+        }
         let mut state = 0;
         for step in words.flat_map(|index| steps(text, index)) {
             state = mix(state, step);

@@ -3,7 +3,7 @@
 use super::{Scan, spoken};
 use crate::Kind;
 use crate::lexicon::Class;
-use crate::text::{Gap, Source, Text, before, is_unspaced};
+use crate::text::{Gap, Shape, Source, Text, before, is_unspaced};
 
 /// The most tokens on either side of the `@`.
 const MAX_TOKENS: usize = 64;
@@ -184,10 +184,16 @@ fn dictated(scan: &mut Scan, at: usize) {
             "info", "support", "sales", "admin", "hello", "contact", "billing", "office", "team",
         ],
     );
+    // Mail archives write `<kai at example.net>`.
+    let enclosed = bracketed || text.is_mark(before(start, 1), "<") && text.is_mark(end, ">");
+    let is_login = text.at(last).has_digit()
+        || text.at(last).shape == Shape::Lower
+            && !text.is_plain_word(last)
+            && !text.has(last, Class::PRODUCT);
     let is_address = if ordinary && !joined {
-        bracketed || role && (introduced || said_dot)
+        enclosed || role && (introduced || said_dot)
     } else {
-        bracketed || introduced || joined || said_dot || text.at(last).has_digit()
+        enclosed || introduced || joined || said_dot || is_login
     };
     if is_address {
         let usable = format!("{}@{host}", spell(text, start..last + 1)).to_lowercase();

@@ -24,6 +24,7 @@ const NOBODY: &[&str] = &[
     "linuxbrew",
     "postgres",
 ];
+const CREDITS: &[&str] = &["by", "thanks", "cc", "ping", "via"];
 /// What follows the at sign of a package or a branch.
 const RELEASES: &[&str] = &[
     "latest", "next", "main", "master", "stable", "beta", "nightly", "canary",
@@ -91,6 +92,9 @@ fn mention(text: &Text, scores: &Scores, start: usize) -> Option<Range<usize>> {
     {
         return None;
     }
+    if is_credited(text, &tokens) {
+        return Some(tokens);
+    }
     let is_a_line = text.at(start - 1).gap >= Gap::Line && text.at(tokens.end).gap == Gap::Line;
     let is_handle = match tokens.clone().any(|at| scores.is_read(at)) {
         true => tokens
@@ -100,6 +104,15 @@ fn mention(text: &Text, scores: &Scores, start: usize) -> Option<Range<usize>> {
         false => is_somebody(text, &tokens) && !is_a_line && !text.is_mark(before(start, 2), "*"),
     };
     is_handle.then_some(tokens)
+}
+
+/// `by @akim`, `[@akim]`, `(@akim)`. Among the names of a program, the model takes these for code.
+fn is_credited(text: &Text, tokens: &Range<usize>) -> bool {
+    let previous = before(tokens.start, 2);
+    // XPath's `a[@class]` and a call's `f(@size)` touch what is before them.
+    let is_apart = !text.glued(previous) || text.is_mark(before(previous, 1), "([");
+    text.is_mark(previous, "[(") && text.is_mark(tokens.end, "])") && is_apart
+        || text.is(previous, CREDITS) && is_somebody(text, tokens)
 }
 
 /// `/Users/akim`, `/home/akim`, `C:\Users\akim`.

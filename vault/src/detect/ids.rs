@@ -38,6 +38,11 @@ pub(super) fn find(scan: &mut Scan) {
         if !token.has_digit() && !(start + 1..start + 3).any(|index| text.at(index).has_digit()) {
             continue;
         }
+        // Most numbers stand alone, and no form here is that.
+        let next = text.at(start + 1);
+        if token.is_digits() && !text.glued(start + 1) && !next.has_digit() {
+            continue;
+        }
         let national = FORMATS
             .iter()
             .find_map(|format| read_format(text, start, format));

@@ -157,7 +157,7 @@ fn escape(text: &str) -> Option<(usize, String)> {
 }
 
 fn is_in_run(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"+/-_".contains(&byte)
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_')
 }
 
 /// The first `length` bytes as hexadecimal or Base64, if they give text.

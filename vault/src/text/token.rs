@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::char::is_combining_mark;
 
 use super::slice;
-use crate::hash::word_hash;
+use crate::hash::{mix, word_hash};
 use crate::lexicon::{self, Class};
 
 /// What a token is made of.
@@ -93,8 +93,16 @@ pub(super) fn split(text: &str) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(text.len() / 4 + 8);
     let mut end = 0;
     let (mut spaces, mut lines) = (0, 2);
-    while let Some(first) = slice(text, end..text.len()).chars().next() {
-        let start = end;
+    let (bytes, seed) = (text.as_bytes(), word_hash(""));
+    while let Some(&byte) = bytes.get(end) {
+        let first = match byte {
+            ..0x80 => char::from(byte),
+            _ => slice(text, end..text.len())
+                .chars()
+                .next()
+                .unwrap_or_default(),
+        };
+        let (start, mut hash) = (end, None);
         end += first.len_utf8();
         let shape = match first {
             '\n' => {
@@ -102,34 +110,28 @@ pub(super) fn split(text: &str) -> Vec<Token> {
                 continue;
             }
             '\r' => {
-                lines += usize::from(text.as_bytes().get(end) != Some(&b'\n'));
+                lines += usize::from(bytes.get(end) != Some(&b'\n'));
                 continue;
             }
             ' ' | '\t' | '\x0B' | '\x0C' => {
                 spaces += if first == ' ' { 1 } else { 3 };
                 continue;
             }
-            '\\' if is_escaped_break(&text.as_bytes()[end..]) => {
+            '\\' if is_escaped_break(&bytes[end..]) => {
                 end += 1;
                 lines = lines.max(1);
                 continue;
             }
             _ if first.is_ascii_punctuation() => Shape::Mark(first as u8),
-            _ if is_unspaced(first) => Shape::Lower,
+            _ if is_unspaced(first) => {
+                hash = Some(word_hash(slice(text, start..end)));
+                Shape::Lower
+            }
             _ if first.is_alphanumeric() => {
-                let rest = &text.as_bytes()[end..];
-                let ascii = rest
-                    .iter()
-                    .take_while(|byte| byte.is_ascii_alphanumeric())
-                    .count();
-                end += ascii;
-                if rest.get(ascii).is_some_and(|next| !next.is_ascii()) {
-                    let rest = slice(text, end..text.len());
-                    end += rest
-                        .find(|next| !continues_word(next))
-                        .unwrap_or(rest.len());
-                }
-                shape_of(slice(text, start..end))
+                let word = Word::ascii(&bytes[start..], seed)
+                    .unwrap_or_else(|| Word::of_any_script(slice(text, start..text.len())));
+                (end, hash) = (start + word.len, Some(word.hash));
+                word.shape
             }
             _ => Shape::Symbol,
         };
@@ -141,20 +143,59 @@ pub(super) fn split(text: &str) -> Vec<Token> {
             _ => Gap::Paragraph,
         };
         (spaces, lines) = (0, 0);
-        let mut token = Token {
+        tokens.push(Token {
             start: start as u32,
             end: end as u32,
+            hash: hash.unwrap_or_default(),
+            class: hash.map_or(Class::NONE, lexicon::class_of),
             shape,
             gap,
-            ..Token::NONE
-        };
-        if token.is_alphanumeric() {
-            token.hash = word_hash(slice(text, start..end));
-            token.class = lexicon::class_of(token.hash);
-        }
-        tokens.push(token);
+        });
     }
     tokens
+}
+
+/// The letters and digits that a text starts with.
+struct Word {
+    len: usize,
+    hash: u64,
+    shape: Shape,
+}
+
+impl Word {
+    /// In one pass, since this is most of the time that patterns take. `None` if it is not all ASCII.
+    fn ascii(text: &[u8], mut hash: u64) -> Option<Self> {
+        let (mut len, mut digits, mut small) = (0, 0, 0);
+        for &byte in text {
+            match byte {
+                b'a'..=b'z' => small += 1,
+                b'A'..=b'Z' => {}
+                b'0'..=b'9' => digits += 1,
+                0x80.. => return None,
+                _ => break,
+            }
+            // Digits have the bit of small letters already.
+            (len, hash) = (len + 1, mix(hash, u64::from(byte | 0x20)));
+        }
+        let shape = shape_of(len, digits, text.first()?.is_ascii_uppercase(), small > 0);
+        Some(Self { len, hash, shape })
+    }
+
+    fn of_any_script(text: &str) -> Self {
+        let mut rest = text.char_indices().skip(1);
+        let end = rest.find(|(_, next)| !continues_word(*next));
+        let word = slice(text, 0..end.map_or(text.len(), |(at, _)| at));
+        Self {
+            len: word.len(),
+            hash: word_hash(word),
+            shape: shape_of(
+                word.len(),
+                word.bytes().filter(u8::is_ascii_digit).count(),
+                word.starts_with(char::is_uppercase),
+                word.contains(char::is_lowercase),
+            ),
+        }
+    }
 }
 
 /// Whether a backslash starts the `\n` of serialised text, and not a folder such as `\nancy`.
@@ -174,17 +215,31 @@ pub(crate) fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{E01}'..='\u{E4E}' | '\u{3041}'..='\u{30FA}' | '\u{3400}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7A3}')
 }
 
-fn shape_of(word: &str) -> Shape {
-    let digits = word.bytes().filter(u8::is_ascii_digit).count();
-    if digits == word.len() {
-        Shape::Digits
-    } else if digits > 0 {
-        Shape::Mixed
-    } else if !word.starts_with(char::is_uppercase) {
-        Shape::Lower
-    } else if word.contains(char::is_lowercase) {
-        Shape::Title
-    } else {
-        Shape::Upper
+fn shape_of(len: usize, digits: usize, starts_with_capital: bool, has_small: bool) -> Shape {
+    match (starts_with_capital, has_small) {
+        _ if digits == len => Shape::Digits,
+        _ if digits > 0 => Shape::Mixed,
+        (false, _) => Shape::Lower,
+        (true, true) => Shape::Title,
+        (true, false) => Shape::Upper,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_way_reads_a_word_as_the_general_one_does() {
+        for text in [
+            "a", "Z", "McIvor's", "ID 7", "4242,", "x86_64", "3rd", "iPad",
+        ] {
+            let words = [
+                Word::ascii(text.as_bytes(), word_hash("")).unwrap(),
+                Word::of_any_script(text),
+            ];
+            let [quick, general] = words.map(|it| (it.len, it.hash, it.shape));
+            assert_eq!(quick, general, "{text}");
+        }
     }
 }

@@ -50,6 +50,12 @@ fn dictated_values_restore_as_usable_ones() {
             "add [EMAIL_1]",
             "add kai@example.net",
         ),
+        ("<may at example.net>", "<[EMAIL_1]>", "<may@example.net>"),
+        (
+            "when kito at example.org wrote",
+            "when [EMAIL_1] wrote",
+            "when kito@example.org wrote",
+        ),
         ("kai [at] example [dot] net", "[EMAIL_1]", "kai@example.net"),
         (
             "ring me on six one seven five five five oh one four two after lunch",

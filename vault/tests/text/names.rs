@@ -41,6 +41,7 @@ fn names_in_any_letter_case() {
             "Café – «PERSON Søren Kjærgaard»'s notes came from «PERSON J. R. Villalobos-Reyes».",
             "remind «PERSON bill» to pay the bill",
             "ask «PERSON thandiwe okonkwo»",
+            "a dress by «PERSON Ignacio de la Vega»",
             "Transfer it to «PERSON Nilufar».",
             "add «PERSON Wilhelmina Strandberg» on «PHONE +44 1632 960777»",
             "did «PERSON siobhan» send me an email",
@@ -97,6 +98,8 @@ fn addresses_and_handles_that_no_pattern_knows() {
             "Мы живём здесь: «ADDRESS ул. Садовая, 12».",
             "«PERSON dkowalski88» commented 3 days ago",
             "thanks @«PERSON pixel_moth» for the patch",
+            "Add `Debug` for `Frame`. By [@«PERSON rvolkert»].",
+            "Rename the set_len() method by @«PERSON Tovrik» in #41",
             "@staticmethod\ndef parse(line):",
         ],
     );

@@ -49,6 +49,7 @@ fn user_names() {
         "/Users/«PERSON bnowak»/Desktop, /home/«PERSON r.adler»/.cache and C:\\Users\\«PERSON Kmoreau»\\AppData",
         "«EMAIL bnowak@studio»:~$ ls",
         "ask @«PERSON tess_q» or @«PERSON _kofi9».",
+        "Fix the parser [@«PERSON lantern»] and the docs (@«PERSON Meadow»), not //a[@class] or f(@size)",
         "/Users/Shared, /home/user, root@box, npm i vite@latest @types/node, see you @3pm\n * @param size",
     ]);
 }

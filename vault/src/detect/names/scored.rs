@@ -11,12 +11,14 @@ use crate::text::{Gap, Shape, Text, before};
 
 /// The probability that makes a name of a capitalised word that is in no dictionary. It is low, because
 /// a missed name leaves the machine and a wrong one only gets a placeholder.
-const SUSPECT: f32 = 0.12;
-/// The same for a word with no capital, and so for every word of some scripts.
-const LIKELY: f32 = 0.3;
+const SUSPECT: f32 = 0.09;
+/// The same in lower case.
+const LIKELY: f32 = 0.2;
 /// The same where the words around it say that it is a person.
 const POSSIBLE: f32 = 0.03;
-/// The same for an English word, and for a comma or a line break inside a name.
+/// The same for an English word, and in scripts that may have no capitals.
+const CLEAR: f32 = 0.4;
+/// The same for a comma, a line break or a change of letter case inside a name.
 const SURE: f32 = 0.6;
 
 pub(super) fn is_name(
@@ -41,8 +43,8 @@ pub(super) fn is_name(
     // A cell or a row of two words gives the model nothing but their spelling.
     let is_alone = text.at(index).gap >= Gap::Wide && text.at(index + 2).gap >= Gap::Wide;
     let least = match (is_word, text.at(index).is_capitalised()) {
-        (true, _) => SURE,
-        (false, false) => LIKELY,
+        (false, false) if text.word(index).is_ascii() => LIKELY,
+        (true, _) | (false, false) => CLEAR,
         (false, true) if is_a_pair && is_alone => POSSIBLE / 3.0,
         (false, true) if is_a_pair && scores.person(index + 1) >= POSSIBLE => SUSPECT / 2.0,
         (false, true) => SUSPECT,
@@ -66,15 +68,25 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
                 && !text.is_plain_word(at)
                 && !token.class.has(Class::FUNCTION) =>
             {
-                POSSIBLE.max(scores.person(index) / 6.0)
+                POSSIBLE.max(scores.person(index) / 12.0)
             }
             true if token.is_capitalised()
                 && at == index + 1
                 && !token.class.has(Class::FUNCTION) =>
             {
+                SUSPECT / 2.0
+            }
+            _ if token.class.has(Class::PARTICLE) => CLEAR,
+            // A surname that was typed without its capital.
+            _ if at == index + 1
+                && token.shape == Shape::Lower
+                && text.word(at).is_ascii()
+                && !token.class.has(Class::ORDINARY)
+                && !text.is_plain_word(at) =>
+            {
                 SUSPECT
             }
-            true if token.is_capitalised() || !token.class.has(Class::FUNCTION) => LIKELY,
+            true if token.is_capitalised() || !token.class.has(Class::FUNCTION) => CLEAR,
             _ => SURE,
         };
         let is_ending = text.joins(before(at, 1), "'") && text.is(at, &["s", "d", "ll", "ve"]);
