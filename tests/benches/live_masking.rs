@@ -6,6 +6,7 @@
 //! FOLDER holds HTML pages that mark each value `data-pii="KIND"` and each ordinary label
 //! `data-keep`. Without it, eight generated pages are used. Each is shown at scale 1 and 2.
 //! A value is covered if no run of its characters is still in the image, and it is not in the text.
+//! A label is hidden if its pixels are gone, and Tesseract does not read it in the image.
 
 #![expect(
     clippy::unwrap_used,
@@ -16,7 +17,7 @@ use std::collections::BTreeMap;
 use std::{env, fs};
 
 use hushgate_tests::desktop::{Screen, TestDesktop};
-use hushgate_tests::leaks::found_in;
+use hushgate_tests::leaks::{found_in, read_image};
 use hushgate_tests::product::Product;
 use image::{GrayImage, imageops};
 use serde::Deserialize;
@@ -103,9 +104,9 @@ impl Score {
             .exits(0)
             .json_lines()
             .remove(0);
-        let sent = image::open(preview["image"].as_str().unwrap())
-            .unwrap()
-            .into_luma8();
+        let file = fs::read(preview["image"].as_str().unwrap()).unwrap();
+        let sent = image::load_from_memory(&file).unwrap().into_luma8();
+        let read = read_image(&file);
         let screen = imageops::grayscale(&desktop.screenshot());
         let shrink = f64::from(sent.width()) / f64::from(screen.width());
         let screen = imageops::resize(&screen, sent.width(), sent.height(), imageops::Triangle);
@@ -118,9 +119,11 @@ impl Score {
         for Item { kind, text, pieces } in items {
             let in_image = pieces.iter().any(survives);
             let Some(kind) = kind else {
+                // A label on a value's line is redrawn with it.
+                let is_hidden = !in_image && found_in(&read, &[&text]).is_empty();
                 self.labels += 1;
-                self.labels_hidden += usize::from(!in_image);
-                misses.extend((!in_image).then(|| format!("hid the label {text}")));
+                self.labels_hidden += usize::from(is_hidden);
+                misses.extend(is_hidden.then(|| format!("hid the label {text}")));
                 continue;
             };
             let in_text = !found_in(preview["text"].as_str().unwrap(), &[&text]).is_empty();
