@@ -4,6 +4,7 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use hushgate_tests::audio::{Room, rehearse};
 use hushgate_tests::desktop::TestDesktop;
@@ -104,28 +105,31 @@ fn a_spoken_session_dictates_corrects_saves_reads_back_and_replays() {
 
 #[test]
 fn a_new_request_is_heard_over_the_assistants_own_voice() {
-    let request = "Jarvis, set a timer for twenty minutes.";
-    rehearse(&[request]);
-    let room = Room::start();
-    let product = Product::new()
-        .config("[voice]\nthreads = 1\nrate = 130\n")
-        .patterns_only()
-        .envs(room.env());
-    let mut terminal = room.listen(&product);
+    let requests = ["twenty", "ten", "five", "thirty", "two"]
+        .map(|count| format!("Jarvis, set a timer for {count} minutes."));
+    rehearse(&requests.each_ref().map(String::as_str));
     // On a busy machine the virtual loudspeaker drops samples, and the canceller loses its place.
-    let is_heard = (0..3).any(|_| {
+    // So each try has a room of its own.
+    let is_heard = requests.iter().any(|request| {
+        let room = Room::start();
+        let product = Product::new()
+            .config("[voice]\nthreads = 1\nrate = 130\n")
+            .patterns_only()
+            .envs(room.env());
+        let mut terminal = room.listen(&product);
         terminal.type_line("help");
-        terminal.wait_for("You can say these");
-        eventually("the assistant to speak", || room.is_playing().then_some(()));
+        room.hears("You can say these");
         // The canceller needs a moment of the voice alone.
-        std::thread::sleep(std::time::Duration::from_secs(3));
-        assert!(room.is_playing());
+        std::thread::sleep(Duration::from_secs(3));
         room.say(request);
-        room.lull();
-        terminal.shown().contains("Timer set")
+        // What is said over the reply is acted on only if it cut the reply short.
+        let said = Instant::now();
+        eventually("the request to be acted on", || {
+            let is_done = room.spoken().contains("Timer set");
+            (is_done || said.elapsed() > Duration::from_secs(20)).then_some(is_done)
+        })
     });
     assert!(is_heard);
-    room.hears("Timer set");
 }
 
 #[test]

@@ -139,3 +139,15 @@ fn the_words_offered_after_a_mishearing_are_heard_in_both_voices() {
         assert_eq!(heard, ["go ahead", "cancel"], "{voice}");
     }
 }
+
+#[test]
+fn set_is_told_from_said_by_what_follows() {
+    let said = [
+        "Jarvis set a reminder for noon.",
+        "Jarvis said a lot of things.",
+    ];
+    let [call, report] = said.map(|text| speech(USER, text));
+    let heard = hear(&product(""), &[&call, &report]);
+    assert_eq!(words(&heard[0]["request"]), "set a reminder for noon");
+    assert_eq!(heard[1]["wake"], false);
+}

@@ -84,8 +84,9 @@ impl Playback {
         }
     }
 
-    /// What played during the frame that was captured from `at` on. `None` in silence.
-    fn frame(&self, at: Instant) -> Option<[f32; FRAME]> {
+    /// What played during the frame that was captured from `at` on, and when that sound began.
+    /// `None` in silence.
+    fn frame(&self, at: Instant) -> Option<([f32; FRAME], Instant)> {
         let mut slot = self.playing();
         let playing = slot.as_mut()?;
         let ahead = |one: Instant, two| {
@@ -101,10 +102,11 @@ impl Playback {
                 .and_then(|it| Some(playing.samples.get(it)? * volume(&playing.lowered, it)))
                 .unwrap_or(0.0)
         });
+        let start = playing.start;
         if first > (playing.samples.len() + TAIL) as isize {
             *slot = None;
         }
-        Some(frame)
+        Some((frame, start))
     }
 
     fn playing(&self) -> std::sync::MutexGuard<'_, Option<Playing>> {
@@ -119,6 +121,8 @@ pub(crate) fn volume(lowered: &Range<usize>, at: usize) -> f32 {
 pub(crate) struct Canceller {
     playback: Playback,
     processor: Box<BlockProcessor>,
+    /// When the sound began whose echo the processor has learnt.
+    learnt: Option<Instant>,
     /// For how many more frames the user is taken to be talking.
     talking: usize,
     /// Samples that wait for their frame to fill.
@@ -128,11 +132,10 @@ pub(crate) struct Canceller {
 
 impl Canceller {
     pub(crate) fn new(playback: Playback, epoch: Instant) -> Self {
-        let mut config = EchoCanceller3Config::default();
-        config.filter.export_linear_aec_output = true;
         Self {
             playback,
-            processor: Box::new(BlockProcessor::new(&config, RATE, 1, 1)),
+            processor: new_processor(),
+            learnt: None,
             talking: 0,
             heard: Vec::new(),
             epoch,
@@ -149,7 +152,12 @@ impl Canceller {
                 .frame(self.epoch + end.saturating_sub(crate::duration_of(left)))
             {
                 None => out.extend(heard),
-                Some(played) => {
+                Some((played, start)) => {
+                    // Each sound is a stream of its own, with its own delay. A processor that trusts
+                    // the last one's lets the echo through, and a new one holds back what may be echo.
+                    if self.learnt.replace(start) != Some(start) {
+                        self.processor = new_processor();
+                    }
                     let (mut suppressed, mut subtracted) = (block_of(heard), Block::new(1, 1));
                     self.processor.buffer_render(&block_of(&played));
                     self.processor.process_capture(
@@ -186,6 +194,12 @@ impl Canceller {
     }
 }
 
+fn new_processor() -> Box<BlockProcessor> {
+    let mut config = EchoCanceller3Config::default();
+    config.filter.export_linear_aec_output = true;
+    Box::new(BlockProcessor::new(&config, RATE, 1, 1))
+}
+
 fn block_of(samples: &[f32]) -> Block {
     let mut block = Block::new(1, 1);
     block
@@ -202,28 +216,62 @@ mod tests {
     use super::*;
     use crate::{Speakable, Speaker};
 
-    #[test]
-    fn the_assistants_own_voice_is_taken_out() {
-        let said = Speaker::new(None, false).synthesise(&Speakable::exact("The meeting is at ten, in the large room on the second floor, and it lasts an hour.")).unwrap();
-        let (voice, epoch, playback) = (
-            said.at_rate(RATE as u32).unwrap(),
-            Instant::now(),
-            Playback::default(),
-        );
-        playback.begin(epoch, voice.clone());
+    fn speech(text: &str) -> Vec<f32> {
+        let said = Speaker::new(None, false).synthesise(&Speakable::exact(text));
+        said.unwrap().at_rate(RATE as u32).unwrap()
+    }
+
+    /// The voice as the microphone gets it, `delay` samples late and once more off a wall.
+    fn echo_of(voice: &[f32], delay: usize) -> Vec<f32> {
         let delayed = |at: usize, by: usize| at.checked_sub(by).map_or(0.0, |at| voice[at]);
-        let room: Vec<_> = (0..voice.len())
-            .map(|at| 0.6 * delayed(at, 700) + 0.2 * delayed(at, 1100))
-            .collect();
-        let (mut canceller, mut clean) = (Canceller::new(playback, epoch), Vec::new());
-        canceller.heard.clone_from(&room);
-        canceller.clean(crate::duration_of(room.len()), &mut clean);
-        let power = |samples: &[f32]| samples[RATE..].iter().map(|it| it * it).sum::<f32>();
-        assert!(
-            power(&clean) < power(&room) / 100.0,
-            "{} of {}",
-            power(&clean),
-            power(&room)
-        );
+        (0..voice.len())
+            .map(|at| 0.6 * delayed(at, delay) + 0.2 * delayed(at, delay + 400))
+            .collect()
+    }
+
+    /// What is left of `heard`, while `voice` plays from this many minutes after the epoch.
+    fn left_of(canceller: &mut Canceller, minute: u64, voice: &[f32], heard: &[f32]) -> Vec<f32> {
+        let (start, mut left) = (Duration::from_secs(60 * minute), Vec::new());
+        canceller
+            .playback
+            .begin(canceller.epoch + start, voice.to_vec());
+        canceller.heard = heard.to_vec();
+        canceller.clean(start + crate::duration_of(heard.len()), &mut left);
+        left
+    }
+
+    fn power(samples: &[f32]) -> f32 {
+        samples.iter().map(|it| it * it).sum()
+    }
+
+    const REPLY: &str =
+        "The meeting is at ten, in the large room on the second floor, and it lasts an hour.";
+
+    #[test]
+    fn the_assistants_own_voice_is_taken_out_from_the_start_of_each_sound() {
+        let mut canceller = Canceller::new(Playback::default(), Instant::now());
+        let voice = speech(REPLY);
+        for (minute, delay) in (0..).zip([700, 950, 420, 1300]) {
+            let heard = echo_of(&voice, delay);
+            let left = left_of(&mut canceller, minute, &voice, &heard);
+            let share = power(&left) / power(&heard);
+            assert!(
+                share < 0.01,
+                "{share} of an echo that is {delay} samples late"
+            );
+        }
+    }
+
+    #[test]
+    fn a_word_that_is_said_over_the_start_of_a_sound_gets_through() {
+        let (voice, word) = (speech(REPLY), speech("Stop."));
+        for from in [RATE / 4, RATE / 2, RATE, 3 * RATE] {
+            let mut heard = echo_of(&voice, 700);
+            (heard[from..].iter_mut().zip(&word)).for_each(|(heard, word)| *heard += 0.6 * word);
+            let mut canceller = Canceller::new(Playback::default(), Instant::now());
+            let left = left_of(&mut canceller, 0, &voice, &heard);
+            let share = power(&left[from..][..word.len()]) / (0.36 * power(&word));
+            assert!(share > 0.5, "{share} of a word from sample {from}");
+        }
     }
 }

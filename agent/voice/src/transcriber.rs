@@ -80,6 +80,8 @@ pub(crate) struct Transcriber {
     hint: Vec<Token>,
     /// The name alone, and then after "Hey".
     calls: Vec<Opening>,
+    /// The name and "set".
+    set: Opening,
     stop: Opening,
 }
 
@@ -105,6 +107,7 @@ impl Transcriber {
             false => Vec::new(),
         };
         Ok(Self {
+            set: opening(&format!("{written} set"))?,
             stop: opening("Stop")?,
             whisper,
             name,
@@ -154,6 +157,14 @@ impl Transcriber {
                 None if !spelt_out => return Ok(Words::default()),
                 None if !transcript.whole => transcript = reading.write(&[], limit)?,
                 None => {}
+            }
+            // "Set a timer" sounds like "said a timer" and "is at a timer". Only the words after the
+            // verb tell them apart, and Whisper has chosen it before it gets to those.
+            if self.name.is_subject_of(&clean(&transcript.text())) {
+                let call = reading.write(&self.set.tokens, limit)?;
+                if call.likelihood() > transcript.likelihood() - MARGIN {
+                    transcript = call;
+                }
             }
             let text = clean(&transcript.text());
             let request = self.name.strip(&text);

@@ -99,6 +99,13 @@ impl WakeName {
         Some(rest)
     }
 
+    /// Whether the text opens with the name as its subject, as "Jarvis said so" does.
+    pub(crate) fn is_subject_of(&self, text: &str) -> bool {
+        words(text).take(3).any(|(_, after)| {
+            is_about(after) && self.strip(&text[..text.len() - after.len()]).is_some()
+        })
+    }
+
     fn strip_once<'a>(&self, text: &'a str) -> Option<&'a str> {
         let words: Vec<_> = words(text)
             .take(6)

@@ -219,9 +219,14 @@ impl Transcript {
         within.map(|(_, likelihood)| likelihood).sum()
     }
 
+    /// The log probability of all its words.
+    pub(crate) fn likelihood(&self) -> f32 {
+        self.likelihood_of_first(usize::MAX)
+    }
+
     /// The mean log probability of its tokens.
     pub(crate) fn confidence(&self) -> f32 {
-        self.likelihood_of_first(usize::MAX) / self.spoken_pieces().count().max(1) as f32
+        self.likelihood() / self.spoken_pieces().count().max(1) as f32
     }
 
     /// Doubt about punctuation says nothing about what was heard.
