@@ -171,7 +171,7 @@ fn measure(path: &Path, truth: &Truth, options: &Options, tally: &mut Tally) -> 
         };
         frame.texts = truth.items.iter().chain(&truth.keep).map(shown).collect();
     }
-    // Nothing is cached from another screen, but the name model is loaded, as in a running session.
+    // Nothing is cached from another screen, but the models are loaded, as in a running session.
     let origin = Origin::Outside("screen".into());
     let detector = Arc::new(Detector::new(Settings {
         name_model: options.model.clone(),
@@ -179,6 +179,7 @@ fn measure(path: &Path, truth: &Truth, options: &Options, tally: &mut Tally) -> 
     })?);
     Vault::new(Arc::clone(&detector)).mask("Ask Odalys Brandt about it", &origin)?;
     let (mut vault, mut ocr) = (Vault::new(detector), Ocr::new(options.models.as_deref()));
+    ocr.prepare()?;
 
     let redacted = timed(&mut tally.cold, || vault.redact(&mut ocr, &frame, &origin))?;
     timed(&mut tally.encoding, || redacted.for_model(&[], None))?;

@@ -187,6 +187,9 @@ impl Vault {
                 };
             }
         }
+        for (line, found) in lines.iter().zip(&mut by_line) {
+            self.add_remnants(line, found);
+        }
         Ok((by_line, unplaced))
     }
 }

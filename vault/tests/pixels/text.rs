@@ -62,6 +62,19 @@ fn colours_sizes_and_scales_make_no_difference() {
 }
 
 #[test]
+fn a_headline_among_small_print_is_read_whole() {
+    let mut canvas = Canvas::new(1100, 800);
+    for row in 0..4 {
+        canvas.text(20, 600 + 30 * row, "Your order has shipped");
+    }
+    canvas.size = 72.0;
+    let headline = canvas.text(20, 100, "Call 415 111 7141");
+    let redacted = canvas.redact();
+    assert_eq!(lines(&redacted)[0], "Call [PHONE_1]");
+    canvas.assert_covered(&redacted, headline, "[PHONE_1]");
+}
+
+#[test]
 fn underlines_selections_and_grid_lines_hide_nothing_from_ocr() {
     let mut canvas = Canvas::new(420, 200);
     let link = canvas.text(20, 20, "gypsy.jay@example.com");
@@ -156,6 +169,21 @@ fn a_value_that_wraps_is_one_value() {
         vault.restore("[EMAIL_1]").unwrap().text.expose(),
         "accounts.team@example.com"
     );
+}
+
+#[test]
+fn the_end_of_a_name_that_a_menu_half_hides_is_covered() {
+    let mut canvas = Canvas::new(420, 200);
+    canvas.text(20, 20, "From: Maria Vanderhoeven");
+    canvas.fill([0, 60, 140, 80], [245, 245, 245]);
+    let end = canvas.text(142, 90, "derhoeven");
+    canvas.text(20, 160, "Send the invoice");
+    let redacted = canvas.redact();
+    assert_eq!(
+        lines(&redacted),
+        ["From: [PERSON_1]", "[PERSON_1]", "Send the invoice"]
+    );
+    canvas.assert_covered(&redacted, end, "[PERSON_1]");
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::pixels::frame::row;
 use crate::pixels::{PixelRect, blobs};
 
 /// The least step in grey that is an edge. Faint placeholder text has about twice this.
-const EDGE: u8 = 18;
+pub(super) const EDGE: u8 = 18;
 /// The side of the squares in which edges are compared with their neighbours.
 const TILE: usize = 8;
 /// Flat stretches are skipped this many pixels at a time.

@@ -33,6 +33,9 @@ pub(super) fn find(grey: &GrayImage) -> Result<Regions> {
     });
     let mut lines = attach_marks(plain);
     lines.retain(|&rect| could_be_text(rect));
+    lines
+        .iter_mut()
+        .for_each(|line| *line = with_serifs(grey, *line));
     if lines.len() > MAX_LINES {
         return Err(Error::TooMuchText(MAX_LINES));
     }
@@ -206,6 +209,28 @@ fn attach_marks(rects: Vec<PixelRect>) -> Vec<PixelRect> {
         }
     }
     lines
+}
+
+/// In large letters, the end of a serif or a bar is as thick as the side of a block, and is no piece.
+fn with_serifs(grey: &GrayImage, line: PixelRect) -> PixelRect {
+    const LOWEST: u32 = 32;
+    let reach = if line.height < LOWEST {
+        0
+    } else {
+        line.height / 3
+    };
+    let has_ink = |x: &u32| {
+        let shade = |y: u32| row(grey, y)[*x as usize];
+        (line.y + 1..line.bottom()).any(|y| shade(y).abs_diff(shade(y - 1)) >= pieces::EDGE)
+    };
+    let before = (line.x.saturating_sub(reach)..line.x)
+        .rev()
+        .take_while(has_ink);
+    let after = (line.right()..grey.width().min(line.right() + reach)).take_while(has_ink);
+    line.with_columns(
+        line.x - before.count() as u32,
+        line.right() + after.count() as u32,
+    )
 }
 
 fn could_be_text(rect: PixelRect) -> bool {

@@ -1,30 +1,28 @@
-//! PP-OCR. It looks for lines only where the frame has changed, and reads only those that are new.
+//! PP-OCR. It looks for lines only where the frame has changed and is not blank, and reads only
+//! those that are new.
 
+mod areas;
 mod fitting;
 mod networks;
+mod sheet;
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
 
-use image::imageops::{self, FilterType};
-use image::{DynamicImage, GrayImage};
+use image::{GrayImage, imageops};
 use rayon::prelude::*;
 
 use self::networks::Networks;
+use self::sheet::Sheet;
 use super::strip::Strip;
 use super::{Engine, REMEMBERED, Reading, TEXT_MODEL_FILES, regions};
 use crate::pixels::error::{Error, Result};
-use crate::pixels::frame::row;
 use crate::pixels::token::splits_email;
-use crate::pixels::{Line, PixelRect, Word, blobs};
+use crate::pixels::{Line, PixelRect, Word};
 
 /// The finder is given text at about this height.
 const TEXT_HEIGHT: f32 = 11.0;
-/// And never more pixels than this at once.
-const MOST_PIXELS: f32 = 2_500_000.0;
-/// The side of the squares in which frames are compared.
-const TILE: u32 = 32;
 
 pub(super) struct Paddle {
     folder: PathBuf,
@@ -72,16 +70,21 @@ impl Engine for Paddle {
 
     fn read(&mut self, grey: &GrayImage) -> Result<(Vec<Line>, usize)> {
         let networks = loaded(&mut self.networks, &self.folder)?;
-        let inked = regions::find(grey)?.lines;
+        let regions = regions::find(grey)?;
+        let inked = &regions.lines;
         let last = self.last.take();
-        let (areas, mut found) = match last.filter(|(it, _)| it.dimensions() == grey.dimensions()) {
-            Some((before, lines)) => changes(&before, grey, lines, &inked),
+        let (changed, mut found) = match last.filter(|(it, _)| it.dimensions() == grey.dimensions())
+        {
+            Some((before, lines)) => areas::changes(&before, grey, lines, inked),
             None => (vec![PixelRect::of_size(grey.dimensions())], Vec::new()),
         };
-        let zoom = zoom(&inked);
-        for area in areas {
-            found.extend(find(networks, grey, area, zoom)?);
-        }
+        let zoom = zoom(inked);
+        let marked = areas::marked(grey, &regions, zoom);
+        let within = |area: &PixelRect| {
+            Vec::from_iter(marked.iter().filter_map(|it| it.intersection(*area)))
+        };
+        let areas: Vec<_> = changed.iter().flat_map(within).collect();
+        found.extend(find(networks, grey, &areas, zoom)?);
         if found.len() > regions::MAX_LINES {
             return Err(Error::TooMuchText(regions::MAX_LINES));
         }
@@ -217,49 +220,13 @@ fn zoom(inked: &[PixelRect]) -> f32 {
 fn find(
     networks: &Networks,
     grey: &GrayImage,
-    area: PixelRect,
+    areas: &[PixelRect],
     zoom: f32,
 ) -> Result<Vec<PixelRect>> {
-    let zoom = zoom.min((MOST_PIXELS / area.area() as f32).sqrt());
-    let size = PixelRect::of_size((area.width, area.height)).scaled(zoom);
-    let page = imageops::crop_imm(grey, area.x, area.y, area.width, area.height).to_image();
-    let page = DynamicImage::from(page).resize_exact(size.width, size.height, FilterType::Triangle);
-    let cores = networks.find(&page.into_luma8())?.into_iter();
-    let cores = cores.map(|core| core.scaled(1.0 / zoom).placed_in(area));
+    let Some(sheet) = Sheet::of(grey, areas, zoom) else {
+        return Ok(Vec::new());
+    };
+    let cores = networks.find(&sheet.image)?.into_iter();
+    let cores = cores.flat_map(|core| sheet.in_frame(core));
     Ok(cores.flat_map(|core| fitting::lines(grey, core)).collect())
-}
-
-/// The areas to look at again, which cut through no line, and the earlier lines outside them.
-fn changes(
-    before: &GrayImage,
-    now: &GrayImage,
-    mut lines: Vec<PixelRect>,
-    inked: &[PixelRect],
-) -> (Vec<PixelRect>, Vec<PixelRect>) {
-    let across = now.width().div_ceil(TILE) as usize;
-    let mut changed = vec![0; across * now.height().div_ceil(TILE) as usize];
-    for y in 0..now.height() {
-        let [old, new] = [before, now].map(|it| row(it, y).chunks(TILE as usize));
-        let tiles = &mut changed[(y / TILE) as usize * across..];
-        for (tile, (old, new)) in tiles.iter_mut().zip(old.zip(new)) {
-            *tile |= u8::from(old != new);
-        }
-    }
-    let mut areas = Vec::<PixelRect>::new();
-    for tiles in blobs::connect(&changed, across) {
-        let mut area = tiles.scaled(TILE as f32).grown(TILE / 2, TILE / 4);
-        loop {
-            let is_cut = |it: &&PixelRect| (1..it.area()).contains(&it.shared_area(area));
-            if let Some(at) = areas.iter().position(|it| it.shared_area(area) > 0) {
-                area = area.union(areas.swap_remove(at));
-            } else if let Some(line) = lines.iter().chain(inked).find(is_cut) {
-                area = area.union(line.grown(TILE / 4, 2));
-            } else {
-                break;
-            }
-        }
-        areas.extend(area.intersection(PixelRect::of_size(now.dimensions())));
-    }
-    lines.retain(|line| areas.iter().all(|area| area.shared_area(*line) == 0));
-    (areas, lines)
 }

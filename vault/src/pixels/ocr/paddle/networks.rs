@@ -55,9 +55,7 @@ impl Networks {
             return Err(failed("its finder's answer has the wrong size"));
         }
         let is_text: Vec<_> = scores.iter().map(|it| u8::from(*it > IS_TEXT)).collect();
-        let cores = blobs::connect(&is_text, across as usize).into_iter();
-        let cores = cores.filter_map(|it| it.intersection(PixelRect::of_size((width, height))));
-        Ok(cores.filter(|it| it.width.min(it.height) >= 3).collect())
+        Ok(blobs::connect(&is_text, across as usize))
     }
 
     /// The words of an image of one line. Time goes by width, so it is read narrowed first.

@@ -1,0 +1,44 @@
+//! What a menu or another window leaves showing of a name: the "ristiansen" of "Christiansen".
+
+use super::Line;
+use super::cover::Found;
+use crate::lexicon::dictionary;
+use crate::{Kind, Vault};
+
+/// Shorter endings are common to many words.
+const FEWEST_LETTERS: usize = 5;
+
+impl Vault {
+    /// Adds the words of a line that are the end of a known name, and no word themselves.
+    pub(super) fn add_remnants(&self, line: &Line, found: &mut Found) {
+        for (bytes, word) in line.placed_words() {
+            let word = word
+                .text
+                .expose()
+                .trim_end_matches(|it: char| !it.is_alphabetic());
+            let next = found
+                .spans
+                .partition_point(|it| it.range.end <= bytes.start);
+            let is_free = found
+                .spans
+                .get(next)
+                .is_none_or(|it| it.range.start >= bytes.end);
+            if !is_free
+                || !word.chars().all(char::is_lowercase)
+                || word.chars().count() < FEWEST_LETTERS
+                || dictionary::contains(word)
+            {
+                continue;
+            }
+            let owner = self.entries().position(|(_, kind, name)| {
+                *kind == Kind::Person && name.expose().split(' ').any(|it| it.ends_with(word))
+            });
+            if let Some(owner) = owner {
+                found.spans.insert(
+                    next,
+                    self.span(bytes.start..bytes.start + word.len(), owner),
+                );
+            }
+        }
+    }
+}
