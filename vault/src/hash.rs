@@ -43,12 +43,21 @@ pub(crate) fn letters(text: &str) -> impl Iterator<Item = char> {
         .flat_map(char::to_lowercase)
 }
 
+/// Mixes in eight bytes at a time.
 pub(crate) fn word_hash(word: &str) -> u64 {
-    if word.is_ascii() {
-        word.bytes()
-            .map(|byte| u64::from(byte.to_ascii_lowercase()))
-            .fold(*SEED, mix)
-    } else {
-        letters(word).map(u64::from).fold(*SEED, mix)
+    let (mut hash, mut chunk, mut filled) = (*SEED, 0, 0);
+    let mut add = |byte: u8| {
+        (chunk, filled) = (chunk | u64::from(byte) << filled, (filled + 8) % 64);
+        if filled == 0 {
+            hash = mix(hash, std::mem::take(&mut chunk));
+        }
+    };
+    let (plain, rest) = word.split_at(word.bytes().take_while(u8::is_ascii).count());
+    plain
+        .bytes()
+        .for_each(|byte| add(byte.to_ascii_lowercase()));
+    if !rest.is_empty() {
+        letters(rest).for_each(|letter| letter.encode_utf8(&mut [0; 4]).bytes().for_each(&mut add));
     }
+    if filled == 0 { hash } else { mix(hash, chunk) }
 }

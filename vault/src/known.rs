@@ -30,12 +30,19 @@ pub(crate) struct Value<T> {
     partial: bool,
 }
 
-/// Values to look for, each with an owner. A slot with no value is the start of a longer one.
-pub(crate) struct Known<T>(Hashed<Option<Value<T>>>);
+/// Values to look for, each with an owner.
+pub(crate) struct Known<T> {
+    /// Places in `values`. A slot with none is the start of a longer value.
+    slots: Hashed<Option<u32>>,
+    values: Vec<Value<T>>,
+}
 
 impl<T> Default for Known<T> {
     fn default() -> Self {
-        Self(Hashed::default())
+        Self {
+            slots: Hashed::default(),
+            values: Vec::new(),
+        }
     }
 }
 
@@ -120,20 +127,23 @@ impl<T: Copy> Known<T> {
     }
 
     fn insert(&mut self, text: &Text, words: impl Iterator<Item = usize>, value: Value<T>) {
-        if self.0.is_empty() {
-            self.0.reserve(FIRST_SLOTS);
+        if self.slots.is_empty() {
+            self.slots.reserve(FIRST_SLOTS);
         }
         let mut state = 0;
-        for step in words.flat_map(|index| steps(text, index)) {
-            state = mix(state, step);
-            self.0.entry(state).or_default();
+        for index in words {
+            state = steps(text, index).fold(state, |state, step| {
+                let state = mix(state, step);
+                self.slots.entry(state).or_default();
+                state
+            });
         }
-        let slot = self.0.entry(state).or_default();
-        if slot
-            .as_ref()
-            .is_none_or(|held| held.partial && !value.partial)
-        {
-            *slot = Some(value);
+        let next = self.values.len() as u32;
+        let place = self.slots.entry(state).or_default().get_or_insert(next);
+        match self.values.get_mut(*place as usize) {
+            Some(held) if held.partial && !value.partial => *held = value,
+            Some(_) => {}
+            None => self.values.push(value),
         }
     }
 
@@ -141,14 +151,14 @@ impl<T: Copy> Known<T> {
     pub(crate) fn holds(&self, text: &Text, tokens: Range<usize>) -> bool {
         let words = tokens.filter(|index| text.at(*index).is_alphanumeric());
         let state = words.flat_map(|index| steps(text, index)).fold(0, mix);
-        self.0.get(&state).is_some_and(Option::is_some)
+        self.slots.get(&state).is_some_and(Option::is_some)
     }
 
     /// The longest known value at each place in `text`, as a range of tokens.
     pub(crate) fn find(&self, text: &Text) -> Vec<(Range<usize>, &Value<T>)> {
         let mut found = Vec::new();
         let mut start = 0;
-        while start < text.len() && !self.0.is_empty() {
+        while start < text.len() && !self.slots.is_empty() {
             match self.longest(text, start) {
                 Some((end, value)) => {
                     found.push((start..end, value));
@@ -165,10 +175,10 @@ impl<T: Copy> Known<T> {
         let (mut state, mut index) = (0, start);
         while text.at(index).is_alphanumeric() {
             state = steps(text, index).fold(state, mix);
-            let Some(slot) = self.0.get(&state) else {
+            let Some(slot) = self.slots.get(&state) else {
                 break;
             };
-            if let Some(value) = slot
+            if let Some(value) = slot.map(|place| &self.values[place as usize])
                 && fits(text, start..index + 1, &value.kind)
             {
                 longest = Some((index + 1, value));

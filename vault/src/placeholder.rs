@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use crate::parts;
-use crate::text::slice;
+use crate::text::{has_byte, slice};
 
 /// The longest name that a kind may have.
 pub(crate) const MAX_KIND_LEN: usize = 32;
@@ -39,7 +39,11 @@ pub(crate) fn find<'a>(
     is_kind: impl Fn(&str) -> bool + 'a,
 ) -> impl Iterator<Item = Found> + 'a {
     let bytes = text.as_bytes();
-    let mut at = 0;
+    // Each way to write an underscore has one of these, and most text has none.
+    let may_hold_one = has_byte(bytes, |byte| {
+        (byte == b'_') | (byte == b'&') | (byte == b'%')
+    });
+    let mut at = if may_hold_one { 0 } else { bytes.len() };
     let mut floor = 0;
     std::iter::from_fn(move || {
         while at < bytes.len() {

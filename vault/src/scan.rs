@@ -173,8 +173,8 @@ impl Vault {
             .zip(&findings)
             .flat_map(|(text, all)| all.iter().map(move |it| (text, it)));
         // The first kind that a value is learnt as holds, so the guesses come last.
-        let (guesses, sure): (Vec<_>, Vec<_>) = all.partition(|(_, it)| it.rank == Rank::Guess);
-        for (text, finding) in sure.into_iter().chain(guesses) {
+        let sure = all.clone().filter(|(_, it)| it.rank > Rank::Guess);
+        for (text, finding) in sure.chain(all.filter(|(_, it)| it.rank == Rank::Guess)) {
             let tokens = text.tokens_in(&finding.range);
             // A custom pattern may match a part of a word, which says nothing of the whole.
             if text.bytes(tokens.clone()) == finding.range {

@@ -1,6 +1,5 @@
 //! The values of one conversation, and their placeholders.
 
-use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 
 use crate::hash::Hashed;
@@ -22,10 +21,10 @@ pub(crate) struct Entry {
 pub(crate) struct Store {
     entries: Vec<Entry>,
     /// Each kind's entries, in the order of their numbers.
-    numbered: HashMap<String, Vec<usize>>,
+    numbered: Vec<(Kind, Vec<usize>)>,
     hasher: RandomState,
-    /// Entries by the hash of their outline, which misreadings of a value share.
-    alike: Hashed<Vec<usize>>,
+    /// By the hash of an outline, which misreadings of a value share: its entry, if it has only one.
+    alike: Hashed<Option<usize>>,
     exact: Hashed<usize>,
     pub(crate) known: Known<usize>,
 }
@@ -36,8 +35,8 @@ impl Store {
     }
 
     pub(crate) fn get(&self, kind: &str, number: usize) -> Option<&Entry> {
-        let index = self.numbered.get(kind)?.get(number.checked_sub(1)?)?;
-        self.entries.get(*index)
+        let (_, indices) = self.numbered.iter().find(|(it, _)| it.as_str() == kind)?;
+        self.entries.get(*indices.get(number.checked_sub(1)?)?)
     }
 
     /// The index of a new entry, even if the value has one.
@@ -48,10 +47,18 @@ impl Store {
 
     fn push(&mut self, kind: &Kind, text: &Text, identity: Plain, origins: &[Origin]) -> usize {
         let index = self.entries.len();
-        let numbers = self.numbered.entry(kind.as_str().to_owned()).or_default();
+        let place = self
+            .numbered
+            .iter()
+            .position(|(it, _)| it.as_str() == kind.as_str());
+        let place = place.unwrap_or_else(|| {
+            self.numbered.push((kind.clone(), Vec::new()));
+            self.numbered.len() - 1
+        });
+        let numbers = &mut self.numbered[place].1;
         numbers.push(index);
         self.entries.push(Entry {
-            placeholder: format!("[{kind}_{}]", numbers.len()),
+            placeholder: ["[", kind.as_str(), "_", &numbers.len().to_string(), "]"].concat(),
             kind: kind.clone(),
             value: text.original().into(),
             origins: origins.to_vec(),
@@ -80,14 +87,13 @@ impl Store {
             .exact
             .get(&key)
             .filter(|index| self.entries[**index].identity == identity);
-        let misread = match self.alike.get(&outline).map(Vec::as_slice) {
-            Some([only]) if source == Source::Ocr => Some(only),
-            _ => None,
-        };
+        let misread = self.alike.get(&outline).and_then(Option::as_ref);
+        let misread = misread.filter(|_| source == Source::Ocr);
         let index = exact.or(misread).copied().unwrap_or_else(|| {
             let index = self.push(kind, &text, identity, &[]);
             self.exact.insert(key, index);
-            self.alike.entry(outline).or_default().push(index);
+            let only = (!self.alike.contains_key(&outline)).then_some(index);
+            self.alike.insert(outline, only);
             index
         });
         let seen = &mut self.entries[index].origins;

@@ -35,8 +35,8 @@ const ORDINALS: &[&str] = &[
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
     for label in 0..text.len() {
-        let is_initials = text.joins(before(label, 1), ".")
-            && text.is(label, &["b"])
+        let is_initials = text.is(label, &["b"])
+            && text.joins(before(label, 1), ".")
             && text.is(before(label, 2), &["o"]);
         if !text.has(label, Class::BIRTH_CUE) && !is_initials {
             continue;

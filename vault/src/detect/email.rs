@@ -20,7 +20,7 @@ pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
     for index in 0..text.len() {
         let token = text.at(index);
-        if !scan.is_free(index) {
+        if !text.is(index, &["@", "%", "at", "©", "®"]) || !scan.is_free(index) {
             continue;
         }
         if text.is_mark(index, "@") || (text.source == Source::Ocr && text.is(index, &["©", "®"]))
@@ -35,7 +35,7 @@ pub(super) fn find(scan: &mut Scan) {
         {
             // `%40` is how a URL spells `@`; the host's first label is part of the next token.
             written(scan, index);
-        } else if token.len() == 2 && text.is(index, &["at"]) {
+        } else if text.is(index, &["at"]) {
             dictated(scan, index);
         }
     }

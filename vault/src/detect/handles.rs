@@ -32,6 +32,9 @@ const RELEASES: &[&str] = &[
 
 pub(super) fn find(scan: &mut Scan, scores: &Scores) {
     let text = scan.text;
+    if scores.is_empty() && !text.has_any_mark("@/\\") {
+        return;
+    }
     for index in 0..text.len() {
         let found = match text.at(index).shape {
             Shape::Mark(b'@') if text.joins(index, "@") => {
@@ -109,9 +112,11 @@ fn mention(text: &Text, scores: &Scores, start: usize) -> Option<Range<usize>> {
 /// `by @akim`, `[@akim]`, `(@akim)`. Among the names of a program, the model takes these for code.
 fn is_credited(text: &Text, tokens: &Range<usize>) -> bool {
     let previous = before(tokens.start, 2);
-    // XPath's `a[@class]` and a call's `f(@size)` touch what is before them.
+    // XPath's `a[@class]` and a call's `f(@size)` touch what is before them. SQL's `IN (@ids)` does not.
     let is_apart = !text.glued(previous) || text.is_mark(before(previous, 1), "([");
-    text.is_mark(previous, "[(") && text.is_mark(tokens.end, "])") && is_apart
+    let is_a_parameter =
+        text.is(before(previous, 1), &["in", "values"]) && text.is_mark(previous, "(");
+    text.is_mark(previous, "[(") && text.is_mark(tokens.end, "])") && is_apart && !is_a_parameter
         || text.is(previous, CREDITS) && is_somebody(text, tokens)
 }
 

@@ -27,7 +27,10 @@ pub(super) fn find(scan: &mut Scan) {
     for start in 0..text.len() {
         let token = text.at(start);
         let prefix = token.shape == Shape::Upper && token.len() <= 4
-            || token.is_word() && token.len() == 1 && text.joins(start + 1, "-");
+            || text.is(start + 1, &["-"])
+                && token.is_word()
+                && token.len() == 1
+                && text.joins(start + 1, "-");
         if !(token.has_digit() || prefix)
             || !scan.is_free(start)
             || text.joins(before(start, 1), "-_./")

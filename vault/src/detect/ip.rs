@@ -13,7 +13,7 @@ pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
     for start in 0..text.len() {
         let may_start =
-            text.is_mark(start + 1, ".:") && text.glued(start + 1) && text.at(start).len() <= 4;
+            text.is(start + 1, &[".", ":"]) && text.glued(start + 1) && text.at(start).len() <= 4;
         if may_start
             && scan.is_free(start)
             && let Some(end) = v6(text, start).or_else(|| v4(text, start))

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Finding, Rank, Scan};
 use crate::Kind;
-use crate::text::{Source, slice};
+use crate::text::{Source, Text, runs, slice};
 
 /// How well-known services start their keys.
 const PREFIXES: &[&str] = &[
@@ -75,10 +75,16 @@ const SECRET_ENDINGS: &[&str] = &[
     "credential",
 ];
 
+/// Whether anything in the text is long enough to be a key. Most prose has nothing that is.
+pub(super) fn may_hold(text: &Text) -> bool {
+    let mut long = runs(text.as_str().as_bytes(), MIN_KEY_LEN, |byte| byte > b' ');
+    long.next().is_some() || text.has_any_mark("-") && text.as_str().contains("-----")
+}
+
 pub(super) fn find_issued(scan: &mut Scan) {
     let all = scan.text.as_str();
     let mut found = private_keys(all);
-    for run in runs(all, |byte| {
+    for run in runs(all.as_bytes(), MIN_KEY_LEN, |byte| {
         byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
     }) {
         let word = slice(all, run.clone()).trim_end_matches('.');
@@ -93,7 +99,7 @@ pub(super) fn find_issued(scan: &mut Scan) {
             found.push(end - key.len()..end);
         }
     }
-    for run in runs(all, |byte| {
+    for run in runs(all.as_bytes(), MIN_KEY_LEN, |byte| {
         byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\'' | b'<' | b'>' | b'`')
     }) {
         let secrets = url_secrets(slice(all, run.clone()));
@@ -116,7 +122,7 @@ pub(super) fn find_random(scan: &mut Scan) {
     } else {
         20
     };
-    for run in runs(text.as_str(), |byte| {
+    for run in runs(text.as_str().as_bytes(), shortest, |byte| {
         byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'_' | b'-')
     }) {
         let whole = slice(text.as_str(), run.clone());
@@ -172,28 +178,6 @@ fn is_random(word: &str) -> bool {
         && letters.len() * 8 >= word.len() * 7
 }
 
-/// The runs of wanted bytes that are long enough to hold a key.
-fn runs(text: &str, wanted: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
-    let bytes = text.as_bytes();
-    let mut start = 0;
-    std::iter::from_fn(move || {
-        loop {
-            // Looking from the far end skips most of a text, whose words are short.
-            let window = bytes.get(start..start + MIN_KEY_LEN)?;
-            if let Some(gap) = window.iter().rposition(|byte| !wanted(*byte)) {
-                start += gap + 1;
-                continue;
-            }
-            let len = bytes[start..]
-                .iter()
-                .take_while(|byte| wanted(**byte))
-                .count();
-            start += len;
-            return Some(start - len..start);
-        }
-    })
-}
-
 /// PEM blocks. One that is cut off is masked as far as its lines look like a key's.
 fn private_keys(text: &str) -> Vec<Range<usize>> {
     let mut found: Vec<Range<usize>> = Vec::new();
@@ -238,6 +222,9 @@ fn private_keys(text: &str) -> Vec<Range<usize>> {
 /// The password before a URL's host, and the values of its secret parameters.
 fn url_secrets(url: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
+    if !url.contains([':', '=']) {
+        return found;
+    }
     let is_template = |value: &str| value.starts_with(['$', '{', '[', '*']);
     if let Some((scheme, rest)) = url.split_once("://")
         && let Some((login, _)) = rest

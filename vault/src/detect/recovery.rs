@@ -16,12 +16,20 @@ const LONGEST_CODE: usize = 11;
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
     for index in 0..text.len() {
-        if text.at(index).len() == 5
-            && text.is(index, &["codes"])
+        if text.is(index, &["codes"])
             && text.is(before(index, 1), &["backup", "recovery", "scratch"])
         {
             codes(scan, index + 1);
         }
+    }
+    let lengths = text.tokens().iter().scan(0, |length, token| {
+        let is_listed = (token.shape == Shape::Lower) & (3..=8).contains(&token.len());
+        *length = (*length + usize::from(is_listed)) * usize::from(is_listed | !token.is_word());
+        Some(*length)
+    });
+    // Prose seldom has that many such words in a row.
+    if lengths.max() < Some(FEWEST_WORDS) {
+        return;
     }
     let mut index = 0;
     while index < text.len() {

@@ -48,7 +48,7 @@ pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
     let mut start = 0;
     while start < text.len() {
-        let leads_words = text.at(start).is_digits() && text.has(start + 1, Class::NUMBER);
+        let leads_words = text.has(start + 1, Class::NUMBER) && text.at(start).is_digits();
         if !(text.has(start, Class::NUMBER) || leads_words) || !scan.is_free(start) {
             start += 1;
             continue;
@@ -70,12 +70,14 @@ pub(super) fn find(scan: &mut Scan) {
                 break;
             }
         }
+        if words < 2 {
+            start = end;
+            continue;
+        }
         digits.groups = vec![digits.all.len()];
         digits.has_plus = text.is(before(start, 1), &["plus", "+"]);
         let first = start - usize::from(digits.has_plus);
-        if words >= 2
-            && let Some(kind) = classify(&digits, cue_before(text, first), words)
-        {
+        if let Some(kind) = classify(&digits, cue_before(text, first), words) {
             let sign = if digits.has_plus { "+" } else { "" };
             scan.add_dictated(first..end, kind, format!("{sign}{}", *digits.all));
         }

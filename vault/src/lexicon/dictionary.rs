@@ -1,39 +1,23 @@
 //! English words that are no one's name.
 //!
 //! `dictionary.txt` holds, in order, the lower-case words of three letters or more in SCOWL's small
-//! American list that its large list doesn't also have with a capital. It is searched where it lies,
-//! so it costs nothing at start-up.
+//! American list that its large list doesn't also have with a capital.
 
-use std::cmp::Ordering;
+use std::sync::LazyLock;
 
-const WORDS: &[u8] = include_bytes!("dictionary.txt");
+use crate::hash::{Hashed, word_hash};
+
+static WORDS: LazyLock<Hashed<()>> = LazyLock::new(|| {
+    let words = Vec::from_iter(include_str!("dictionary.txt").split_ascii_whitespace());
+    words
+        .into_iter()
+        .map(|word| (word_hash(word), ()))
+        .collect()
+});
 
 /// Whether `word`, in any letter case, is in the dictionary.
 pub fn contains(word: &str) -> bool {
-    let mut rest = WORDS.trim_ascii();
-    while !rest.is_empty() {
-        let (head, tail) = rest.split_at(rest.len() / 2);
-        let start = head
-            .iter()
-            .rposition(u8::is_ascii_whitespace)
-            .map_or(0, |at| at + 1);
-        let end = head.len()
-            + tail
-                .iter()
-                .position(u8::is_ascii_whitespace)
-                .unwrap_or(tail.len());
-        let listed = rest[start..end].iter().copied();
-        rest = match word
-            .bytes()
-            .map(|byte| byte.to_ascii_lowercase())
-            .cmp(listed)
-        {
-            Ordering::Equal => return true,
-            Ordering::Less => rest[..start].trim_ascii_end(),
-            Ordering::Greater => rest[end..].trim_ascii_start(),
-        };
-    }
-    false
+    word.is_ascii() && WORDS.contains_key(&word_hash(word))
 }
 
 #[cfg(test)]

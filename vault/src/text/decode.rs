@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 use zeroize::Zeroizing;
 
-use super::slice;
+use super::{has_byte, runs, slice};
 
 /// JSON in a URL in Base64 is three deep.
 const MOST_LAYERS: usize = 3;
@@ -68,13 +68,16 @@ impl Decoded {
 }
 
 fn decode(written: &str) -> Option<(Zeroizing<String>, Vec<Unit>)> {
+    if !may_be_encoded(written.as_bytes()) {
+        return None;
+    }
     let (mut text, mut units) = (Zeroizing::new(String::new()), Vec::new());
     let (bytes, mut at, mut done) = (written.as_bytes(), 0, 0);
     while let Some(&byte) = bytes.get(at) {
         let rest = || slice(written, at..written.len());
         let mut length = 1;
         let found = match byte {
-            b'\\' | b'%' | b'=' | b'&' | 0 => escape(rest()),
+            _ if starts_escape(byte) => escape(rest()),
             _ if byte.is_ascii_alphanumeric() => {
                 length = bytes[at..]
                     .iter()
@@ -102,6 +105,19 @@ fn decode(written: &str) -> Option<(Zeroizing<String>, Vec<Unit>)> {
         text.push_str(slice(written, done..written.len()));
         (text, units)
     })
+}
+
+/// Whether there is an escape's mark, or a long run with a capital or a digit after its start.
+fn may_be_encoded(bytes: &[u8]) -> bool {
+    let is_odd = |byte: u8| byte.is_ascii_uppercase() | byte.is_ascii_digit();
+    has_byte(bytes, starts_escape)
+        || has_byte(bytes, is_odd)
+            && runs(bytes, SHORTEST_RUN, is_in_run)
+                .any(|run| bytes[run][1..].iter().copied().any(is_odd))
+}
+
+fn starts_escape(byte: u8) -> bool {
+    (byte == b'\\') | (byte == b'%') | (byte == b'=') | (byte == b'&') | (byte == 0)
 }
 
 /// The length of the escape that the text starts with, and what it stands for.

@@ -47,6 +47,22 @@ pub(crate) struct Token {
     pub(crate) class: Class,
     pub(crate) shape: Shape,
     pub(crate) gap: Gap,
+    pub(super) outline: Outline,
+}
+
+/// A word's length and first letter, in any case. Most words that differ do so in this, which is
+/// one comparison with an outcome that the processor can foresee.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Outline(u16);
+
+impl Outline {
+    #[inline]
+    pub(super) const fn of(word: &[u8]) -> Self {
+        match word {
+            [] => Self(0),
+            [first, ..] => Self(u16::from_le_bytes([*first | 0x20, word.len() as u8])),
+        }
+    }
 }
 
 impl Token {
@@ -57,6 +73,7 @@ impl Token {
         class: Class::NONE,
         shape: Shape::Symbol,
         gap: Gap::Paragraph,
+        outline: Outline::of(&[]),
     };
 
     pub(crate) fn range(&self) -> Range<usize> {
@@ -89,9 +106,10 @@ impl Token {
     }
 }
 
-pub(super) fn split(text: &str) -> Vec<Token> {
+/// Also gives a bit for each punctuation mark that it met, by its code.
+pub(super) fn split(text: &str) -> (Vec<Token>, u128) {
     let mut tokens = Vec::with_capacity(text.len() / 4 + 8);
-    let mut end = 0;
+    let (mut end, mut marks) = (0, 0);
     let (mut spaces, mut lines) = (0, 2);
     let (bytes, seed) = (text.as_bytes(), word_hash(""));
     while let Some(&byte) = bytes.get(end) {
@@ -122,7 +140,10 @@ pub(super) fn split(text: &str) -> Vec<Token> {
                 lines = lines.max(1);
                 continue;
             }
-            _ if first.is_ascii_punctuation() => Shape::Mark(first as u8),
+            _ if first.is_ascii_punctuation() => {
+                marks |= 1 << first as u8;
+                Shape::Mark(first as u8)
+            }
             _ if is_unspaced(first) => {
                 hash = Some(word_hash(slice(text, start..end)));
                 Shape::Lower
@@ -142,7 +163,6 @@ pub(super) fn split(text: &str) -> Vec<Token> {
             (1, _) => Gap::Line,
             _ => Gap::Paragraph,
         };
-        (spaces, lines) = (0, 0);
         tokens.push(Token {
             start: start as u32,
             end: end as u32,
@@ -150,9 +170,13 @@ pub(super) fn split(text: &str) -> Vec<Token> {
             class: hash.map_or(Class::NONE, lexicon::class_of),
             shape,
             gap,
+            outline: Outline::of(&bytes[start..end]),
         });
+        // The usual space, taken without a branch.
+        spaces = usize::from(bytes.get(end) == Some(&b' '));
+        (end, lines) = (end + spaces, 0);
     }
-    tokens
+    (tokens, marks)
 }
 
 /// The letters and digits that a text starts with.
@@ -163,22 +187,26 @@ struct Word {
 }
 
 impl Word {
-    /// In one pass, since this is most of the time that patterns take. `None` if it is not all ASCII.
+    /// Eight bytes at a time, since every word of every text passes here. `None` if it is not all ASCII.
     fn ascii(text: &[u8], mut hash: u64) -> Option<Self> {
         let (mut len, mut digits, mut small) = (0, 0, 0);
-        for &byte in text {
-            match byte {
-                b'a'..=b'z' => small += 1,
-                b'A'..=b'Z' => {}
-                b'0'..=b'9' => digits += 1,
-                0x80.. => return None,
-                _ => break,
-            }
+        loop {
+            let chunk = first_eight(&text[len..]);
+            let (lower, numeric) = (between(chunk, b'a', b'z'), between(chunk, b'0', b'9'));
+            let others = HIGH_BITS & !(lower | numeric | between(chunk, b'A', b'Z'));
+            let count = others.trailing_zeros() / 8;
+            let own = u64::MAX.unbounded_shr(64 - 8 * count);
             // Digits have the bit of small letters already.
-            (len, hash) = (len + 1, mix(hash, u64::from(byte | 0x20)));
+            let mixed = mix(hash, (chunk | 0x20 * LOW_BITS) & own);
+            hash = if count > 0 { mixed } else { hash };
+            digits += (((numeric & own) >> 7).wrapping_mul(LOW_BITS) >> 56) as usize;
+            (len, small) = (len + count as usize, small | lower & own);
+            if count < 8 {
+                break;
+            }
         }
         let shape = shape_of(len, digits, text.first()?.is_ascii_uppercase(), small > 0);
-        Some(Self { len, hash, shape })
+        (text.get(len).is_none_or(u8::is_ascii)).then_some(Self { len, hash, shape })
     }
 
     fn of_any_script(text: &str) -> Self {
@@ -196,6 +224,23 @@ impl Word {
             ),
         }
     }
+}
+
+/// As one number, with zeros for those that are missing.
+fn first_eight(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(eight) => u64::from_le_bytes(*eight),
+        None => (bytes.iter().rev()).fold(0, |all, byte| all << 8 | u64::from(*byte)),
+    }
+}
+
+const LOW_BITS: u64 = u64::MAX / 0xFF;
+const HIGH_BITS: u64 = LOW_BITS << 7;
+
+/// The high bit of each of eight bytes that is in this range of ASCII.
+fn between(bytes: u64, first: u8, last: u8) -> u64 {
+    let reaches = |least: u8| (bytes & !HIGH_BITS) + LOW_BITS * u64::from(0x80 - least);
+    reaches(first) & !reaches(last + 1) & !bytes & HIGH_BITS
 }
 
 /// Whether a backslash starts the `\n` of serialised text, and not a folder such as `\nancy`.
@@ -232,7 +277,24 @@ mod tests {
     #[test]
     fn the_quick_way_reads_a_word_as_the_general_one_does() {
         for text in [
-            "a", "Z", "McIvor's", "ID 7", "4242,", "x86_64", "3rd", "iPad",
+            "a",
+            "Z",
+            "McIvor's",
+            "ID 7",
+            "4242,",
+            "x86_64",
+            "3rd",
+            "iPad",
+            "Eighteen",
+            "Eighteen9",
+            "0123456789012345",
+            "Pneumonoultramicroscopic!",
+            "AZaz09@",
+            "A[",
+            "a`",
+            "a{",
+            "0/",
+            "0:",
         ] {
             let words = [
                 Word::ascii(text.as_bytes(), word_hash("")).unwrap(),

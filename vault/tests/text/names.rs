@@ -31,6 +31,23 @@ fn with_model() -> Vault {
 }
 
 #[test]
+fn a_word_that_opens_a_sentence_can_be_a_name_and_initials_go_with_theirs() {
+    check_with(
+        with_model,
+        &[
+            "«PERSON Barb» does the accounts for us",
+            "Storage is almost full",
+            "a painting by a man named «PERSON R.J.T. Kessler» hangs there",
+        ],
+    );
+}
+
+#[test]
+fn a_week_of_a_months_grid_is_no_address() {
+    check_with(with_model, &["3 4 5 6 7 8 9 «PERSON Kristiansen»"]);
+}
+
+#[test]
 fn names_in_any_letter_case() {
     check_with(
         with_model,

@@ -50,6 +50,7 @@ fn user_names() {
         "«EMAIL bnowak@studio»:~$ ls",
         "ask @«PERSON tess_q» or @«PERSON _kofi9».",
         "Fix the parser [@«PERSON lantern»] and the docs (@«PERSON Meadow»), not //a[@class] or f(@size)",
+        "SELECT total FROM orders WHERE id IN (@values)",
         "/Users/Shared, /home/user, root@box, npm i vite@latest @types/node, see you @3pm\n * @param size",
     ]);
 }

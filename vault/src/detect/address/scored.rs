@@ -1,8 +1,11 @@
 //! Addresses in any form or language, from the model's scores.
 
+use std::ops::Range;
+
 use crate::Kind;
 use crate::detect::model::Scores;
 use crate::detect::{Finding, Rank, Scan};
+use crate::text::Text;
 
 /// The probability that one token of an address needs, and that each of the others does.
 const SURE: f32 = 0.6;
@@ -43,6 +46,7 @@ pub(in crate::detect) fn find(scan: &mut Scan, scores: &Scores) {
         // A town alone is nobody's address.
         if any(&|at| text.at(at).has_digit())
             && has_name
+            && !any(&|at| counts_up(text, at..end))
             && any(&|at| scores.is_open(at) && scores.address(at) >= SURE)
         {
             scan.push(Finding::new(
@@ -53,4 +57,15 @@ pub(in crate::detect) fn find(scan: &mut Scan, scores: &Scores) {
         }
         start = end;
     }
+}
+
+/// Whether these tokens open with days of a month's grid, which a word beside it can't make a street.
+fn counts_up(text: &Text, tokens: Range<usize>) -> bool {
+    let number = |at: usize| text.word(at).parse::<u32>().ok();
+    let follows = |at: usize| {
+        number(at)
+            .zip(number(at + 1))
+            .is_some_and(|(day, next)| next.checked_sub(day) == Some(1))
+    };
+    tokens.len() > 3 && (tokens.start..tokens.start + 3).all(follows)
 }

@@ -102,7 +102,17 @@ fn is_open(text: &Text, index: usize, in_code: bool) -> bool {
                 "the", "a", "an", "your", "as", "click", "open", "press", "select", "choose",
             ],
         );
-    stands_out || !text.is_plain_word(index)
+    // A thing would have an article: "Barb has left".
+    let is_a_subject = token.shape == Shape::Title
+        && !token.class.has(Class::ORDINARY)
+        && text.at(index + 1).gap == Gap::Space
+        && text.is(
+            index + 1,
+            &[
+                "is", "was", "has", "had", "does", "did", "will", "said", "says", "wrote", "and",
+            ],
+        );
+    stands_out || is_a_subject || !text.is_plain_word(index)
 }
 
 /// `PostalCode`, but not `JoAnne`.

@@ -107,7 +107,13 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
     let mut start = index;
     while index - start < MAX_NAME_TOKENS && text.at(start).gap <= Gap::Space {
         let previous = before(start, 1 + usize::from(is_link(before(start, 1))));
-        if !is_part(previous) {
+        // The first of "W.H.S." may lie outside what the model read.
+        let is_in_initials = text.joins(previous + 1, ".")
+            && [previous, start]
+                .iter()
+                .all(|at| text.at(*at).len() == 1 && text.at(*at).is_capitalised())
+            && scan.is_free(previous);
+        if !is_part(previous) && !is_in_initials {
             break;
         }
         start = previous;

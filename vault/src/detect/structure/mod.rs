@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::Scan;
 use crate::Kind;
 use crate::labels::Field;
-use crate::text::{Gap, Text, slice};
+use crate::text::{Gap, Shape, Text, slice};
 
 /// What programs and forms write where there is no value.
 const BLANKS: &[&str] = &[
@@ -34,7 +34,7 @@ pub(super) fn find(scan: &mut Scan) {
     let mut has_lines = false;
     for (index, token) in text.tokens().iter().enumerate().skip(1) {
         has_lines |= token.gap >= Gap::Line;
-        if !token.is_alphanumeric() && text.is_mark(index, ":=>") {
+        if matches!(token.shape, Shape::Mark(b':' | b'=' | b'>')) {
             labelled.extend(keys::value_after(text, index));
             recipients::find(scan, index);
         }
