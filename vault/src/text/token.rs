@@ -197,7 +197,7 @@ impl Word {
             let count = others.trailing_zeros() / 8;
             let own = u64::MAX.unbounded_shr(64 - 8 * count);
             // Digits have the bit of small letters already.
-            let mixed = mix(hash, (chunk | 0x20 * LOW_BITS) & own);
+            let mixed = mix(hash, (chunk | (0x20 * LOW_BITS)) & own);
             hash = if count > 0 { mixed } else { hash };
             digits += (((numeric & own) >> 7).wrapping_mul(LOW_BITS) >> 56) as usize;
             (len, small) = (len + count as usize, small | lower & own);
