@@ -102,7 +102,8 @@ impl WakeName {
     /// Whether the text opens with the name as its subject, as "Jarvis said so" does.
     pub(crate) fn is_subject_of(&self, text: &str) -> bool {
         words(text).take(3).any(|(_, after)| {
-            is_about(after) && self.strip(&text[..text.len() - after.len()]).is_some()
+            let opening = text.strip_suffix(after).unwrap_or(text);
+            is_about(after) && self.strip(opening).is_some()
         })
     }
 
