@@ -71,36 +71,79 @@ impl Interpreter {
 
     /// The meaning of each thing that the action presses or answers.
     pub fn read(&self, action: &Action, context: &Context) -> Meanings {
+        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
+        if seen.len() >= REMEMBERED {
+            seen.clear();
+        }
+        // A run's time goes on fetching the weights, so a control and its dialog share one.
+        let mut new = Vec::new();
         Meanings::of(action, context, |phrase| {
-            let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
-            if seen.len() >= REMEMBERED {
-                seen.clear();
-            }
-            let entry = seen.entry(phrase);
-            *entry.or_insert_with_key(|phrase| self.classify(phrase).unwrap_or(Meaning::Unsure))
+            new.extend(Some(phrase).filter(|it| !seen.contains_key(it)));
+            Meaning::Unsure
+        });
+        if let Some(meanings) = self.classify(&new) {
+            seen.extend(new.into_iter().zip(meanings));
+        }
+        Meanings::of(action, context, |phrase| {
+            seen.get(&phrase).copied().unwrap_or(Meaning::Unsure)
         })
     }
 
-    fn classify(&self, phrase: &Phrase) -> Option<Meaning> {
+    fn classify(&self, phrases: &[Phrase]) -> Option<Vec<Meaning>> {
+        if phrases.is_empty() {
+            return None;
+        }
         let warn = |error: &_| tracing::warn!("the gate's classifier failed: {error}");
         let open = || Tagger::open(&self.folder, ADAPTER).inspect_err(warn).ok();
         let model = self.model.get_or_init(open).as_ref()?;
-        // Each has the least probability of acting at which it is not called harmless. Most links
-        // only lead somewhere.
+        let (prompts, sequences): (Vec<_>, Vec<_>) =
+            phrases.iter().map(|it| Prompt::of(it, model)).unzip();
+        let chances = model.classify_whole(&sequences).inspect_err(warn).ok()?;
+        let meaning = |(prompt, chances): (Prompt, Vec<f32>)| {
+            decide(
+                &chances,
+                prompt.second_opinion,
+                prompt.doubt,
+                prompt.is_in_dialog,
+            )
+            .filter(|it| prompt.is_whole || matches!(it, Meaning::Acts(_)))
+            .unwrap_or(Meaning::Unsure)
+        };
+        Some(prompts.into_iter().zip(chances).map(meaning).collect())
+    }
+}
+
+/// What is known of a phrase apart from the model's answer.
+struct Prompt {
+    second_opinion: f32,
+    /// The least probability of acting at which it is not called harmless.
+    doubt: f32,
+    is_in_dialog: bool,
+    /// Whether the model reads all of it.
+    is_whole: bool,
+}
+
+impl Prompt {
+    /// Also gives the pieces for the model.
+    fn of(phrase: &Phrase, model: &Tagger) -> (Self, Vec<u32>) {
+        // Most links only lead somewhere.
         let (role, doubt) = match phrase.wording {
             Wording::Command => ("button", 0.055),
             Wording::Link => ("link", 0.15),
             Wording::Dialog => ("dialog", 0.06),
         };
         let text: String = phrase.text.nfkc().collect();
-        let prompt = format!("{role} {} : {text}", phrase.kind);
-        let pieces = prompt.split_whitespace().flat_map(|run| model.pieces(run));
+        let framed = format!("{role} {} : {text}", phrase.kind);
+        let pieces = framed.split_whitespace().flat_map(|run| model.pieces(run));
         let mut pieces: Vec<_> = pieces.map(|piece| piece.id).take(LONGEST + 1).collect();
-        let is_whole = pieces.len() <= LONGEST;
+        let prompt = Self {
+            second_opinion: letters::odds(&text),
+            doubt,
+            is_in_dialog: phrase.is_in_dialog,
+            is_whole: pieces.len() <= LONGEST,
+        };
         pieces.truncate(LONGEST);
-        let chances = model.classify_whole(pieces).inspect_err(warn).ok()?;
-        decide(&chances, letters::odds(&text), doubt, phrase.is_in_dialog)
-            .filter(|it| is_whole || matches!(it, Meaning::Acts(_)))
+        (prompt, pieces)
     }
 }
 

@@ -140,15 +140,10 @@ impl Encoder {
         Ok(hidden)
     }
 
-    pub(crate) fn classify(&self, hidden: &Tensor) -> Result<Tensor> {
+    /// Each row's score for each label, before the softmax.
+    pub(crate) fn scores(&self, hidden: &Tensor) -> Result<Tensor> {
         let missing = || Error::Candle(candle_core::Error::msg("the model has no classifier"));
-        Ok(softmax_last_dim(
-            &self
-                .classifier
-                .as_ref()
-                .ok_or_else(missing)?
-                .linear(hidden)?,
-        )?)
+        self.classifier.as_ref().ok_or_else(missing)?.linear(hidden)
     }
 
     fn attend(&self, layer: &Layer, hidden: &Tensor, lengths: &[usize]) -> Result<Tensor> {

@@ -3,6 +3,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use candle_core::{Device, Tensor};
+use candle_nn::ops::softmax_last_dim;
+
+use crate::encoder::Encoder;
 use crate::model::Model;
 use crate::unigram::{Piece, Unigram};
 use crate::{Error, Result};
@@ -38,12 +42,14 @@ impl Tagger {
         self.unigram.pieces(run)
     }
 
-    /// The probability of each label for a whole sequence, from the mean of its pieces.
-    pub fn classify_whole(&self, pieces: Vec<u32>) -> Result<Vec<f32>> {
-        let rows = self.model.run(&[pieces], |encoder, hidden| {
-            encoder.classify(&hidden.mean_keepdim(0)?)
-        })?;
-        Ok(rows.into_iter().flatten().flatten().collect())
+    /// The probability of each label for each whole sequence, from the mean of its pieces.
+    pub fn classify_whole(&self, sequences: &[Vec<u32>]) -> Result<Vec<Vec<f32>>> {
+        let of_mean = |rows: Vec<Vec<f32>>| {
+            let mean = Tensor::new(rows, &Device::Cpu)?.mean(0)?;
+            Ok(softmax_last_dim(&mean)?.to_vec1()?)
+        };
+        let scores = self.model.run(sequences, Encoder::scores)?;
+        scores.into_iter().map(of_mean).collect()
     }
 
     /// For each piece of each sequence, the probability of each label.
@@ -52,9 +58,9 @@ impl Tagger {
             .iter()
             .flat_map(|pieces| pieces.chunks(self.model.max_pieces().max(1)));
         let parts = Vec::from_iter(parts.map(<[u32]>::to_vec));
-        let outputs = self
-            .model
-            .run(&parts, |encoder, hidden| encoder.classify(hidden))?;
+        let outputs = self.model.run(&parts, |encoder, hidden| {
+            Ok(softmax_last_dim(&encoder.scores(hidden)?)?)
+        })?;
         let mut rows = outputs
             .into_iter()
             .zip(&parts)
