@@ -31,12 +31,13 @@ fn with_model() -> Vault {
 }
 
 #[test]
-fn a_word_that_opens_a_sentence_can_be_a_name_and_initials_go_with_theirs() {
+fn names_that_are_partly_words_or_initials() {
     check_with(
         with_model,
         &[
             "«PERSON Barb» does the accounts for us",
             "Storage is almost full",
+            "She will walk in «PERSON Giles Porter»'s show on Monday",
             "a painting by a man named «PERSON R.J.T. Kessler» hangs there",
         ],
     );

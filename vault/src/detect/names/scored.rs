@@ -40,16 +40,20 @@ pub(super) fn is_name(
         .iter()
         .all(|at| text.at(*at).shape == Shape::Title)
         && text.at(index + 1).gap == Gap::Space;
-    // A cell or a row of two words gives the model nothing but their spelling.
-    let is_alone = text.at(index).gap >= Gap::Wide && text.at(index + 2).gap >= Gap::Wide;
     let least = match (is_word, text.at(index).is_capitalised()) {
         (false, false) if text.word(index).is_ascii() => LIKELY,
         (true, _) | (false, false) => CLEAR,
-        (false, true) if is_a_pair && is_alone => POSSIBLE / 3.0,
+        (false, true) if is_a_pair && is_whole_pair(text, index) => POSSIBLE / 3.0,
         (false, true) if is_a_pair && scores.person(index + 1) >= POSSIBLE => SUSPECT / 2.0,
         (false, true) => SUSPECT,
     };
     scores.is_open(index) && share >= least || share >= POSSIBLE && is_worded()
+}
+
+/// Whether the two words from `index` fill a cell or a row, or own something. Few pairs but names do.
+fn is_whole_pair(text: &Text, index: usize) -> bool {
+    text.at(index).gap >= Gap::Wide && text.at(index + 2).gap >= Gap::Wide
+        || text.is_mark(index + 2, "'") && text.is(index + 3, &["s"])
 }
 
 /// The whole name around the word at `index`.
@@ -60,8 +64,7 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
         let ends_a_pair = at == index + 1
             && token.shape == Shape::Title
             && text.at(index).shape == Shape::Title
-            && text.at(index).gap >= Gap::Wide
-            && text.at(at + 1).gap >= Gap::Wide;
+            && is_whole_pair(text, index);
         let least = match token.is_capitalised() == text.at(index).is_capitalised() {
             true if ends_a_pair => POSSIBLE / 3.0,
             true if token.is_capitalised()
