@@ -27,6 +27,8 @@ impl Vault {
                 || !word.chars().all(char::is_lowercase)
                 || word.chars().count() < FEWEST_LETTERS
                 || dictionary::contains(word)
+                // Covering what the model typed would tell it that it had guessed right.
+                || self.said.holds(word)
             {
                 continue;
             }

@@ -187,6 +187,18 @@ fn the_end_of_a_name_that_a_menu_half_hides_is_covered() {
 }
 
 #[test]
+fn an_ending_that_the_model_typed_looks_the_same_whether_right_or_wrong() {
+    let mut vault = vault();
+    vault.mask("From: Maria Vanderhoeven", &screen()).unwrap();
+    vault.admit("derhoeven derhaaven", false).unwrap();
+    let mut canvas = Canvas::new(420, 140);
+    canvas.text(20, 20, "derhoeven");
+    canvas.text(20, 90, "derhaaven");
+    let redacted = vault.redact(&mut ocr(), &canvas.frame(), &screen());
+    assert_eq!(lines(&redacted.unwrap()), ["derhoeven", "derhaaven"]);
+}
+
+#[test]
 fn a_card_in_four_boxes_is_one_value() {
     let mut canvas = Canvas::new(400, 60);
     let groups = [(20, "4000"), (80, "0566"), (140, "5566"), (200, "5556")]
