@@ -95,7 +95,7 @@ fn shelved(areas: &[PixelRect], zoom: f32) -> (Vec<Part>, PixelRect) {
     (parts, size)
 }
 
-/// The commonest ground of these areas, with which the gaps between them are filled.
+/// The median ground of these areas, with which the gaps between them are filled.
 fn usual(grey: &GrayImage, areas: &[PixelRect]) -> u8 {
     let mut grounds: Vec<_> = areas
         .iter()
