@@ -28,12 +28,21 @@ pub const DEADLINE: Duration = Duration::from_secs(180);
 /// Polls until `probe` gives a value, and fails the test if that takes past the [`DEADLINE`].
 #[track_caller]
 pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    eventually_ok(what, || probe().ok_or_else(String::new))
+}
+
+/// The same for a probe that says what it saw instead, so that a failure can show it.
+#[track_caller]
+pub fn eventually_ok<T>(what: &str, mut probe: impl FnMut() -> Result<T, String>) -> T {
     let start = Instant::now();
     loop {
-        if let Some(found) = probe() {
-            return found;
+        match probe() {
+            Ok(found) => return found,
+            Err(seen) => assert!(
+                start.elapsed() < DEADLINE,
+                "gave up waiting for {what}\n{seen}"
+            ),
         }
-        assert!(start.elapsed() < DEADLINE, "gave up waiting for {what}");
         std::thread::sleep(Duration::from_millis(25));
     }
 }

@@ -1,12 +1,12 @@
 //! Input, windows and the border on a real X desktop, through direct commands.
 
-use std::fs;
+use std::{fs, thread};
 
 use hushgate_tests::desktop::{Screen, TestDesktop};
-use hushgate_tests::eventually;
 use hushgate_tests::leaks::{found_in, read_image};
 use hushgate_tests::pilot::{click, done_when, pilot, type_text};
 use hushgate_tests::product::Product;
+use hushgate_tests::{eventually, eventually_ok};
 
 const AMBER: [u8; 3] = [0xff, 0x9f, 0x0a];
 
@@ -23,9 +23,13 @@ fn showing(page: &str) -> (TestDesktop, Product) {
 
 /// Waits until the model's view holds these words, and returns it.
 fn view_with(product: &Product, words: &str) -> String {
-    eventually(words, || {
+    eventually_ok(words, || {
         let view = product.run(&["preview", "--text-only"]).exits(0).stdout;
-        view.contains(words).then_some(view)
+        if view.contains(words) {
+            Ok(view)
+        } else {
+            Err(view)
+        }
     })
 }
 
@@ -300,4 +304,31 @@ fn a_task_a_replay_and_an_explanation_agree_on_a_foreign_button() {
         ),
         (&0.into(), Some(0))
     );
+}
+
+#[test]
+fn a_modifier_that_the_user_taps_meanwhile_turns_no_letter_into_a_shortcut() {
+    let desktop = TestDesktop::start();
+    desktop.serve(
+        "pad.html",
+        "<title>Pad</title><textarea id=pad aria-label=Notes autofocus></textarea>",
+    );
+    desktop.open("pad.html");
+    let product = product_on(&desktop);
+    view_with(&product, "Focused: text_area");
+    // With Control, any one of these would select the rest for the next to replace.
+    let text = "a".repeat(300);
+    let request = format!("type {text}");
+    thread::scope(|scope| {
+        let typing = scope.spawn(|| product.run(&["do", &request]).exits(0));
+        while !typing.is_finished() {
+            desktop.xdotool(&["key", "--repeat", "10", "--repeat-delay", "20", "ctrl"]);
+        }
+    });
+    desktop.xdotool(&["type", "9"]);
+    let typed = eventually("the marker", || {
+        let typed = desktop.run_script("document.getElementById('pad').value");
+        Some(typed.as_str()?.strip_suffix('9')?.to_owned())
+    });
+    assert_eq!(typed, text);
 }

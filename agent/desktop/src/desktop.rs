@@ -126,6 +126,14 @@ impl Desktop {
         look!(self, |sight| stack::subject(sight))
     }
 
+    /// The [subject](Self::subject), brought out from behind Hushgate's own window if need be.
+    pub fn attend(&self) -> Result<Option<Window>> {
+        match self.live() {
+            Ok(native) => crate::focus::attend(native),
+            Err(_) => Ok(self.subject()?.filter(|window| !window.own)),
+        }
+    }
+
     /// Brings a window to the front, and waits until it is there.
     pub fn raise(&self, id: WindowId) -> Result<()> {
         crate::focus::raise(self.live()?, stack::find(&self.windows()?, id)?)

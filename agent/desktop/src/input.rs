@@ -184,7 +184,17 @@ impl<'a, P: Platform> Hand<'a, P> {
     }
 
     fn key(&self, input: Input) -> Result<()> {
-        self.wait_for_free_keys()?;
+        loop {
+            self.wait_for_free_keys()?;
+            self.check_in_front()?;
+            match self.platform.send(input) {
+                Err(Error::KeysHeld) => {}
+                sent => return sent,
+            }
+        }
+    }
+
+    fn check_in_front(&self) -> Result<()> {
         let active = self.platform.active()?;
         let in_front = if self.window.is_popup() {
             // A menu takes the keys while its app's window stays the active one.
@@ -195,10 +205,7 @@ impl<'a, P: Platform> Hand<'a, P> {
         } else {
             active == Some(self.window.id)
         };
-        if !in_front {
-            return Err(Error::FocusMoved);
-        }
-        self.platform.send(input)
+        in_front.then_some(()).ok_or(Error::FocusMoved)
     }
 
     /// Moves the pointer, and checks that what lies under it is still the judged window, one of

@@ -86,6 +86,7 @@ pub(crate) trait Platform: Sight {
 
     /// Whether the user holds a modifier that would change what [`Self::send`] means.
     fn modifier_held(&self) -> Result<bool>;
+    /// Where a key would take on a modifier that has gone down since, it fails with `KeysHeld`.
     fn send(&self, input: Input) -> Result<()>;
     fn clipboard(&self) -> Option<String>;
     fn clipping(&self) -> Result<Self::Clipping>;

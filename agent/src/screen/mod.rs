@@ -107,13 +107,7 @@ impl Screen {
 
     /// The window that a request is about, brought to the front.
     fn front_window(&self) -> anyhow::Result<Window> {
-        self.bring_forward(
-            &self
-                .desktop
-                .subject()?
-                .filter(|it| !it.own)
-                .context("no window is open")?,
-        )
+        self.desktop.attend()?.context("no window is open")
     }
 
     /// Brings the window to the front, and gives it as it is now.

@@ -160,8 +160,7 @@ impl Screen {
     /// fit the pixels.
     pub(super) fn glimpse(&self) -> anyhow::Result<Glimpse> {
         for _ in 0..5 {
-            let subject = self.desktop.subject()?.filter(|window| !window.own);
-            let window = subject.map(|w| self.bring_forward(&w)).transpose()?;
+            let window = self.desktop.attend()?;
             let windows = self.desktop.windows()?;
             let mut reading = match &window {
                 Some(window) => self.desktop.read(window)?,

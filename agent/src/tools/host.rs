@@ -86,9 +86,8 @@ impl Host for Agent {
 
     fn focused_field(&self, window: u64) -> Option<hushgate_policy::Focused> {
         let desktop = self.desktop.as_ref()?;
-        let at_work = desktop.subject().ok()?.filter(|it| it.id.0 == window)?;
         // An app that is behind Hushgate's own terminal reports no focus.
-        desktop.raise(at_work.id).ok()?;
+        let at_work = desktop.attend().ok()?.filter(|it| it.id.0 == window)?;
         desktop.context(&at_work).ok()?.focused
     }
 

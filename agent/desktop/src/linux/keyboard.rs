@@ -25,6 +25,7 @@ const ALT: Keysym = 0xffe9;
 const LOAN: Duration = Duration::from_millis(600);
 /// Lets clients hear of a changed layout before its key arrives.
 const RELOAD: Duration = Duration::from_millis(30);
+const PRESS: &str = "press the keys";
 
 #[derive(Default)]
 pub(super) struct Keyboard {
@@ -50,15 +51,17 @@ impl Keyboard {
             codes.push(layout.find(modifier).ok_or_else(missing)?.0);
         }
         codes.push(code);
-        press(x11, &codes).doing("press the keys")
+        press(x11, &codes)
     }
 
-    pub(super) fn character(&self, x11: &Display, character: char) -> Result<()> {
-        let layout = Layout::read(x11)?;
-        match self.key_for(x11, &layout, keysym(Key::Char(character)))? {
+    pub(super) fn character(&self, x11: &Display, character: char) -> crate::Result<()> {
+        let layout = Layout::read(x11).doing("read the keyboard layout")?;
+        let key = self.key_for(x11, &layout, keysym(Key::Char(character)));
+        match key.doing(PRESS)? {
             (code, false) => press(x11, &[code]),
             (code, true) => {
-                let (shift, _) = layout.find(SHIFT).ok_or("the layout has no Shift key")?;
+                let shift = layout.find(SHIFT).ok_or("the layout has no Shift key");
+                let (shift, _) = shift.doing(PRESS)?;
                 press(x11, &[shift, code])
             }
         }
@@ -116,10 +119,24 @@ fn bind(x11: &Display, code: Keycode, symbol: Keysym) -> Result<()> {
     Ok(sent.check()?)
 }
 
+/// A key takes on whatever modifiers are down as it arrives. So the last look at them and the keys
+/// are one step, in which the server attends to no other client.
+fn press(x11: &Display, codes: &[Keycode]) -> crate::Result<()> {
+    let connection = &x11.connection;
+    connection.grab_server().doing(PRESS)?;
+    let sent = state(x11).doing(PRESS).and_then(|before| {
+        if u16::from(before.base_mods) != 0 {
+            return Err(Error::KeysHeld);
+        }
+        press_plainly(x11, &before, codes).doing(PRESS)
+    });
+    let released = connection.ungrab_server().and_then(|_| connection.flush());
+    sent.and(released.doing(PRESS))
+}
+
 /// Presses the keys in order and releases them in reverse. Caps Lock and a second layout would
 /// change what they mean, so both are set aside meanwhile.
-fn press(x11: &Display, codes: &[Keycode]) -> Result<()> {
-    let before = state(x11)?;
+fn press_plainly(x11: &Display, before: &xkb::GetStateReply, codes: &[Keycode]) -> Result<()> {
     let caps = before.locked_mods & ModMask::LOCK;
     let plain = u16::from(caps) == 0 && before.locked_group == xkb::Group::M1;
     let lock = |caps: ModMask, group: xkb::Group| -> Result<()> {
