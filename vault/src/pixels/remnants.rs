@@ -3,6 +3,7 @@
 use super::Line;
 use super::cover::Found;
 use crate::lexicon::dictionary;
+use crate::text::{Source, Text};
 use crate::{Kind, Vault};
 
 /// Shorter endings are common to many words.
@@ -33,13 +34,24 @@ impl Vault {
                 continue;
             }
             let owner = self.entries().position(|(_, kind, name)| {
-                *kind == Kind::Person && name.expose().split(' ').any(|it| it.ends_with(word))
+                let is_kept = || {
+                    let name = Text::new(name.expose(), Source::Exact);
+                    self.is_kept(&name, &name.bytes(0..name.len()), kind)
+                };
+                *kind == Kind::Person
+                    && name.expose().split(' ').any(|it| it.ends_with(word))
+                    && !is_kept()
             });
-            if let Some(owner) = owner {
-                found.spans.insert(
-                    next,
-                    self.span(bytes.start..bytes.start + word.len(), owner),
-                );
+            let bytes = bytes.start..bytes.start + word.len();
+            let is_spared = || {
+                let text = Text::new(line.text.expose(), Source::Exact);
+                let spared = self.detector.spared(&text);
+                (0..text.len())
+                    .map(|at| text.bytes(at..at + 1))
+                    .any(|token| text.original_range(&token) == bytes && spared.covers(&token))
+            };
+            if let Some(owner) = owner.filter(|_| !is_spared()) {
+                found.spans.insert(next, self.span(bytes, owner));
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Values that are found from pixels alone.
 
-use hushgate_vault::Origin;
 use hushgate_vault::pixels::{Frame, Hidden};
+use hushgate_vault::{Detector, Origin, Settings, Vault};
 use image::ImageFormat;
 
 use crate::canvas::{BLACK, Canvas, WHITE, lines, ocr, read, redact, screen, vault};
@@ -196,6 +196,26 @@ fn an_ending_that_the_model_typed_looks_the_same_whether_right_or_wrong() {
     canvas.text(20, 90, "derhaaven");
     let redacted = vault.redact(&mut ocr(), &canvas.frame(), &screen());
     assert_eq!(lines(&redacted.unwrap()), ["derhoeven", "derhaaven"]);
+}
+
+#[test]
+fn an_ending_stays_if_its_name_may_be_read_or_it_is_never_to_be_masked() {
+    let settings = Settings {
+        never: vec!["stiansen".into()],
+        ..Settings::default()
+    };
+    let mut vault = Vault::new(Detector::new(settings).unwrap().into());
+    vault.mask("From: Maria Christiansen", &screen()).unwrap();
+    vault.mask_keeping_names("From: Anna Vanderhoeven").unwrap();
+    let mut canvas = Canvas::new(420, 210);
+    canvas.text(20, 20, "derhoeven");
+    canvas.text(20, 90, "stiansen");
+    canvas.text(20, 160, "ristiansen");
+    let redacted = vault.redact(&mut ocr(), &canvas.frame(), &screen());
+    assert_eq!(
+        lines(&redacted.unwrap()),
+        ["derhoeven", "stiansen", "[PERSON_1]"]
+    );
 }
 
 #[test]
