@@ -12,6 +12,14 @@ const REACH: usize = 6;
 /// How compound words for an id start, after their first letter: "Paspoortnummer", "Steuer-ID".
 const ID_STEMS: [&str; 5] = ["aspoort", "eisepass", "ersonalausweis", "ersonnum", "teuer"];
 
+/// A week of a calendar, or the numbers of a ruler or of pages.
+pub(super) fn counts_up(numbers: &[u32]) -> bool {
+    let steps = numbers
+        .windows(2)
+        .filter(|pair| pair[1].checked_sub(pair[0]) == Some(1));
+    numbers.len() >= 4 && steps.count() * 3 >= (numbers.len() - 1) * 2
+}
+
 /// What the words before a number say that it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Cue {
@@ -182,7 +190,7 @@ impl Digits {
             _ if self.is_timestamp() && cue.is_none()
                 || self.is_years()
                 || self.is_isbn()
-                || self.counts_up() =>
+                || self.is_a_count() =>
             {
                 return None;
             }
@@ -244,9 +252,8 @@ impl Digits {
         }
     }
 
-    /// A week of a calendar, or the numbers of a ruler or of pages.
-    fn counts_up(&self) -> bool {
-        if self.is_deliberate || self.groups.len() < 4 || self.groups.iter().any(|len| *len > 3) {
+    fn is_a_count(&self) -> bool {
+        if self.is_deliberate || self.groups.iter().any(|len| *len > 3) {
             return false;
         }
         let mut end = 0;
@@ -254,8 +261,7 @@ impl Digits {
             end += len;
             self.all.get(end - len..end)?.parse::<u32>().ok()
         }));
-        let steps = numbers.windows(2).filter(|pair| pair[1] == pair[0] + 1);
-        steps.count() * 3 >= (numbers.len() - 1) * 2
+        counts_up(&numbers)
     }
 
     fn is_years(&self) -> bool {

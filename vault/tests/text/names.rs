@@ -39,13 +39,49 @@ fn names_that_are_partly_words_or_initials() {
             "Storage is almost full",
             "She will walk in «PERSON Giles Porter»'s show on Monday",
             "a painting by a man named «PERSON R.J.T. Kessler» hangs there",
+            "The report was signed by «PERSON K L Venkataraman» last year",
+            "We met with «PERSON Sunny Rasmussen» at the fair",
+            "Our mechanic, «PERSON Rusty», found the leak",
+            "«PERSON Hunter» was kind and fixed the door",
+            "Download was cancelled",
+            "Calendar and Reminders can't be opened",
+        ],
+    );
+}
+
+#[test]
+fn a_listed_given_name_is_one_only_among_english_words() {
+    check_with(
+        with_model,
+        &[
+            "we talked to «PERSON hans» about the roof",
+            "det var hans bil som stod där",
+        ],
+    );
+}
+
+#[test]
+fn names_that_are_part_of_an_address_for_mail() {
+    check_with(
+        with_model,
+        &[
+            "«EMAIL Ingrid Halvorsen@NORDKRAFT» wrote on Friday",
+            "Meet «PERSON Marta» @ noon",
+            "\"«PERSON TKR»\" <«EMAIL tkr@example.org»>",
+            "Support <«EMAIL help@example.org»>",
         ],
     );
 }
 
 #[test]
 fn a_week_of_a_months_grid_is_no_address() {
-    check_with(with_model, &["3 4 5 6 7 8 9 «PERSON Kristiansen»"]);
+    check_with(
+        with_model,
+        &[
+            "3 4 5 6 7 8 9 «PERSON Kristiansen»",
+            "«ADDRESS Rruga Myslym Shyri 47, Tirana» 1 2 3 4 5",
+        ],
+    );
 }
 
 #[test]

@@ -1,17 +1,17 @@
 //! Addresses in any form or language, from the model's scores.
 
-use std::ops::Range;
-
 use crate::Kind;
+use crate::detect::digits::counts_up;
 use crate::detect::model::Scores;
 use crate::detect::{Finding, Rank, Scan};
-use crate::text::Text;
+use crate::text::{Text, before};
 
 /// The probability that one token of an address needs, and that each of the others does.
 const SURE: f32 = 0.6;
 const LIKELY: f32 = 0.25;
 /// The most marks between two words of an address: `., `.
 const MOST_MARKS: usize = 3;
+const WEEK: usize = 7;
 
 pub(in crate::detect) fn find(scan: &mut Scan, scores: &Scores) {
     let text = scan.text;
@@ -20,7 +20,9 @@ pub(in crate::detect) fn find(scan: &mut Scan, scores: &Scores) {
         let belongs = |index: usize| {
             text.at(index).is_alphanumeric()
                 && (scan.is_address(index)
-                    || scan.is_free(index) && scores.address(index) >= LIKELY)
+                    || scan.is_free(index)
+                        && scores.address(index) >= LIKELY
+                        && !is_counted(text, index))
         };
         if !belongs(start) {
             start += 1;
@@ -46,7 +48,6 @@ pub(in crate::detect) fn find(scan: &mut Scan, scores: &Scores) {
         // A town alone is nobody's address.
         if any(&|at| text.at(at).has_digit())
             && has_name
-            && !any(&|at| counts_up(text, at..end))
             && any(&|at| scores.is_open(at) && scores.address(at) >= SURE)
         {
             scan.push(Finding::new(
@@ -59,13 +60,16 @@ pub(in crate::detect) fn find(scan: &mut Scan, scores: &Scores) {
     }
 }
 
-/// Whether these tokens open with days of a month's grid, which a word beside it can't make a street.
-fn counts_up(text: &Text, tokens: Range<usize>) -> bool {
+/// A day of a month's grid, or a page's number in a row of them, which no word makes a house number.
+fn is_counted(text: &Text, index: usize) -> bool {
     let number = |at: usize| text.word(at).parse::<u32>().ok();
-    let follows = |at: usize| {
-        number(at)
-            .zip(number(at + 1))
-            .is_some_and(|(day, next)| next.checked_sub(day) == Some(1))
-    };
-    tokens.len() > 3 && (tokens.start..tokens.start + 3).all(follows)
+    let steps = |at: usize| number(at).is_some_and(|it| it.checked_add(1) == number(at + 1));
+    if !steps(index) && !steps(before(index, 1)) {
+        return false;
+    }
+    let earlier = (1..WEEK).map_while(|back| number(before(index, back)));
+    let mut row = Vec::from_iter(earlier);
+    row.reverse();
+    row.extend((index..index + WEEK).map_while(number));
+    counts_up(&row)
 }

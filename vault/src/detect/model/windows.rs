@@ -95,7 +95,10 @@ fn is_open(text: &Text, index: usize, in_code: bool) -> bool {
     let stands_out = token.shape == Shape::Title
         && token.gap == Gap::Space
         && !token.class.has(Class::ORDINARY)
-        && text.at(previous).shape == Shape::Lower
+        && text
+            .at(before(index, 1 + usize::from(text.is_mark(previous, ","))))
+            .shape
+            == Shape::Lower
         && !text.is(
             previous,
             &[
@@ -104,7 +107,10 @@ fn is_open(text: &Text, index: usize, in_code: bool) -> bool {
         );
     // A thing would have an article: "Barb has left".
     let is_a_subject = token.shape == Shape::Title
-        && !token.class.has(Class::ORDINARY)
+        && !token
+            .class
+            .has(Class::FUNCTION | Class::MONTH | Class::NUMBER)
+        && (!token.class.has(Class::ORDINARY) || text.starts_sentence(index))
         && text.at(index + 1).gap == Gap::Space
         && text.is(
             index + 1,

@@ -20,6 +20,8 @@ const POSSIBLE: f32 = 0.03;
 const CLEAR: f32 = 0.4;
 /// The same for a comma, a line break or a change of letter case inside a name.
 const SURE: f32 = 0.6;
+/// The tokens on each side of a word that tell its language.
+const NEAR: usize = 6;
 
 pub(super) fn is_name(
     text: &Text,
@@ -47,7 +49,17 @@ pub(super) fn is_name(
         (false, true) if is_a_pair && scores.person(index + 1) >= POSSIBLE => SUSPECT / 2.0,
         (false, true) => SUSPECT,
     };
-    scores.is_open(index) && share >= least || share >= POSSIBLE && is_worded()
+    // The list's "hans" and "tom" are plain words in Swedish, but nothing else in English.
+    let is_listed = || text.has(index, Class::GIVEN) && is_among_english(text, index);
+    scores.is_open(index) && share >= least || (share >= POSSIBLE || is_listed()) && is_worded()
+}
+
+/// Whether most words near `index` are English. Only there does a word stand out by being in no dictionary.
+fn is_among_english(text: &Text, index: usize) -> bool {
+    let near = (index.saturating_sub(NEAR)..=index + NEAR)
+        .filter(|at| *at != index && text.at(*at).is_word());
+    let english = near.clone().filter(|at| text.is_plain_word(*at)).count();
+    english >= 2 && english * 5 >= near.count() * 3
 }
 
 /// Whether the two words from `index` fill a cell or a row, or own something. Few pairs but names do.
@@ -78,6 +90,14 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
                 && !token.class.has(Class::FUNCTION) =>
             {
                 SUSPECT / 2.0
+            }
+            // A given name that is also a word, with a capital that no full stop explains.
+            true if token.shape == Shape::Title
+                && at + 1 == index
+                && !text.starts_sentence(at)
+                && !token.class.has(Class::FUNCTION) =>
+            {
+                SUSPECT
             }
             _ if token.class.has(Class::PARTICLE) => CLEAR,
             // A surname that was typed without its capital.
@@ -110,13 +130,14 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
     let mut start = index;
     while index - start < MAX_NAME_TOKENS && text.at(start).gap <= Gap::Space {
         let previous = before(start, 1 + usize::from(is_link(before(start, 1))));
-        // The first of "W.H.S." may lie outside what the model read.
-        let is_in_initials = text.joins(previous + 1, ".")
-            && [previous, start]
-                .iter()
-                .all(|at| text.at(*at).len() == 1 && text.at(*at).is_capitalised())
+        // One letter tells the model little, and the first of "W.H.S." may lie outside what it read.
+        let is_initial = text.at(previous).len() == 1
+            && text.at(previous).is_capitalised()
+            && text.at(start).is_capitalised()
+            && (previous + 1 < start || !text.is(previous, &["a", "i"]))
+            && (!text.glued(previous) || text.is_mark(before(previous, 1), ".(\""))
             && scan.is_free(previous);
-        if !is_part(previous) && !is_in_initials {
+        if !is_part(previous) && !is_initial {
             break;
         }
         start = previous;

@@ -102,7 +102,7 @@ fn by_context(scan: &Scan, index: usize) -> bool {
                 ],
             );
     !is_word
-        && (heads_address && end > index + 1
+        && (heads_address && (end > index + 1 || !text.is_plain_word(index))
             || token.shape == Shape::Title && greeted && !text.is_plain_word(index)
             || ends_field
                 && signed
