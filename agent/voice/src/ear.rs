@@ -59,6 +59,8 @@ pub struct Heard {
     pub words: String,
     /// False where Whisper was guessing, as at a cough.
     pub sure: bool,
+    /// Whether the loudest word of a scrap sounds like "stop" by itself, whatever the transcript has.
+    pub stresses_stop: bool,
 }
 
 /// Turns a [`crate::Segmenter`]'s cuts into words.
@@ -101,7 +103,7 @@ impl Ear {
         };
         match (focus(phrase.began..phrase.ended), utterance) {
             (Focus::Stop, _) => {
-                let words = self.transcriber.transcribe(&phrase.audio, Expect::Stop)?;
+                let words = self.transcriber.scrap(&phrase.audio)?;
                 Ok(self.heard(phrase.began..phrase.ended, Kind::Scrap, vec![words]))
             }
             (Focus::StopOrName, _) => self.interrupt(phrase),
@@ -113,7 +115,7 @@ impl Ear {
     }
 
     fn interrupt(&mut self, phrase: Phrase) -> Result<Option<Heard>, Error> {
-        let mut words = self.transcriber.transcribe(&phrase.audio, Expect::Stop)?;
+        let mut words = self.transcriber.scrap(&phrase.audio)?;
         if !words.named && !words.text.is_empty() && !words.text.to_lowercase().contains("stop") {
             words = Some(
                 self.transcriber
@@ -241,6 +243,7 @@ impl Ear {
             named,
             words: words.to_owned(),
             sure: parts.iter().all(|part| part.sure),
+            stresses_stop: parts.iter().any(|part| part.stresses_stop),
             text: text.clone(),
         })
     }
@@ -256,6 +259,7 @@ impl Utterance {
             text: String::new(),
             words: String::new(),
             sure: false,
+            stresses_stop: false,
         }
     }
 }

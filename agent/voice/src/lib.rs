@@ -40,6 +40,7 @@ pub use segmenter::{Cut, Pace, Phrase, Segmenter};
 pub use sound::Sound;
 pub use speakable::Speakable;
 pub use speaker::{Speaker, Voice, check_speech_output};
+pub use transcriber::sounds_like_stop;
 pub use wake::WakeName;
 pub use wav::Wav;
 pub use whisper::{Whisper, convert_weights};

@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use whisper_rs::WhisperTokenId as Token;
 
+use crate::sound::without_notes;
 use crate::whisper::{Reading, Transcript};
 use crate::{Error, RATE, WakeName, Whisper};
 
@@ -28,6 +29,10 @@ const LONE_MARGIN: f32 = 6.0;
 const LONE_FLOOR: f32 = -9.0;
 /// Whisper is unsure of a chime and of what is left of an echo, and gives "stop" up to -5 there.
 const STOP_FLOOR: f32 = -4.0;
+/// A stressed vowel, and how much of its word lies before and after its start.
+const VOWEL: usize = RATE / 5;
+const BEFORE_VOWEL: usize = RATE / 4;
+const FROM_VOWEL: usize = RATE * 2 / 5;
 
 const SURE_CONFIDENCE: f32 = -1.4;
 const SURE_NO_SPEECH: f32 = 0.6;
@@ -72,6 +77,8 @@ pub(crate) struct Words {
     pub(crate) sure: bool,
     /// Whisper did not get to the end.
     pub(crate) cut_off: bool,
+    /// The loudest word of a scrap, heard by itself, is "stop".
+    pub(crate) stresses_stop: bool,
 }
 
 pub(crate) struct Transcriber {
@@ -120,6 +127,24 @@ impl Transcriber {
         &self.name
     }
 
+    /// Transcribes a scrap, in which the user's "stop" may lie among the assistant's own sounds.
+    pub(crate) fn scrap(&mut self, heard: &[f32]) -> Result<Words, Error> {
+        let audio = without_notes(heard);
+        let mut words = self.transcribe(&audio, Expect::Stop)?;
+        // Whisper bends a word to fit the echo around it: to "start" from "stop", and the other way.
+        let text = words.text.to_lowercase();
+        let mut written = text.split(|it: char| !it.is_alphanumeric());
+        if text != "stop." && written.any(sounds_like_stop) {
+            let mut reading = self
+                .whisper
+                .read(loudest_word(&audio), ROOM[0], &self.hint)?;
+            let alone = reading.write(&[], OPENING_TOKENS)?;
+            let stop = std::slice::from_ref(&self.stop);
+            words.stresses_stop = rival(&mut reading, &alone, stop, Setting::Scrap)?.is_some();
+        }
+        Ok(words)
+    }
+
     /// Transcribes up to 28 s.
     pub(crate) fn transcribe(&mut self, audio: &[f32], expect: Expect) -> Result<Words, Error> {
         // Fast dictation of digits and commas comes to about eight tokens a second.
@@ -142,6 +167,8 @@ impl Transcriber {
             let spelt_out = self.name.strip(&clean(&transcript.text())).is_some();
             let opening = match expect {
                 _ if spelt_out => None,
+                // A sentence that Whisper can't make out is an echo, and any word would fit its start.
+                Expect::Stop if clean(&transcript.text()).split(' ').count() > 2 => None,
                 Expect::Stop => rival(
                     &mut reading,
                     &transcript,
@@ -175,6 +202,7 @@ impl Transcriber {
                     && reading.no_speech < SURE_NO_SPEECH,
                 cut_off: !transcript.whole && !is_bare,
                 text,
+                stresses_stop: false,
             };
             if expect == Expect::Stop || is_bare || !(words.cut_off || starts_over(&words.text)) {
                 break;
@@ -182,6 +210,19 @@ impl Transcriber {
         }
         Ok(words)
     }
+}
+
+/// Whether Whisper may take this word, in lower case, and "stop" for each other.
+pub fn sounds_like_stop(word: &str) -> bool {
+    word.starts_with("sto") || word.starts_with("sta")
+}
+
+fn loudest_word(audio: &[f32]) -> &[f32] {
+    let power = |at: &usize| -> f32 { audio[*at..].iter().take(VOWEL).map(|it| it * it).sum() };
+    let starts = (0..audio.len()).step_by(VOWEL / 4);
+    let vowel = starts.max_by(|one, two| power(one).total_cmp(&power(two)));
+    let vowel = vowel.unwrap_or(0);
+    &audio[vowel.saturating_sub(BEFORE_VOWEL)..audio.len().min(vowel + FROM_VOWEL)]
 }
 
 /// The first of `openings` that explains the audio about as well as Whisper's own words do.
@@ -280,6 +321,18 @@ mod tests {
     fn a_stop_over_the_voice_is_heard_but_none_is_read_into_a_chime() {
         assert!(is_contender(-2.9, -1.1, Setting::Scrap));
         assert!(!is_contender(-5.6, -3.2, Setting::Scrap));
+    }
+
+    #[test]
+    fn the_loudest_word_is_cut_out_whole_wherever_it_lies() {
+        let word = vec![0.5; RATE / 4];
+        for (before, after) in [(0, 2 * RATE), (RATE + 123, RATE), (2 * RATE, 0), (0, 0)] {
+            let audio = [vec![0.1; before], word.clone(), vec![0.1; after]].concat();
+            let cut = loudest_word(&audio);
+            assert_eq!(cut.iter().filter(|it| **it == 0.5).count(), word.len());
+            assert!(cut.len() < RATE * 2 / 3);
+        }
+        assert!(loudest_word(&[]).is_empty());
     }
 
     #[test]

@@ -274,7 +274,15 @@ impl Dialogue {
     /// Sound from while the assistant was speaking or working.
     fn hear_scrap(&mut self, heard: &Heard) {
         let over_speech = self.speaking.is_some() || heard.span.start < self.quiet_since;
-        if words::holds_stop(&heard.text, if over_speech { &self.own_words } else { "" }) {
+        let own = if over_speech { &self.own_words } else { "" };
+        let holds_stop = words::holds_stop(&heard.text, own);
+        // What is left of an echo is heard as all sorts of words, so among them a "stop" must stand out.
+        let is_in_echo = over_speech && !heard.named && !words::is_stop(&heard.words);
+        let is_stop = match is_in_echo {
+            true => heard.stresses_stop && (holds_stop || words::holds_bent_stop(&heard.text, own)),
+            false => holds_stop,
+        };
+        if is_stop {
             self.stop();
         } else if self.question.is_some() {
             self.hear_early_answer(heard);

@@ -9,6 +9,7 @@ struct Scene {
     now: Duration,
     playing: Vec<u64>,
     mixer_works: bool,
+    stresses_stop: bool,
 }
 
 fn id() -> QuestionId {
@@ -38,6 +39,7 @@ impl Scene {
             now: Duration::from_secs(100),
             playing: Vec::new(),
             mixer_works: true,
+            stresses_stop: false,
         }
     }
 
@@ -136,6 +138,7 @@ impl Scene {
             named: request.is_some(),
             words: request.unwrap_or(text).into(),
             sure,
+            stresses_stop: self.stresses_stop,
         }))
     }
 }
@@ -210,10 +213,28 @@ fn the_rest_of_a_sentence_begun_over_the_reply_is_no_follow_up() {
 }
 
 #[test]
+fn among_the_words_of_an_echo_a_stop_counts_only_if_it_stands_out() {
+    for (scrap, stresses_stop, orders) in [
+        ("I'll stop that out, this can be undone", false, ""),
+        ("This can be undone. Stop!", true, "stop | hush"),
+        ("This can start be undone", true, "stop | hush"),
+        ("This can start be undone", false, ""),
+        ("in stocks now, this can", true, ""),
+        ("Please stop talking", false, "stop | hush"),
+        ("Jarvis, stop reading it out", false, "stop | hush"),
+    ] {
+        let mut scene = Scene::replying("It is not in stock now. This can be undone.");
+        scene.stresses_stop = stresses_stop;
+        assert_eq!(scene.say(scrap), orders, "{scrap}");
+    }
+}
+
+#[test]
 fn only_stop_and_the_name_are_heard_while_the_assistant_speaks() {
     let mut scene = Scene::replying("The bus stop is near.");
     assert_eq!(scene.dialogue.pace(), Pace::Quick);
     assert_eq!(scene.say("Open Notes"), "");
+    scene.stresses_stop = true;
     assert_eq!(scene.say("bus stop is"), "");
     assert_eq!(scene.say("near. Stop!"), "stop | hush");
     scene.fall_quiet();

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use hushgate_voice::sounds_like_stop;
 use regex::Regex;
 
 const AROUND_STOP: &[&str] = &[
@@ -74,7 +75,7 @@ pub(super) fn holds_stop(scrap: &str, own: &str) -> bool {
         (before.cloned(), words.get(at + 1).cloned())
     };
     let own_stops: Vec<_> = (0..own.len())
-        .filter(|&at| own[at].starts_with("stop"))
+        .filter(|&at| sounds_like_stop(&own[at]))
         .map(|at| around(&own, at))
         .collect();
     (0..heard.len())
@@ -88,6 +89,14 @@ pub(super) fn holds_stop(scrap: &str, own: &str) -> bool {
             });
             !is_echo && before.as_deref() != Some("don't")
         })
+}
+
+/// Whether a scrap has a word that Whisper may have written for "stop", and the assistant did not say.
+pub(super) fn holds_bent_stop(scrap: &str, own: &str) -> bool {
+    let own = words(own);
+    let is_own = |word: &str| own.iter().any(|it| it.get(..4) == word.get(..4));
+    let is_bent = |word: &String| sounds_like_stop(word) && word != "stop" && !is_own(word);
+    words(scrap).iter().any(is_bent)
 }
 
 pub(super) fn holds(text: &str, phrase: &str) -> bool {
@@ -178,6 +187,7 @@ mod tests {
         assert!(holds_stop("Elm Street. Stop! Four minutes", own));
         assert!(holds_stop("Stop.", own));
         assert!(!holds_stop("Stop.", "Stopped."));
+        assert!(!holds_stop("A stop market rose", "The stock market rose."));
         assert!(!holds_stop("Don't stop.", ""));
         assert!(!holds_stop("A stopwatch", ""));
     }
