@@ -274,15 +274,7 @@ impl Dialogue {
     /// Sound from while the assistant was speaking or working.
     fn hear_scrap(&mut self, heard: &Heard) {
         let over_speech = self.speaking.is_some() || heard.span.start < self.quiet_since;
-        let own = if over_speech { &self.own_words } else { "" };
-        let holds_stop = words::holds_stop(&heard.text, own);
-        // What is left of an echo is heard as all sorts of words, so among them a "stop" must stand out.
-        let is_in_echo = over_speech && !heard.named && !words::is_stop(&heard.words);
-        let is_stop = match is_in_echo {
-            true => heard.stresses_stop && (holds_stop || words::holds_bent_stop(&heard.text, own)),
-            false => holds_stop,
-        };
-        if is_stop {
+        if self.is_a_stop(heard, over_speech) {
             self.stop();
         } else if self.question.is_some() {
             self.hear_early_answer(heard);
@@ -301,6 +293,21 @@ impl Dialogue {
             self.withdraw_invitation();
         } else if self.busy && heard.named && !over_speech {
             self.play(Turn::new(None, Speakable::exact("I am still working.")));
+        }
+    }
+
+    /// What is left of an echo is heard as all sorts of words, and now and then as "stop".
+    fn is_a_stop(&self, scrap: &Heard, over_speech: bool) -> bool {
+        let own = if over_speech { &self.own_words } else { "" };
+        let holds_stop = words::holds_stop(&scrap.text, own);
+        let is_plain = scrap.named || words::is_stop(&scrap.words);
+        if over_speech && self.question.is_some() {
+            // Nothing is being done, so a missed stop costs only a word. A false one costs the task.
+            holds_stop && is_plain && scrap.sure
+        } else if over_speech && !is_plain {
+            scrap.stresses_stop && (holds_stop || words::holds_bent_stop(&scrap.text, own))
+        } else {
+            holds_stop
         }
     }
 

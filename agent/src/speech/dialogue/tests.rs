@@ -230,6 +230,20 @@ fn among_the_words_of_an_echo_a_stop_counts_only_if_it_stands_out() {
 }
 
 #[test]
+fn over_a_question_only_a_plain_and_sure_stop_ends_the_task() {
+    for (scrap, sure, orders) in [
+        ("Send it. Stop to Ana", true, ""),
+        ("Stop.", false, ""),
+        ("Stop.", true, "stop | hush"),
+    ] {
+        let mut scene = Scene::new();
+        scene.feed(Input::Asked(asking(true, None)));
+        scene.stresses_stop = true;
+        assert_eq!(scene.say_from(scene.now, scrap, sure), orders, "{scrap}");
+    }
+}
+
+#[test]
 fn only_stop_and_the_name_are_heard_while_the_assistant_speaks() {
     let mut scene = Scene::replying("The bus stop is near.");
     assert_eq!(scene.dialogue.pace(), Pace::Quick);
