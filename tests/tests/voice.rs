@@ -192,8 +192,16 @@ fn a_yes_from_the_loudspeaker_approves_nothing() {
     room.hears("A plain yes is not enough");
     assert!(file.exists());
 
-    room.lull();
-    room.say(&format!("Yes, {word}."));
+    // The word is random, and Whisper may miss it. Asked again, a person says it another way.
+    for answer in [format!("Yes, {word}."), format!("{word}.")] {
+        room.lull();
+        let before = room.spoken();
+        room.say(&answer);
+        eventually("a response", || (room.spoken() != before).then_some(()));
+        if !file.exists() {
+            break;
+        }
+    }
     room.hears("It is gone.");
     assert!(!file.exists());
     assert_eq!(answers(&product), ["approved voice"]);
