@@ -33,13 +33,20 @@ impl Vault {
             {
                 continue;
             }
+            // The edge may run through the first letter, which is then misread.
+            let rest = word.split_at(word.ceil_char_boundary(1)).1;
+            let ending = if rest.chars().count() >= FEWEST_LETTERS {
+                rest
+            } else {
+                word
+            };
             let owner = self.entries().position(|(_, kind, name)| {
                 let is_kept = || {
                     let name = Text::new(name.expose(), Source::Exact);
                     self.is_kept(&name, &name.bytes(0..name.len()), kind)
                 };
                 *kind == Kind::Person
-                    && name.expose().split(' ').any(|it| it.ends_with(word))
+                    && name.expose().split(' ').any(|it| it.ends_with(ending))
                     && !is_kept()
             });
             let bytes = bytes.start..bytes.start + word.len();

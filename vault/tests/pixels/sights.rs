@@ -75,6 +75,32 @@ fn avatars_are_covered_and_icons_are_not() {
 }
 
 #[test]
+fn an_avatar_that_is_cut_off_on_any_side_is_covered() {
+    let (mut canvas, small) = (Canvas::new(480, 200), portrait(48));
+    let cuts = [
+        [0, 0, 48, 20],
+        [0, 26, 48, 22],
+        [0, 0, 14, 48],
+        [30, 0, 18, 48],
+    ];
+    let discs = [20, 130, 240, 350].map(|x| PixelRect::new(x, 20, 48, 48));
+    for (disc, [x, y, width, height]) in discs.into_iter().zip(cuts) {
+        draw_disc(&mut canvas, disc, |x, y| *small.get_pixel(x, y));
+        canvas.fill([disc.x + x, disc.y + y, width, height], WHITE);
+    }
+    // The top of a toolbar, too short on each side to count as a rule.
+    canvas.fill([112, 46, 90, 1], [150, 150, 150]);
+    canvas.text(20, 140, "Recent payments");
+    let redacted = canvas.redact();
+    let is_bare = |at: &(u32, u32)| !redacted.boxes().iter().any(|it| it.rect.contains(*at));
+    let showing = discs.map(|disc| {
+        let drawn = pixels(disc).filter(|(x, y)| canvas.image.get_pixel(*x, *y).0[..3] != WHITE);
+        drawn.filter(is_bare).count()
+    });
+    assert_eq!(showing, [0; 4]);
+}
+
+#[test]
 fn barcodes_are_covered_whatever_their_kind() {
     const TICKET: &str = "M1ROTH/DANA E7XK2P LHRJFKBA 0117 214Y031F0042 100";
     for (symbology, data, turn) in [

@@ -199,6 +199,16 @@ fn an_ending_that_the_model_typed_looks_the_same_whether_right_or_wrong() {
 }
 
 #[test]
+fn an_ending_is_covered_though_its_first_letter_is_misread() {
+    let mut vault = vault();
+    vault.mask("From: Maria Vanderhoeven", &screen()).unwrap();
+    let mut canvas = Canvas::new(420, 70);
+    canvas.text(20, 20, "ierhoeven");
+    let redacted = vault.redact(&mut ocr(), &canvas.frame(), &screen());
+    assert_eq!(lines(&redacted.unwrap()), ["[PERSON_1]"]);
+}
+
+#[test]
 fn an_ending_stays_if_its_name_may_be_read_or_it_is_never_to_be_masked() {
     let settings = Settings {
         never: vec!["stiansen".into()],
@@ -216,6 +226,24 @@ fn an_ending_stays_if_its_name_may_be_read_or_it_is_never_to_be_masked() {
         lines(&redacted.unwrap()),
         ["derhoeven", "stiansen", "[PERSON_1]"]
     );
+}
+
+#[test]
+fn a_number_that_is_cut_short_is_known_by_its_key() {
+    let mut canvas = Canvas::new(420, 440);
+    let rows = [
+        "T: 617-555-0142",
+        "T: 212-55",
+        "Phone: 303-555",
+        "Qty: 415-55",
+        "T: 12 left",
+        "Mobile: 1200",
+    ];
+    for (row, y) in rows.into_iter().zip((20..).step_by(70)) {
+        canvas.text(20, y, row);
+    }
+    let wanted = ["T: [PHONE_1]", "T: [NUMBER_1]", "Phone: [NUMBER_2]"];
+    assert_eq!(lines(&canvas.redact()), [&wanted, &rows[3..]].concat());
 }
 
 #[test]
