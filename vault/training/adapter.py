@@ -93,11 +93,18 @@ def forward(base: Weights, adapter: Weights, recipe: Recipe, pieces: Tensor) -> 
     return functional.linear(hidden, adapter["classifier.weight"], adapter["classifier.bias"])
 
 
-def train(folder: Path, recipe: Recipe, steps: list[Tensor], out: Path) -> None:
+def reopened(file: Path) -> Weights:
+    scaled = {name: it.float() / (SCALE if name.endswith(".up") else 1) for name, it in load_file(file).items()}
+    return {name: tensor.requires_grad_() for name, tensor in scaled.items()}
+
+
+def train(folder: Path, recipe: Recipe, steps: list[Tensor], out: Path, start: Path | None = None) -> None:
+    """`start` is an adapter to carry on from."""
     base = load_file(folder / "model.safetensors")
     for name in [it for it in base if HALVES and it.startswith("encoder.") and "LayerNorm" not in it]:
         base[name] = base[name].bfloat16()
-    adapter, began, losses = new_adapter(base, recipe), time.monotonic(), []
+    adapter = reopened(start) if start else new_adapter(base, recipe)
+    began, losses = time.monotonic(), []
     optimiser = torch.optim.AdamW(adapter.values(), weight_decay=0.01, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, recipe.peak_rate, total_steps=len(steps), pct_start=0.08, anneal_strategy="linear"

@@ -7,12 +7,15 @@ from pathlib import Path
 
 import polib
 from invented import any_name, chance
-from marked import Label, Marked, plain, recase
+from marked import Label, Marked, plain, recase, spelt
 
-KINDS = {"PERSON": Label.PERSON, "ADDRESS": Label.ADDRESS, "EMAIL": Label.EITHER}
+KINDS = {"PERSON": Label.PERSON, "ADDRESS": Label.ADDRESS, "EMAIL": Label.EITHER, "UNSURE": Label.EITHER}
 LANGUAGES = "de de de sv sv ru ru fr fr es es it it pt_BR nl pl zh_CN zh_TW ja ko tr cs fi da uk"
 # Lines that may credit someone.
 CREDITS = re.compile(r"@\w+\.|©|(?i:copyright|author|written by|translator|thanks|contributed)")
+POSTAL = re.compile(
+    r"\d .*\b(St|Street|Ave|Avenue|Rd|Road|Dr|Drive|Blvd)\b|(Suite|Box) \d|[A-Za-z],? \d{5}\b"
+)
 
 
 def labelled(file: Path, other: Label) -> list[Marked]:
@@ -54,6 +57,13 @@ def sentences(file: Path) -> list[Marked]:
         chosen += [renamed(it) for it in named if chance(share * 1.5)]
         chosen += [recase(it, str.lower) for it in chosen if chance(share / 2)]
     return chosen
+
+
+def taught(file: Path) -> list[Marked]:
+    """What teach.py labelled. Its models know no addresses, so texts with one are left out."""
+    examples = [it for it in labelled(file, Label.PLAIN) if not POSTAL.search(spelt(it))]
+    examples += [renamed(it) for it in examples if has_value(it) and chance(0.3)]
+    return examples + [recase(it, str.lower) for it in examples if chance(0.15)]
 
 
 def commands(file: Path) -> list[Marked]:

@@ -24,6 +24,10 @@ def plain(text: str) -> Marked:
     return [(text, Label.PLAIN)]
 
 
+def spelt(marked: Marked) -> str:
+    return "".join(text for text, _ in marked)
+
+
 def fill(template: str, slots: Slots) -> Marked:
     """Puts a new value in each `‹slot›`."""
     parts = enumerate(re.split(r"‹(\w+)›", template))

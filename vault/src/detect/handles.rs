@@ -5,13 +5,15 @@ use std::ops::Range;
 use super::model::Scores;
 use super::{Finding, Rank, Scan};
 use crate::Kind;
-use crate::lexicon::Class;
+use crate::lexicon::{Class, dictionary};
 use crate::name_words::is_file_ending;
 use crate::text::{Gap, Shape, Text, before};
 
 /// The model's probability that makes a handle of a word, and that does so after an at sign.
 const SURE: f32 = 0.7;
 const POSSIBLE: f32 = 0.1;
+/// The same for a word that is made of someone's name.
+const NAMED: f32 = 0.01;
 const MAX_TOKENS: usize = 12;
 const NOBODY: &[&str] = &[
     "root",
@@ -44,10 +46,7 @@ pub(super) fn find(scan: &mut Scan, scores: &Scores) {
                 mention(text, scores, index + 1).map(|tokens| (tokens, Kind::Person))
             }
             Shape::Mark(b'/' | b'\\') => in_path(text, index).map(|tokens| (tokens, Kind::Person)),
-            _ if scores.is_open(index)
-                && scores.handle(index) > scores.person(index)
-                && scores.handle(index) + scores.person(index) >= SURE =>
-            {
+            _ if scores.is_open(index) && is_scored(text, scores, index) => {
                 Some((whole(text, index), Kind::Person))
             }
             _ => None,
@@ -58,6 +57,15 @@ pub(super) fn find(scan: &mut Scan, scores: &Scores) {
             scan.push(Finding::new(text.bytes(tokens), kind, Rank::Guess));
         }
     }
+}
+
+fn is_scored(text: &Text, scores: &Scores, index: usize) -> bool {
+    let (handle, person) = (scores.handle(index), scores.person(index));
+    // A name with a number after it, as in `austen48`.
+    let word = text.word(index);
+    let name = word.trim_end_matches(|it: char| it.is_ascii_digit());
+    let is_numbered = name.len() >= 4 && name.len() < word.len() && dictionary::has_name(name);
+    handle > person && handle + person >= SURE || is_numbered && handle + person >= NAMED
 }
 
 /// The word at `index`, with those that dots, dashes and underscores join to it.

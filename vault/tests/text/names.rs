@@ -61,6 +61,37 @@ fn a_listed_given_name_is_one_only_among_english_words() {
 }
 
 #[test]
+fn rare_names_with_little_around_them() {
+    check_with(
+        with_model,
+        &[
+            "«PERSON Torbjorn»,\n\nThe figures are in the second tab.",
+            "She finished just behind «PERSON Zaitseva» in the last lap",
+            "not sure why «PERSON oluwaseun» would say that",
+            "It was written by «PERSON Lena \"Sparks\" Moreau» in the spring",
+            "The minutes were read by «PERSON Samira al-Khoury» on Monday",
+        ],
+    );
+}
+
+#[test]
+fn initials_that_sign_a_message() {
+    check_with(
+        with_model,
+        &[
+            "The pump is fixed and the bill is in the post.\n\n-«PERSON K»",
+            "The pump is fixed and the bill is in the post.\n\n«PERSON RT»\n\n> Is it fixed?",
+            "Can you let me know by Friday?\n- «PERSON Jb»",
+            "See you all at the station at nine.\n«PERSON J.P.»",
+            "The file could not be saved.\nOK",
+            "Do you want to keep the changes?\nNo",
+            "Which of these is the right answer?\nA\nB\nC",
+            "Size\nGB",
+        ],
+    );
+}
+
+#[test]
 fn names_that_are_part_of_an_address_for_mail() {
     check_with(
         with_model,
@@ -110,6 +141,8 @@ fn names_in_other_languages_and_scripts() {
         with_model,
         &[
             "Morgen besucht «PERSON Wiebke Thalheim» die neue Werkstatt.",
+            "«PERSON Nyströms» bror kommer i morgon.",
+            "Nära 40 procent av dem svarade i slutet av år 2020.",
             "«PERSON Ekströms» dotter kommer i morgon.",
             "Договор подписал «PERSON Аркадий Лебединский».",
             "明天「«PERSON 陈思远»」来开会。",
@@ -137,6 +170,8 @@ fn names_as_mail_has_them() {
             "Call when you have a minute.  - «PERSON Bill»",
             "«PERSON Thuy Le»",
             "«PERSON Jens Sale»",
+            "«PERSON Sven Trust»",
+            "«PERSON Nadia Fenwick»\nRed\nOrange\nYellow\nGreen\nBlue",
             "Mark as Junk\nMark All as Read\nSun Mon Tue",
         ],
     );
@@ -147,9 +182,12 @@ fn addresses_and_handles_that_no_pattern_knows() {
     check_with(
         with_model,
         &[
+            "Il habite au «ADDRESS 12 av de la Marne».",
             "Post it to «ADDRESS Jalan Melati 14, Sukajadi, 40162 Bandung», please.",
             "«ADDRESS Tverskaya Street, 7\nMoscow\n125009»",
             "Мы живём здесь: «ADDRESS ул. Садовая, 12».",
+            "U: «PERSON Dorian52» · E: «EMAIL d@example.org»",
+            "ubuntu22 and python311 on arm64",
             "«PERSON dkowalski88» commented 3 days ago",
             "thanks @«PERSON pixel_moth» for the patch",
             "Add `Debug` for `Frame`. By [@«PERSON rvolkert»].",

@@ -59,6 +59,16 @@ impl Reader<'_> {
         })
     }
 
+    /// Among words in lower case, "av" is Swedish or Norwegian, and no avenue.
+    fn means_of(&self, index: usize) -> bool {
+        let text = self.text;
+        let mut around = (index + 1..index + 4).chain([before(index, 1)]);
+        text.is(index, &["av"])
+            && text.at(index + 1).is_alphanumeric()
+            && text.at(index + 1).gap == Gap::Space
+            && !around.any(|at| text.at(at).is_capitalised())
+    }
+
     /// `42 Wallaby Way`.
     fn name_then_street_word(&self, number: usize, name: usize) -> Option<Range<usize>> {
         let text = self.text;
@@ -75,7 +85,7 @@ impl Reader<'_> {
                 && capitalised
                 && end.is_none()
                 && index > name;
-            if !self.is_near(index) && !wraps || !self.scan.is_free(index) {
+            if !self.is_near(index) && !wraps || !self.scan.is_free(index) || self.means_of(index) {
                 break;
             }
             let is_named = index > name || text.is(index, &["broadway"]);
@@ -131,7 +141,8 @@ impl Reader<'_> {
         let mut start = None;
         let mut prefix = None;
         for index in (last.saturating_sub(MAX_NAME)..=last).rev() {
-            let is_prefix = text.has(index, Class::STREET_PREFIX) && index < last;
+            let is_prefix =
+                text.has(index, Class::STREET_PREFIX) && index < last && !self.means_of(index);
             if self.is_name(index, false)
                 || self.is_name(index, true)
                     && (is_prefix || start.is_none_or(|start| text.at(start).shape == Shape::Lower))
@@ -207,7 +218,7 @@ impl Reader<'_> {
     fn number_then_name(&self, number: usize, after: usize) -> Option<Range<usize>> {
         let text = self.text;
         let name = after + usize::from(text.is_mark(after, ","));
-        let has_prefix = text.has(name, Class::STREET_PREFIX);
+        let has_prefix = text.has(name, Class::STREET_PREFIX) && !self.means_of(name);
         let lower_case = !(name..name + 4).any(|index| text.at(index).is_capitalised());
         let mut end = None;
         for index in (name..name + MAX_NAME).take_while(|index| self.is_near(*index)) {

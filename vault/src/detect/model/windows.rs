@@ -13,6 +13,8 @@ const CONTEXT: usize = 5;
 const LONGEST_MIDDLE: usize = 40;
 /// How far after a street a number may be its postcode.
 const POSTCODE_REACH: usize = 12;
+/// Unlike Green and Gray, these are hardly ever surnames.
+const PLAIN_COLOURS: &[&str] = &["red", "orange", "yellow", "blue", "purple"];
 
 pub(super) struct Window {
     pub(super) read: Range<usize>,
@@ -63,7 +65,13 @@ fn is_open(text: &Text, index: usize, in_code: bool) -> bool {
         && (text.at(index + 1).shape != Shape::Title
             || text.is(index + 1, &["mon"])
             || text.has(index + 1, Class::MONTH));
+    // Finder lists its tags so.
+    let is_a_colour = token.gap >= Gap::Wide
+        && text.at(index + 1).gap >= Gap::Wide
+        && (text.is(index, PLAIN_COLOURS) || text.is(index, &["green", "gray", "grey"]))
+        && (text.is(previous, PLAIN_COLOURS) || text.is(index + 1, PLAIN_COLOURS));
     if is_host
+        || is_a_colour
         || is_file_ending(text, index)
         || is_day
         || is_program

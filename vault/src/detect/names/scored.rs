@@ -5,18 +5,20 @@ use std::ops::Range;
 use super::MAX_NAME_TOKENS;
 use crate::detect::Scan;
 use crate::detect::model::Scores;
-use crate::lexicon::Class;
+use crate::lexicon::{Class, dictionary};
 use crate::name_words::is_file_ending;
 use crate::text::{Gap, Shape, Text, before};
 
 /// The probability that makes a name of a capitalised word that is in no dictionary. It is low, because
 /// a missed name leaves the machine and a wrong one only gets a placeholder.
 const SUSPECT: f32 = 0.09;
-/// The same in lower case.
-const LIKELY: f32 = 0.2;
-/// The same where the words around it say that it is a person.
+/// The same in scripts that may have no capitals.
+const UNMARKED: f32 = 0.2;
+/// The same in lower case, or in capitals throughout.
+const LIKELY: f32 = 0.3;
+/// The same where the words around it, or the list of people's names, say that it is a person.
 const POSSIBLE: f32 = 0.03;
-/// The same for an English word, and in scripts that may have no capitals.
+/// The same for an English word.
 const CLEAR: f32 = 0.4;
 /// The same for a comma, a line break or a change of letter case inside a name.
 const SURE: f32 = 0.6;
@@ -38,20 +40,49 @@ pub(super) fn is_name(
     let is_slight =
         text.word(index).is_ascii() && text.at(index).len() <= if is_acronym { 4 } else { 2 };
     let is_word = text.has(index, Class::ORDINARY) || text.is_plain_word(index) || is_slight;
-    let is_a_pair = [index, index + 1]
-        .iter()
-        .all(|at| text.at(*at).shape == Shape::Title)
-        && text.at(index + 1).gap == Gap::Space;
-    let least = match (is_word, text.at(index).is_capitalised()) {
-        (false, false) if text.word(index).is_ascii() => LIKELY,
-        (true, _) | (false, false) => CLEAR,
-        (false, true) if is_a_pair && is_whole_pair(text, index) => POSSIBLE / 3.0,
-        (false, true) if is_a_pair && scores.person(index + 1) >= POSSIBLE => SUSPECT / 2.0,
-        (false, true) => SUSPECT,
+    let least = || match is_word {
+        true => CLEAR,
+        false => least_for_strange(text, scores, index),
     };
     // The list's "hans" and "tom" are plain words in Swedish, but nothing else in English.
     let is_listed = || text.has(index, Class::GIVEN) && is_among_english(text, index);
-    scores.is_open(index) && share >= least || (share >= POSSIBLE || is_listed()) && is_worded()
+    scores.is_open(index) && share >= least() || (share >= POSSIBLE || is_listed()) && is_worded()
+}
+
+/// The probability that makes a name of a word that is in no dictionary.
+fn least_for_strange(text: &Text, scores: &Scores, index: usize) -> f32 {
+    let (token, is_english) = (text.at(index), is_among_english(text, index));
+    // The model knows few rare names by sight. In another language, a listed one may be a plain word.
+    let is_listed = (is_english || is_alone(text, index)) && is_someones(text, index);
+    let is_a_pair = token.shape == Shape::Title
+        && text.at(index + 1).shape == Shape::Title
+        && text.at(index + 1).gap == Gap::Space;
+    match token.shape {
+        _ if is_a_pair && is_listed_pair(text, index) => 0.0,
+        Shape::Title if is_listed || is_a_pair && is_whole_pair(text, index) => POSSIBLE / 3.0,
+        _ if is_listed => POSSIBLE,
+        // English gives few words but names a capital.
+        Shape::Title if is_english => SUSPECT / 2.0,
+        Shape::Title if is_a_pair && scores.person(index + 1) >= POSSIBLE => SUSPECT / 2.0,
+        Shape::Upper if text.word(index).is_ascii() => LIKELY,
+        _ if token.is_capitalised() => SUSPECT,
+        _ if text.word(index).is_ascii() => LIKELY,
+        _ => UNMARKED,
+    }
+}
+
+/// Whether the word is on the list of people's names, and no part of a file's or a package's.
+fn is_someones(text: &Text, index: usize) -> bool {
+    let is_joined = [before(index, 1), index + 1]
+        .iter()
+        .any(|at| text.joins(*at, "-_./:"));
+    (!is_joined || text.at(index).shape == Shape::Title) && dictionary::has_name(text.word(index))
+}
+
+/// Whether the word fills its line, as in a greeting or a signature.
+fn is_alone(text: &Text, index: usize) -> bool {
+    let next = index + 1 + usize::from(text.is_mark(index + 1, ",:-."));
+    text.at(index).gap >= Gap::Line && text.at(next).gap >= Gap::Line
 }
 
 /// Whether most words near `index` are English. Only there does a word stand out by being in no dictionary.
@@ -68,6 +99,13 @@ fn is_whole_pair(text: &Text, index: usize) -> bool {
         || text.is_mark(index + 2, "'") && text.is(index + 3, &["s"])
 }
 
+/// Whether a listed name and an English word, or two listed names, are a whole pair: "Sven Trust".
+fn is_listed_pair(text: &Text, index: usize) -> bool {
+    let is_a_surname = is_someones(text, index + 1)
+        || dictionary::contains(text.word(index + 1)) && !text.has(index + 1, Class::ORDINARY);
+    is_whole_pair(text, index) && is_someones(text, index) && is_a_surname
+}
+
 /// The whole name around the word at `index`.
 pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
     let text = scan.text;
@@ -78,6 +116,7 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
             && text.at(index).shape == Shape::Title
             && is_whole_pair(text, index);
         let least = match token.is_capitalised() == text.at(index).is_capitalised() {
+            true if ends_a_pair && is_listed_pair(text, index) => 0.0,
             true if ends_a_pair => POSSIBLE / 3.0,
             true if token.is_capitalised()
                 && !text.is_plain_word(at)
@@ -99,6 +138,7 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
             {
                 SUSPECT
             }
+            _ if token.class.has(Class::PARTICLE) && text.joins(at + 1, "-") => POSSIBLE,
             _ if token.class.has(Class::PARTICLE) => CLEAR,
             // A surname that was typed without its capital.
             _ if at == index + 1
@@ -107,7 +147,11 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
                 && !token.class.has(Class::ORDINARY)
                 && !text.is_plain_word(at) =>
             {
-                SUSPECT
+                if is_someones(text, at) && is_among_english(text, at) {
+                    POSSIBLE / 3.0
+                } else {
+                    SUSPECT
+                }
             }
             true if token.is_capitalised() || !token.class.has(Class::FUNCTION) => CLEAR,
             _ => SURE,
@@ -144,6 +188,10 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
     }
     let mut end = index + 1;
     while end - index < MAX_NAME_TOKENS {
+        if let Some(surname) = after_nickname(scan, scores, end) {
+            end = surname + 1;
+            continue;
+        }
         // "Okafor, Maria", and a name that wraps. In a list, each entry has more than one word, or its own line.
         let is_half = end == start + 1 && scores.person(start) >= SURE;
         let next = end
@@ -160,4 +208,15 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
         end = next + 1;
     }
     start..end
+}
+
+/// The surname after a nickname in quotes that opens at `quote`: Lena "Sparks" Moreau.
+fn after_nickname(scan: &Scan, scores: &Scores, quote: usize) -> Option<usize> {
+    let text = scan.text;
+    let is_quote = |at: usize| ["\"", "“", "”"].contains(&text.word(at));
+    let closing = (quote + 2..=quote + 3).find(|at| is_quote(quote) && is_quote(*at))?;
+    let mut words = (quote + 1..closing).chain([closing + 1]);
+    let is_whole = words.all(|at| text.at(at).is_capitalised() && scan.is_free(at))
+        && (quote..=closing + 1).all(|at| text.at(at).gap <= Gap::Space);
+    (is_whole && scores.person(closing + 1) >= SURE).then_some(closing + 1)
 }
