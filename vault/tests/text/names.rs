@@ -70,6 +70,7 @@ fn rare_names_with_little_around_them() {
             "not sure why «PERSON oluwaseun» would say that",
             "It was written by «PERSON Lena \"Sparks\" Moreau» in the spring",
             "The minutes were read by «PERSON Samira al-Khoury» on Monday",
+            "«PERSON Ursula von der Heide»",
         ],
     );
 }
@@ -173,6 +174,22 @@ fn names_as_mail_has_them() {
             "«PERSON Sven Trust»",
             "«PERSON Nadia Fenwick»\nRed\nOrange\nYellow\nGreen\nBlue",
             "Mark as Junk\nMark All as Read\nSun Mon Tue",
+        ],
+    );
+}
+
+#[test]
+fn the_name_above_an_address_is_no_part_of_it() {
+    check_with(
+        with_model,
+        &[
+            "ask for it for «PERSON Leopold Farquharson», «ADDRESS 52 Orchard Road, Taunton, TA1 4EQ»",
+            "post the parcel to «PERSON Erin Hill»\n«ADDRESS 68 Mill Lane\nLudlow\nSY8 1QT»",
+            "«PERSON Isabell Kranz», «ADDRESS Ulmenweg 9, 18273 Güstrow»",
+            "the invoice goes to «PERSON Claire Hamon», «ADDRESS 90, boulevard Voltaire, 75011 Paris»",
+            "post the parcel to «ADDRESS Rose Cottage, 4 Mill Lane, Ludlow, SY8 1QT»",
+            "post the parcel to «ADDRESS Casa de Carmen, Calle Mayor 27, 28013 Madrid»",
+            "post the parcel to «ADDRESS Calle Benito Juarez, 12, Centro, 06000»",
         ],
     );
 }

@@ -1,5 +1,6 @@
 //! Addresses in any form or language, from the model's scores.
 
+use super::addressee;
 use crate::Kind;
 use crate::detect::digits::counts_up;
 use crate::detect::model::Scores;
@@ -50,8 +51,13 @@ pub(in crate::detect) fn find(scan: &mut Scan, scores: &Scores) {
             && has_name
             && any(&|at| scores.is_open(at) && scores.address(at) >= SURE)
         {
+            let mut address = start..end;
+            if let Some((name, rest)) = addressee::part(scan, scores, start..end) {
+                scan.push(Finding::new(text.bytes(name), Kind::Person, Rank::Guess));
+                address = rest;
+            }
             scan.push(Finding::new(
-                text.bytes(start..end),
+                text.bytes(address),
                 Kind::Address,
                 Rank::Guess,
             ));

@@ -188,7 +188,9 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
     }
     let mut end = index + 1;
     while end - index < MAX_NAME_TOKENS {
-        if let Some(surname) = after_nickname(scan, scores, end) {
+        if let Some(surname) =
+            after_nickname(scan, scores, end).or(after_particles(scan, scores, end))
+        {
             end = surname + 1;
             continue;
         }
@@ -208,6 +210,15 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
         end = next + 1;
     }
     start..end
+}
+
+/// The surname after two particles from `first`. The model may take "von der" for plain words.
+fn after_particles(scan: &Scan, scores: &Scores, first: usize) -> Option<usize> {
+    let (text, surname) = (scan.text, first + 2);
+    let is_whole = (first..surname).all(|at| text.has(at, Class::PARTICLE))
+        && (first..=surname).all(|at| text.at(at).gap == Gap::Space && scan.is_free(at))
+        && text.at(surname).is_capitalised();
+    (is_whole && scores.person(surname) >= SUSPECT).then_some(surname)
 }
 
 /// The surname after a nickname in quotes that opens at `quote`: Lena "Sparks" Moreau.
