@@ -85,7 +85,7 @@ pub(crate) fn follows_honorific(text: &Text, index: usize) -> bool {
     text.has(title, Class::HONORIFIC) && !is_other && text.at(index).gap <= Gap::Space
 }
 
-/// `KeyRef` or a word in backticks, but not `McKay`.
+/// `KeyRef`, but not `McKay`.
 pub(crate) fn is_identifier(text: &Text, index: usize) -> bool {
     let word = text.word(index);
     let rest = ["Mc", "Mac", "De", "Di", "Du", "La", "Le", "Van", "Jo"]
@@ -93,7 +93,6 @@ pub(crate) fn is_identifier(text: &Text, index: usize) -> bool {
         .find_map(|prefix| word.strip_prefix(prefix))
         .unwrap_or(word);
     text.at(index).shape != Shape::Upper && rest.chars().skip(1).any(char::is_uppercase)
-        || text.is_mark(before(index, 1), "`") && text.glued(index)
 }
 
 /// The `odt` of `thanks.odt`.

@@ -50,6 +50,20 @@ fn names_that_are_partly_words_or_initials() {
 }
 
 #[test]
+fn a_name_is_found_on_a_line_that_looks_like_code() {
+    check_with(
+        with_model,
+        &[
+            "hi «PERSON oluwaseun»; tell «PERSON firoz»; then tell «PERSON chidi»; bye",
+            "==== meeting with «PERSON firoz rahman» ====",
+            "请联系«PERSON 张伟»;然后联系«PERSON 王芳»;谢谢;",
+            r#"{"chat_id": 7, "is_read": true, "body": "lunch with «PERSON chidi okafor» today"}"#,
+            "let total_len = buf_size + max_len;",
+        ],
+    );
+}
+
+#[test]
 fn a_listed_given_name_is_one_only_among_english_words() {
     check_with(
         with_model,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::detect::scan::Scan;
 use crate::lexicon::{Class, dictionary};
-use crate::name_words::{is_addressed, is_code, is_file_ending, is_identifier};
+use crate::name_words::{is_addressed, is_file_ending, is_identifier};
 use crate::text::{Gap, Shape, Text, before};
 
 /// The tokens on each side of an open one that are read with it.
@@ -22,30 +22,22 @@ pub(super) struct Window {
     pub(super) middle: Range<usize>,
 }
 
+/// A token is judged by its neighbours alone. Names stand in JSON, logs and code as they do in prose.
 pub(super) fn open_tokens(scan: &Scan) -> Vec<bool> {
-    let (text, mut open) = (scan.text, Vec::with_capacity(scan.text.len()));
-    let mut last_address = None;
-    for line in text.tokens().chunk_by(|_, next| next.gap < Gap::Line) {
-        let tokens = open.len()..open.len() + line.len();
-        let in_code = tokens
-            .clone()
-            .filter(|index| text.is_mark(*index, "{}=;_`"))
-            .count()
-            >= 3;
-        open.extend(tokens.map(|index| {
-            if scan.is_address(index) {
-                last_address = Some(index);
-            }
-            let may_be_postcode = text.at(index).has_digit()
-                && text.at(index).len() >= 3
-                && last_address.is_some_and(|last| index - last <= POSTCODE_REACH);
-            scan.is_free(index) && (may_be_postcode || is_open(text, index, in_code))
-        }));
-    }
-    open
+    let (text, mut last_address) = (scan.text, None);
+    let open = (0..text.len()).map(|index| {
+        if scan.is_address(index) {
+            last_address = Some(index);
+        }
+        let may_be_postcode = text.at(index).has_digit()
+            && text.at(index).len() >= 3
+            && last_address.is_some_and(|last| index - last <= POSTCODE_REACH);
+        scan.is_free(index) && (may_be_postcode || is_open(text, index))
+    });
+    open.collect()
 }
 
-fn is_open(text: &Text, index: usize, in_code: bool) -> bool {
+fn is_open(text: &Text, index: usize) -> bool {
     let (token, previous) = (text.at(index), before(index, 1));
     if !token.is_alphanumeric() || token.is_digits() || !(2..=48).contains(&token.len()) {
         return false;
@@ -55,10 +47,6 @@ fn is_open(text: &Text, index: usize, in_code: bool) -> bool {
     }
     let is_host = text.joins(index + 1, ".") && text.has(index + 2, Class::DOMAIN)
         || text.is(before(index, 2), &["www"]);
-    let is_program = in_code
-        && (token.shape != Shape::Title || is_code(text, index))
-        && !token.class.has(Class::GIVEN)
-        || is_compound(text, index);
     // The "ll" of "I'll".
     let is_ending = text.joins(previous, "'") && token.len() == 2;
     let is_day = text.is(index, &["sun"])
@@ -74,7 +62,7 @@ fn is_open(text: &Text, index: usize, in_code: bool) -> bool {
         || is_a_colour
         || is_file_ending(text, index)
         || is_day
-        || is_program
+        || is_compound(text, index)
         || is_ending
         || token
             .class
