@@ -19,7 +19,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "usage: cargo bench --bench text -- [--model FOLDER] [--mistakes] FILE...";
 /// Repeated, each of these keeps one detector as busy as it can be.
-const WORST_CASES: [&str; 16] = [
+const WORST_CASES: [&str; 22] = [
     "1 ",
     "4242 ",
     "1, ",
@@ -35,6 +35,12 @@ const WORST_CASES: [&str; 16] = [
     "12 Elm Street, ",
     "ab:",
     "aB3",
+    "</b>",
+    "Ana/",
+    "a=+",
+    "[a](",
+    "> 1\n",
+    "\x1b[1",
     "-----BEGIN PRIVATE KEY-----",
 ];
 const STRUCTURED: [&str; 5] = ["EMAIL", "CARD", "IBAN", "SSN", "PHONE"];

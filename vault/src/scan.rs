@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::detect::{Finding, Rank, settle};
 use crate::known::Known;
-use crate::text::{Decoded, Source, Text, slice};
+use crate::text::{Reading, Role, Source, Text, slice};
 use crate::{
     Error, Kind, MAX_TEXT_BYTES, Masked, Origin, Plain, Result, Span, Vault, labels, placeholder,
 };
@@ -71,18 +71,36 @@ impl Located {
         located.collect()
     }
 
+    /// Whether this is `read` with the escape before it taken for letters, as `\nana@example.com` gives
+    /// a stranger's address. A user's name follows a plain backslash in a path, so it never is.
+    fn misreads(&self, read: &Self, reading: &Reading, text: &str) -> bool {
+        let escape = (reading.escape_before(read.range.start))
+            .filter(|at| slice(text, *at..read.range.start).starts_with(['\\', '%']));
+        let is_an_email = self.kind == Kind::Email && read.kind == Kind::Email;
+        self.kind != Kind::Person
+            && self.range.start < read.range.start
+            && read.range.start < self.range.end
+            && escape.is_some_and(|at| at < self.range.start || is_an_email)
+    }
+
     /// An encoded run can't be masked in part, so all of it becomes a secret.
-    fn into_written(self, decoded: &Decoded) -> Self {
-        let read = self
-            .usable
-            .unwrap_or_else(|| slice(decoded.as_str(), self.range.clone()).into());
-        let (range, in_run) = decoded.written(self.range);
-        let kind = if in_run { Kind::Secret } else { self.kind };
-        Self {
-            range,
-            usable: (kind != Kind::Secret).then_some(read),
-            kind,
-        }
+    fn into_written(self, reading: &Reading) -> impl Iterator<Item = Self> {
+        let pieces = reading.pieces(self.range);
+        let mut whole = self.usable.filter(|_| pieces.len() == 1);
+        pieces.into_iter().map(move |piece| {
+            let read =
+                (whole.take()).unwrap_or_else(|| slice(reading.as_str(), piece.clone()).into());
+            let (range, role) = reading.written(piece);
+            let kind = match role {
+                Some(Role::Run) => Kind::Secret,
+                _ => self.kind.clone(),
+            };
+            Self {
+                range,
+                usable: (kind != Kind::Secret && role != Some(Role::Respelt)).then_some(read),
+                kind,
+            }
+        })
     }
 }
 
@@ -149,15 +167,14 @@ impl Vault {
             return Err(Error::TooLong);
         }
         // Each is read as it is written too: a backslash in a password is no escape.
-        let decoded = inputs
-            .iter()
-            .enumerate()
-            .filter_map(|(index, input)| Some((index, Decoded::of(input.text)?)));
-        let decoded: Vec<_> = decoded.collect();
+        let mut others = Vec::new();
+        for (index, input) in inputs.iter().enumerate() {
+            others.extend(Reading::others(input.text).map(|reading| (index, reading)));
+        }
         let readings = inputs
             .iter()
             .map(|input| input.text)
-            .chain(decoded.iter().map(|(_, it)| it.as_str()));
+            .chain(others.iter().map(|(_, it)| it.as_str()));
         let texts: Vec<_> = readings.map(|text| Text::new(text, source)).collect();
         let mut findings = self.detector.find(&texts)?;
         for ((input, text), findings) in inputs.iter().zip(&texts).zip(&mut findings) {
@@ -205,8 +222,15 @@ impl Vault {
             });
             all.push(Located::all(text, findings));
         }
-        for ((index, decoded), values) in decoded.iter().zip(all.split_off(inputs.len())) {
-            all[*index].extend(values.into_iter().map(|value| value.into_written(decoded)));
+        for ((index, reading), values) in others.iter().zip(all.split_off(inputs.len())) {
+            let values = values.into_iter().flat_map(|it| it.into_written(reading));
+            let mut values = Vec::from_iter(values);
+            all[*index].retain(|earlier| {
+                let covering = values.partition_point(|it| it.range.end < earlier.range.end);
+                (values.get(covering))
+                    .is_none_or(|read| !earlier.misreads(read, reading, inputs[*index].text))
+            });
+            all[*index].append(&mut values);
             all[*index].sort_by_key(|value| (value.range.start, Reverse(value.range.end)));
         }
         let spans = inputs

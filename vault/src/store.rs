@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use crate::hash::Hashed;
 use crate::known::Known;
-use crate::text::{Source, Text, letters, mix, word_hash};
+use crate::text::{Source, Text, before, letters, mix, word_hash};
 use crate::{Kind, Origin, Plain};
 
 pub(crate) struct Entry {
@@ -116,9 +116,18 @@ fn identity(kind: &Kind, value: &Text) -> Plain {
             identity.extend(whole.chars().flat_map(char::to_lowercase))
         }
         _ => {
-            for word in words.map(|index| value.word(index)) {
+            for (index, word) in words.map(|index| (index, value.word(index))) {
+                // In a file's name or a URL, a value must come back with the marks that it had there.
+                let link = before(index, 1);
+                let is_a_path = match kind {
+                    Kind::Person => {
+                        value.joins(link, "_+-.") && value.at(before(link, 1)).len() > 1
+                    }
+                    _ => value.joins(link, "_+"),
+                };
                 if matches!(kind, Kind::Person | Kind::Address | Kind::Dob) {
-                    identity.push(' ');
+                    let is_kept = is_a_path || value.is_mark(link, "\\");
+                    identity.push_str(if is_kept { value.word(link) } else { " " });
                 }
                 if word.is_ascii() {
                     identity.push_str(word);

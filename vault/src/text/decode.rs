@@ -1,78 +1,42 @@
-//! Reads escapes and encoded runs as a program would, and remembers where each of them was.
+//! Reads escapes and encoded runs as a program would.
 
 use std::ops::Range;
 
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
-use zeroize::Zeroizing;
 
+use super::layer::{Layer, Role};
 use super::{has_byte, runs, slice};
 
-/// JSON in a URL in Base64 is three deep.
-const MOST_LAYERS: usize = 3;
 /// Six bytes, which is the shortest value that is found without a label.
 const SHORTEST_RUN: usize = 8;
 /// Base64 is wrapped at 64 or 76 columns.
 const SHORTEST_WRAPPED_LINE: usize = 60;
 
-pub(crate) struct Decoded {
-    text: Zeroizing<String>,
-    /// From the outermost in.
-    layers: Vec<Vec<Unit>>,
-}
-
-/// One escape or run. No place inside it can be told.
-struct Unit {
-    written: Range<usize>,
-    read: Range<usize>,
-    is_run: bool,
-}
-
-impl Decoded {
-    /// `None` if the text reads as it is written.
-    pub(crate) fn of(written: &str) -> Option<Self> {
-        let (mut text, first) = decode(written)?;
-        let mut layers = vec![first];
-        while let Some((inner, units)) = decode(&text).filter(|_| layers.len() < MOST_LAYERS) {
-            text = inner;
-            layers.push(units);
+/// Reads a plus in a URL or a form's body as the space that it stands for.
+pub(super) fn plus_signs(written: &str) -> Option<Layer> {
+    if !has_byte(written.as_bytes(), |byte| byte == b'+') {
+        return None;
+    }
+    let (bytes, mut layer, mut in_query) = (written.as_bytes(), Layer::default(), false);
+    for (at, byte) in bytes.iter().enumerate() {
+        match byte {
+            b'=' => in_query = true,
+            b':' => in_query |= bytes[at..].starts_with(b"://"),
+            b'+' if in_query => layer.swap(written, at..at + 1, " ", Role::Escape),
+            b' ' | b'\t' | b'\n' | b'"' => in_query = false,
+            _ => {}
         }
-        Some(Self { text, layers })
     }
-
-    pub(crate) fn as_str(&self) -> &str {
-        &self.text
-    }
-
-    /// Where these decoded bytes were written, and whether any of them lay in an encoded run.
-    pub(crate) fn written(&self, mut range: Range<usize>) -> (Range<usize>, bool) {
-        let mut in_run = false;
-        for units in self.layers.iter().rev() {
-            let first = units.partition_point(|unit| unit.read.end <= range.start);
-            let end = units
-                .partition_point(|unit| unit.read.start < range.end)
-                .max(first);
-            let after = |passed: usize, offset: usize| match units[..passed].last() {
-                Some(unit) => unit.written.end + offset.saturating_sub(unit.read.end),
-                None => offset,
-            };
-            let start = match units.get(first) {
-                Some(unit) if unit.read.start <= range.start => unit.written.start,
-                _ => after(first, range.start),
-            };
-            in_run |= units[first..end].iter().any(|unit| unit.is_run);
-            range = start..after(end, range.end);
-        }
-        (range, in_run)
-    }
+    layer.finish(written)
 }
 
-fn decode(written: &str) -> Option<(Zeroizing<String>, Vec<Unit>)> {
+/// `None` if the text has no escape and no encoded run.
+pub(super) fn escapes(written: &str) -> Option<Layer> {
     if !may_be_encoded(written.as_bytes()) {
         return None;
     }
-    let (mut text, mut units) = (Zeroizing::new(String::new()), Vec::new());
-    let (bytes, mut at, mut done) = (written.as_bytes(), 0, 0);
+    let (bytes, mut layer, mut at) = (written.as_bytes(), Layer::default(), 0);
     while let Some(&byte) = bytes.get(at) {
         let rest = || slice(written, at..written.len());
         let mut length = 1;
@@ -90,21 +54,17 @@ fn decode(written: &str) -> Option<(Zeroizing<String>, Vec<Unit>)> {
             _ => None,
         };
         if let Some((taken, read)) = found {
-            text.push_str(slice(written, done..at));
-            units.push(Unit {
-                written: at..at + taken,
-                read: text.len()..text.len() + read.len(),
-                is_run: byte.is_ascii_alphanumeric(),
-            });
-            text.push_str(&read);
-            (length, done) = (taken, at + taken);
+            let role = if starts_escape(byte) {
+                Role::Escape
+            } else {
+                Role::Run
+            };
+            layer.swap(written, at..at + taken, &read, role);
+            length = taken;
         }
         at += length;
     }
-    (!units.is_empty()).then(|| {
-        text.push_str(slice(written, done..written.len()));
-        (text, units)
-    })
+    layer.finish(written)
 }
 
 /// Whether there is an escape's mark, or a long run with a capital or a digit after its start.
@@ -166,6 +126,7 @@ fn escape(text: &str) -> Option<(usize, String)> {
         [b'\\', b'x', ..] => bytes("\\x", 2, 16),
         [b'\\', b'0'..=b'3', ..] => bytes("\\", 3, 8),
         [b'\\', b'n' | b'r', ..] => character(2, '\n'.into()),
+        [b'\\', b' ', ..] => character(2, ' '.into()),
         [b'\\', b't', ..] => character(2, '\t'.into()),
         [b'\\', mark, ..] if mark.is_ascii_punctuation() => character(2, (*mark).into()),
         _ => None,

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use zeroize::Zeroizing;
 
-use super::{Source, slice};
+use super::{Source, has_byte, slice};
 
+const ESCAPE: u8 = 0x1B;
 /// The zero of each script's decimal digits.
 const ZEROS: [u32; 12] = [
     0x660, 0x6F0, 0x966, 0x9E6, 0xA66, 0xAE6, 0xBE6, 0xC66, 0xCE6, 0xD66, 0xE50, 0x1040,
@@ -14,15 +15,26 @@ const ZEROS: [u32; 12] = [
 pub(super) struct Folded<'a> {
     pub(super) original: &'a str,
     changed: Option<Zeroizing<String>>,
-    /// Offsets in the folded text and the original, just after each character that changed size.
-    shifts: Vec<(usize, usize)>,
+    shifts: Vec<Shift>,
+}
+
+/// The offsets just after something that changed size.
+struct Shift {
+    folded: usize,
+    original: usize,
+    is_dropped: bool,
 }
 
 impl<'a> Folded<'a> {
     pub(super) fn new(original: &'a str, source: Source) -> Self {
         let mut shifts = Vec::new();
         let is_plain = |character| !is_invisible(character) && plain(character) == character;
-        if source == Source::Exact && (original.is_ascii() || original.chars().all(is_plain)) {
+        let is_odd = |byte: u8| !byte.is_ascii() | (byte == ESCAPE) | (byte == b'\\');
+        let has_code = |(at, _)| colour_code(slice(original, at..original.len())).is_some();
+        if source == Source::Exact
+            && (!has_byte(original.as_bytes(), is_odd)
+                || original.chars().all(is_plain) && !original.match_indices('\\').any(has_code))
+        {
             return Self {
                 original,
                 changed: None,
@@ -30,11 +42,18 @@ impl<'a> Folded<'a> {
             };
         }
         let mut text = Zeroizing::new(String::with_capacity(original.len()));
-        for (at, character) in original.char_indices() {
-            let folded = (!is_invisible(character)).then(|| plain(character));
+        let mut rest = original;
+        while let Some(character) = rest.chars().next() {
+            let code = colour_code(rest);
+            let folded = (code.is_none() && !is_invisible(character)).then(|| plain(character));
+            rest = slice(rest, code.unwrap_or(character.len_utf8())..rest.len());
             text.extend(folded);
             if folded != Some(character) {
-                shifts.push((text.len(), at + character.len_utf8()));
+                shifts.push(Shift {
+                    folded: text.len(),
+                    original: original.len() - rest.len(),
+                    is_dropped: folded.is_none(),
+                });
             }
         }
         if source == Source::Ocr {
@@ -53,24 +72,42 @@ impl<'a> Folded<'a> {
             .map_or(self.original, |text| text.as_str())
     }
 
+    /// What was dropped at either end of the range lies outside it.
     pub(super) fn original_range(&self, range: &Range<usize>) -> Range<usize> {
-        let map = |offset: usize| {
-            let passed = self.shifts.partition_point(|(folded, _)| *folded <= offset);
-            self.shifts[..passed]
-                .last()
-                .map_or(offset, |(from, to)| to + (offset - from))
+        let map = |offset: usize, is_start: bool| {
+            let is_passed = |it: &Shift| (it.folded, it.is_dropped) <= (offset, is_start);
+            let last = self.shifts[..self.shifts.partition_point(is_passed)].last();
+            last.map_or(offset, |it| it.original + (offset - it.folded))
         };
-        let start = map(range.start);
-        let value = slice(self.original, start..map(range.end));
-        start..start + value.trim_end_matches(is_invisible).len()
+        let start = map(range.start, true);
+        start..map(range.end, false).max(start)
     }
 }
 
-/// Zero-width and direction marks, which can sit inside a value without showing.
+/// The length of a terminal's code for a colour or a style, whose last letter would join the next word.
+fn colour_code(text: &str) -> Option<usize> {
+    if !text.starts_with(['\u{1B}', '\\']) {
+        return None;
+    }
+    let spellings = ["\u{1B}", r"\u001b", r"\u001B", r"\x1b", r"\033", r"\e"];
+    let escape = spellings.iter().find(|it| text.starts_with(*it))?.len();
+    match &text.as_bytes()[escape..] {
+        [b'(', b'B', ..] => Some(escape + 2),
+        [b'[', rest @ ..] => {
+            let end = rest.iter().position(|it| !matches!(it, b'0'..=b';'))?;
+            // No code has a longer number, and a value must not hide in one.
+            let is_short = rest[..end].split(|it| *it > b'9').all(|it| it.len() <= 3);
+            (is_short && matches!(rest[end], b'm' | b'K')).then_some(escape + end + 2)
+        }
+        _ => None,
+    }
+}
+
+/// A terminal's escape, and zero-width and direction marks, which can sit inside a value without showing.
 fn is_invisible(character: char) -> bool {
     matches!(
         character,
-        '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}'
+        '\u{1B}' | '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}'
     )
 }
 

@@ -6,6 +6,7 @@ mod conversation;
 mod finding;
 mod linking;
 mod lists;
+mod markup;
 mod names;
 mod parts;
 mod properties;

@@ -16,7 +16,7 @@ fn models() -> PathBuf {
     std::env::var_os("HUSHGATE_MODELS").map_or_else(default, PathBuf::from)
 }
 
-fn with_model() -> Vault {
+pub(crate) fn with_model() -> Vault {
     static DETECTOR: LazyLock<Arc<Detector>> = LazyLock::new(|| {
         let name_model = Some(models().join(NAME_MODEL.replace('/', "--")));
         Arc::new(

@@ -1,0 +1,104 @@
+//! HTML's tags, Markdown's marks and JSON's quotes, which part a value from the words that give it away.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::has_byte;
+use super::layer::{Layer, Swap};
+
+/// Tags that leave a line unbroken.
+const INLINE: &[&str] = &[
+    "a", "abbr", "b", "bdi", "em", "font", "i", "mark", "small", "span", "strong", "sub", "sup",
+    "u", "wbr",
+];
+
+#[expect(clippy::expect_used, reason = "the patterns are fixed")]
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid pattern")
+}
+
+/// Sets each JSON string of several lines apart, so that a table in it starts with its header.
+pub(super) fn strings(text: &str) -> Option<Layer> {
+    static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\\n]|\\.)*""#));
+    if !has_byte(text.as_bytes(), |byte| byte == b'\\') {
+        return None;
+    }
+    let long = STRING
+        .find_iter(text)
+        .filter(|it| it.as_str().contains("\\n"));
+    let quotes = long.flat_map(|it| [it.start(), it.end() - 1]);
+    Layer::of(
+        text,
+        quotes.map(|at| Swap::markup(at..at + 1, "\n\n")).collect(),
+    )
+}
+
+pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
+    if has_byte(text.as_bytes(), |byte| {
+        (byte == b'<') | (byte == b'*') | (byte == b']')
+    }) {
+        markdown(text, swaps);
+        // `Vec<String>` is no HTML.
+        if text.contains("</") || text.contains("<br") || text.contains("<BR") {
+            html(text, swaps);
+        }
+    }
+}
+
+fn markdown(text: &str, swaps: &mut Vec<Swap>) {
+    static LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[[^\[\]]*\]\([^()\s]*\)"));
+    let mut drop = |range| swaps.push(Swap::markup(range, ""));
+    text.match_indices("**")
+        .for_each(|(at, _)| drop(at..at + 2));
+    if text.contains("](") {
+        for link in LINK.find_iter(text) {
+            drop(link.start()..link.start() + 1);
+            drop(link.start() + link.as_str().find(']').unwrap_or_default()..link.end());
+        }
+    }
+}
+
+fn html(text: &str, swaps: &mut Vec<Swap>) {
+    static TAG: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(\s*)<(/?)([A-Za-z][A-Za-z0-9:-]*)(?:\s[^<>]*|/)?>(\s*)"));
+    let mut run = None::<(Range<usize>, Spacing)>;
+    // `<code>` stays, since it says that a strange word is no one's name.
+    for tag in TAG.captures_iter(text).filter(|tag| &tag[3] != "code") {
+        let (whole, (_, [before, slash, name, after])) = (tag.get_match().range(), tag.extract());
+        let ended = run.take_if(|(range, _)| range.end < whole.start);
+        swaps.extend(ended.map(|(range, spacing)| Swap::markup(range, spacing.shown())));
+        let (range, spacing) = run.get_or_insert((whole.clone(), Spacing::default()));
+        range.end = whole.end;
+        spacing.has_space |= !(before.is_empty() && after.is_empty());
+        match name.to_ascii_lowercase().as_str() {
+            "tr" => (spacing.starts_row, spacing.cells) = (true, 0),
+            "td" | "th" => spacing.cells += slash.len(),
+            name => spacing.has_block |= !INLINE.contains(&name),
+        }
+    }
+    swaps.extend(run.map(|(range, spacing)| Swap::markup(range, spacing.shown())));
+}
+
+/// What some tags in a row do to the text on either side of them.
+#[derive(Default)]
+struct Spacing {
+    starts_row: bool,
+    /// How many cells they close, in the row that they end in.
+    cells: usize,
+    has_block: bool,
+    has_space: bool,
+}
+
+impl Spacing {
+    fn shown(&self) -> String {
+        match self {
+            _ if self.starts_row => format!("\n{}", "\t".repeat(self.cells)),
+            _ if self.cells > 0 => "\t".repeat(self.cells),
+            _ if self.has_block => "\n".to_owned(),
+            _ if self.has_space => " ".to_owned(),
+            _ => String::new(),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The other ways in which a text can be read, each with the way back to what was written.
+
+use std::ops::Range;
+
+use zeroize::Zeroizing;
+
+use super::layer::{Layer, Role, Unit};
+use super::{decode, file_names, margins, markup, slice};
+
+/// JSON in a URL in Base64 is three deep.
+const MOST_LAYERS: usize = 3;
+
+#[derive(Clone)]
+pub(crate) struct Reading {
+    text: Zeroizing<String>,
+    /// From the outermost in.
+    layers: Vec<Vec<Unit>>,
+}
+
+impl Reading {
+    /// The text as a program decodes it, as a web form does, and as a person is shown it. None takes
+    /// another's place: a plus may be part of an address, and a tag may hold a value.
+    pub(crate) fn others(written: &str) -> impl Iterator<Item = Self> {
+        let decoded = decode::escapes(written).map(|layer| Self::of(layer).decoded());
+        let form = decode::plus_signs(written).map(|layer| Self::of(layer).decoded());
+        let unquoted = markup::strings(written).map(|layer| Self::of(layer).decoded());
+        let shown = match unquoted.as_ref().or(decoded.as_ref()) {
+            Some(base) => without_markup(&base.text).map(|layer| base.clone().then(layer)),
+            None => without_markup(written).map(Self::of),
+        };
+        [decoded, form, shown.or(unquoted)].into_iter().flatten()
+    }
+
+    fn of(layer: Layer) -> Self {
+        Self {
+            text: layer.text,
+            layers: vec![layer.units],
+        }
+    }
+
+    fn then(mut self, layer: Layer) -> Self {
+        self.text = layer.text;
+        self.layers.push(layer.units);
+        self
+    }
+
+    fn decoded(mut self) -> Self {
+        while self.layers.len() < MOST_LAYERS
+            && let Some(inner) = decode::escapes(&self.text)
+        {
+            self = self.then(inner);
+        }
+        self
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// The parts of a value that markup cuts it into. Masked one by one, they leave the markup whole,
+    /// so a file that a model writes back keeps its tags and its margins.
+    pub(crate) fn pieces(&self, value: Range<usize>) -> Vec<Range<usize>> {
+        let units = self.layers.last().map_or(&[][..], Vec::as_slice);
+        let inside = units[units.partition_point(|unit| unit.read.end <= value.start)..]
+            .iter()
+            .take_while(|unit| unit.read.start < value.end)
+            .filter(|unit| unit.role == Role::Markup);
+        let (mut pieces, mut start) = (Vec::new(), value.start);
+        for unit in inside {
+            pieces.push(start..unit.read.start);
+            start = unit.read.end;
+        }
+        if pieces.is_empty() {
+            return vec![value];
+        }
+        pieces.push(start..value.end);
+        let trimmed = pieces.into_iter().filter_map(|piece| {
+            let whole = slice(&self.text, piece.clone());
+            let kept = whole.trim_matches(|it: char| it.is_whitespace() || it == ',');
+            let start = piece.start + whole.find(kept)?;
+            (kept.contains(char::is_alphanumeric)).then_some(start..start + kept.len())
+        });
+        trimmed.collect()
+    }
+
+    /// Where the escape starts that ends at this written offset.
+    pub(crate) fn escape_before(&self, end: usize) -> Option<usize> {
+        let units = self.layers.first()?;
+        let unit = units.get(units.partition_point(|unit| unit.written.end < end))?;
+        (unit.written.end == end && unit.role == Role::Escape).then_some(unit.written.start)
+    }
+
+    /// Where these bytes were written, and the highest role of what they were read from.
+    pub(crate) fn written(&self, mut range: Range<usize>) -> (Range<usize>, Option<Role>) {
+        let mut role = None;
+        for units in self.layers.iter().rev() {
+            let first = units.partition_point(|unit| unit.read.end <= range.start);
+            let end = units
+                .partition_point(|unit| unit.read.start < range.end)
+                .max(first);
+            let after = |passed: usize, offset: usize| match units[..passed].last() {
+                Some(unit) => unit.written.end + offset.saturating_sub(unit.read.end),
+                None => offset,
+            };
+            let start = match units.get(first) {
+                Some(unit) if unit.read.start <= range.start => unit.written.start,
+                _ => after(first, range.start),
+            };
+            role = role.max(units[first..end].iter().map(|unit| unit.role).max());
+            range = start..after(end, range.end);
+        }
+        (range, role)
+    }
+}
+
+fn without_markup(text: &str) -> Option<Layer> {
+    let mut swaps = Vec::new();
+    for find in [margins::find, markup::find, file_names::find] {
+        find(text, &mut swaps);
+    }
+    Layer::of(text, swaps)
+}

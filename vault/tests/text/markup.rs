@@ -1,0 +1,123 @@
+//! Values as programs hand them over: coloured, quoted, tagged, numbered, or in a file's name.
+
+use crate::names::with_model;
+use crate::{check, check_with, mail, mask, restore, vault};
+
+#[test]
+fn a_terminals_colours_hide_no_value() {
+    check(&[
+        "\u{1B}[1;32m«EMAIL ana@example.com»\u{1B}[0m",
+        "ring «PHONE 415-\u{1B}[01;31m\u{1B}[K555\u{1B}[m\u{1B}[K-0132» now",
+        "\u{1B}[1mpassword\u{1B}(B\u{1B}[m: «SECRET tulip9»",
+        r"\u001b[33m«SSN 512-44-9087»\u001b[0m",
+        r"\e[1m«EMAIL ana@example.com»\e[0m",
+        "\u{1B}[38;5;208mwarning\u{1B}[0m: 3 files",
+    ]);
+    assert!(!mask(&mut vault(), "\u{1B}[4242424242424242m").contains("4242"));
+}
+
+#[test]
+fn a_plus_in_a_query_is_a_space_and_still_a_plus() {
+    check(&[
+        "https://maps.example.com/?q=«ADDRESS 18+Larch+Lane»&z=3",
+        "tel=«PHONE %2B44+20+7946+0123»&send=1",
+        "to=«EMAIL ana%2Bnews%40example.com»&send=1",
+        "to=«EMAIL ana+news@example.com»&send=1",
+        "https://example.com/?q=cheap+red+shoes",
+    ]);
+}
+
+#[test]
+fn an_escape_before_a_value_is_no_part_of_it() {
+    check(&[
+        r#"{"out": "ok\n«EMAIL ana@example.com»\t«EMAIL bob@example.com»"}"#,
+        r"x\u00a0«EMAIL ana@example.com»",
+        "?to=%3C«EMAIL ana@example.com»%3E&body=hi%20«EMAIL bob@example.com»",
+        "?link=tel%3A«PHONE 4155550132»",
+        r"C:\Users\«PERSON tanja»\Desktop",
+    ]);
+}
+
+#[test]
+fn a_shells_escaped_space_is_a_space() {
+    check(&[r"open «ADDRESS 18\ Larch\ Lane»"]);
+}
+
+#[test]
+fn tags_are_read_as_a_browser_shows_them_and_stay_whole() {
+    check(&[
+        "<table><tr><th>Surname</th><th>Qty</th></tr>\n<tr><td>«PERSON Bridge»</td><td>3</td></tr></table>",
+        "<p><b>Password:</b> <span class=\"x\">«SECRET tulip9»</span></p>",
+        "<p>«ADDRESS 18 Larch Lane»<br>«ADDRESS Portland, OR 97205»</p>",
+        "<p>«EMAIL sales@exam»<wbr>«EMAIL ple.com»</p>",
+        "<a href=\"mailto:«EMAIL ana@example.com»\">Write to us</a>",
+        "**Date of birth:** «DOB 2 March 1979»",
+        "fn names() -> Vec<String> { a < b }",
+    ]);
+}
+
+#[test]
+fn a_margin_cuts_no_value_and_hides_no_header() {
+    check(&[
+        "     1\tsurname,qty\n     2\t«PERSON Bridge»,3\n     3\t«PERSON Pond»,4\n",
+        "7:surname,qty\n8:«PERSON Bridge»,3\n",
+        "+qty,surname\n+3,«PERSON Bridge»\n",
+        "2\t«ADDRESS 18 Larch Lane»\n3\t«ADDRESS Portland, OR 97205»\n",
+        "9:30 Standup\n10:15 Review\n",
+    ]);
+}
+
+#[test]
+fn a_table_in_a_json_string_keeps_its_header() {
+    check(&[r#"{"path": "a.csv", "content": "surname,qty\n«PERSON Bridge»,3\n«PERSON Pond»,4"}"#]);
+}
+
+#[test]
+fn a_name_is_found_in_a_files_name() {
+    check_with(
+        with_model,
+        &[
+            "Invoice_«PERSON Priya_Oyelaran»_2024.pdf",
+            "Offer-Letter-«PERSON Luis-Ortega».pdf",
+            "Invoice_«PERSON Sunny_Rasmussen».pdf",
+            "~/Clients/«PERSON Marek-Kowalczyk»/notes.txt",
+            "Tax/2023/«PERSON Halvorsen_Ingrid»_W2.pdf",
+            "«PERSON Ingrid.Halvorsen».CV.docx",
+            "Quarterly_Report_2024-03-01.xlsx",
+            "src/text/file_names.rs",
+        ],
+    );
+}
+
+/// A model must be able to open the file that it saw listed, and to write back the page that it read.
+#[test]
+fn what_was_masked_comes_back_as_it_was_written() {
+    let mut vault = with_model();
+    mask(&mut vault, "Priya Oyelaran lives at 18 Larch Lane");
+    for text in [
+        "Invoice_Priya_Oyelaran_2024.pdf",
+        "priya-oyelaran.jpg",
+        "PriyaOyelaran2024.docx",
+        "<p>Priya <b>Oyelaran</b><br>18 Larch Lane<br>Portland, OR 97205</p>",
+        "1\t18 Larch Lane\n2\tPortland, OR 97205\n",
+    ] {
+        let masked = mask(&mut vault, text);
+        let lower = masked.to_lowercase();
+        assert!(
+            !["priya", "oyelaran", "larch", "97205"]
+                .iter()
+                .any(|it| lower.contains(it)),
+            "{masked}"
+        );
+        assert_eq!(restore(&vault, &masked), text);
+    }
+}
+
+#[test]
+fn a_name_in_a_files_name_is_linked_to_its_owner() {
+    let mut vault = with_model();
+    mask(&mut vault, "open the invoice for Priya Oyelaran");
+    let listed = vault.mask("Invoice_Priya_Oyelaran.pdf", &mail()).unwrap();
+    assert_eq!(listed.as_str(), "Invoice_[PERSON_2].pdf");
+    assert_eq!(vault.links().as_str(), "[PERSON_1] may be [PERSON_2]");
+}
