@@ -117,17 +117,8 @@ fn identity(kind: &Kind, value: &Text) -> Plain {
         }
         _ => {
             for (index, word) in words.map(|index| (index, value.word(index))) {
-                // In a file's name or a URL, a value must come back with the marks that it had there.
-                let link = before(index, 1);
-                let is_a_path = match kind {
-                    Kind::Person => {
-                        value.joins(link, "_+-.") && value.at(before(link, 1)).len() > 1
-                    }
-                    _ => value.joins(link, "_+"),
-                };
                 if matches!(kind, Kind::Person | Kind::Address | Kind::Dob) {
-                    let is_kept = is_a_path || value.is_mark(link, "\\");
-                    identity.push_str(if is_kept { value.word(link) } else { " " });
+                    identity.push_str(separator(kind, value, before(index, 1)));
                 }
                 if word.is_ascii() {
                     identity.push_str(word);
@@ -139,6 +130,18 @@ fn identity(kind: &Kind, value: &Text) -> Plain {
         }
     }
     identity.into()
+}
+
+/// A space, or the mark at `link`: in a file's name or a URL, a value must come back with the marks that it had there.
+fn separator<'a>(kind: &Kind, value: &'a Text, link: usize) -> &'a str {
+    let is_joined = match kind {
+        Kind::Person => value.joins(link, "_+-.") && value.at(before(link, 1)).len() > 1,
+        _ => value.joins(link, "_+"),
+    };
+    match is_joined || value.is_mark(link, "\\") {
+        true => value.word(link),
+        false => " ",
+    }
 }
 
 /// A hash of `identity` that is blind to the differences that OCR misses.
