@@ -188,6 +188,29 @@ fn secrets() {
 }
 
 #[test]
+fn a_password_of_several_words_needs_no_quotes() {
+    check(&[
+        "Password: «SECRET green otter42»",
+        "Wi-Fi password: «SECRET Quiet Orchard 1987»\nNetwork: home",
+        "password = «SECRET flying kettle window»  # old\nport = 5",
+        "Password: «SECRET I love my cat 77!»",
+        "My password is «SECRET velvet anchor».",
+        "change my password to «SECRET velvet anchor» and log out",
+        "The password is «SECRET Tr0ub4dor» «SECRET kettle» and the door is green.",
+        "DB_PASSWORD=«SECRET two» «SECRET kettles»\nPORT=5",
+    ]);
+    check(&[
+        "PGPASSWORD=«SECRET tulip9» psql -h db",
+        "password: «SECRET tulip9» (expires Friday)",
+        "password: «SECRET tulip9» for the guest network",
+        "password: «SECRET tulip9» port: 5",
+        "my password is «SECRET tulip9» thanks",
+        "Password: must have at least 8 characters\nPassword: not set\nPassword: Last changed 3 days ago",
+        "Bad password: try later. The password is case sensitive. Type your password to unlock widgets.",
+    ]);
+}
+
+#[test]
 fn addresses() {
     check(&[
         "Ship it to «ADDRESS 1420 Harbor View Road, Apt 4B, Salem, OR 97301-1234» by Friday.",

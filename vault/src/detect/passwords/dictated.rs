@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::REMARKS;
 use crate::detect::spoken;
 use crate::lexicon::Class;
-use crate::text::{Gap, Text, slice};
+use crate::text::{Gap, Text, before};
 
 const SYMBOLS: &[(&str, char)] = &[
     ("exclamation", '!'),
@@ -22,8 +22,7 @@ const SYMBOLS: &[(&str, char)] = &[
     ("dot", '.'),
 ];
 
-/// "hunter two exclamation mark": a word, then digits and symbols by name, or a phrase that ends
-/// the sentence.
+/// "hunter two exclamation mark": a word, then digits and symbols by name.
 pub(super) fn dictated(text: &Text, start: usize) -> Option<(Range<usize>, String)> {
     let mut usable = String::new();
     let (mut index, mut end, mut named, mut words) = (start, start, 0, 0);
@@ -54,25 +53,7 @@ pub(super) fn dictated(text: &Text, start: usize) -> Option<(Range<usize>, Strin
         }
         end = index;
     }
-    let ends_sentence = text.at(end).gap >= Gap::Line || text.is_mark(end, ".");
-    if named > 0
-        && (words > 0 || usable.len() >= 4)
-        && !text.is(end - 1, &["characters", "digits", "days", "long", "old"])
-    {
-        Some((start..end, usable))
-    } else if words >= 3
-        && ends_sentence
-        && !text.has(start, Class::PRODUCT)
-        && (start..end)
-            .filter(|at| !text.has(*at, Class::ORDINARY))
-            .count()
-            >= 2
-    {
-        Some((
-            start..end,
-            slice(text.as_str(), text.bytes(start..end)).to_owned(),
-        ))
-    } else {
-        None
-    }
+    let is_a_measure = text.is(before(end, 1), &["days", "long", "old"])
+        || text.is(end, &["characters", "digits"]);
+    (named > 0 && (words > 0 || usable.len() >= 4) && !is_a_measure).then_some((start..end, usable))
 }
