@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::detect::address_in;
 use crate::labels::{as_label, certain, heading, is_certain};
 use crate::scan::Input;
 use crate::text::{Source, slice};
@@ -105,7 +106,7 @@ impl Vault {
 }
 
 /// Each cell's label, or an empty one: the nearest header above it that the vault knows, or else
-/// the cell before it if that is one. Titles may lie above the headers, and one table above another.
+/// what it is of an address in its row, or the cell before it if that is a label. Titles may lie above the headers, and one table above another.
 pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
     let is_label = |text: &str| as_label(text).is_some() || is_certain(text);
     let mut above: Vec<&str> = Vec::new();
@@ -115,9 +116,17 @@ pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
         let is_headers = row
             .windows(2)
             .any(|pair| pair.iter().all(|cell| is_label(cell)));
+        let mut by_values = vec![""; row.len()];
+        for (column, part) in address_in(row) {
+            by_values[column] = part.label();
+        }
         let mut before = "";
-        let cells = row.iter().zip(&mut above).map(|(cell, header)| {
+        let cells = row.iter().zip(&mut above).zip(by_values);
+        let cells = cells.map(|((cell, header), by_value)| {
             let beside = std::mem::take(&mut before);
+            if !by_value.is_empty() && header.is_empty() && !is_certain(cell) {
+                return by_value;
+            }
             // "Mill Street" ends as a label does, and is a value where a label leads to it.
             let is_value = !is_certain(cell)
                 && [*header, beside]

@@ -83,6 +83,25 @@ impl Located {
             && escape.is_some_and(|at| at < self.range.start || is_an_email)
     }
 
+    /// Whether this runs over lines, and `pieces` hold all of it but the margins between them.
+    /// A quoted mail's address stays whole, so that a form can be given its parts.
+    fn swallows_margins(&self, pieces: &[Self], text: &str) -> bool {
+        let first = pieces.partition_point(|it| it.range.start < self.range.start);
+        let inside = pieces[first..]
+            .iter()
+            .take_while(|it| it.range.end <= self.range.end);
+        let (mut done, mut is_cut) = (self.range.start, false);
+        for piece in inside {
+            let between = slice(text, done..piece.range.start);
+            if piece.kind != self.kind || between.contains(char::is_alphanumeric) {
+                return false;
+            }
+            is_cut |= between.contains('\n') && !between.contains('>');
+            done = piece.range.end;
+        }
+        is_cut && done == self.range.end
+    }
+
     /// An encoded run can't be masked in part, so all of it becomes a secret.
     fn into_written(self, reading: &Reading) -> impl Iterator<Item = Self> {
         let pieces = reading.pieces(self.range);
@@ -227,8 +246,9 @@ impl Vault {
             let mut values = Vec::from_iter(values);
             all[*index].retain(|earlier| {
                 let covering = values.partition_point(|it| it.range.end < earlier.range.end);
-                (values.get(covering))
-                    .is_none_or(|read| !earlier.misreads(read, reading, inputs[*index].text))
+                let text = inputs[*index].text;
+                (values.get(covering)).is_none_or(|read| !earlier.misreads(read, reading, text))
+                    && !earlier.swallows_margins(&values, text)
             });
             all[*index].append(&mut values);
             all[*index].sort_by_key(|value| (value.range.start, Reverse(value.range.end)));

@@ -81,8 +81,11 @@ fn read_piece(scan: &Scan, start: usize) -> Piece {
             .count();
         let next = last + 1 + marks;
         // In `4155550132,4155550133` the comma parts two fields.
-        let is_field_end = text.is_mark(last + 1, ",")
-            && (text.at(last).len() > 3 || text.at(next).len() > 3 || text.joins(next + 1, "-"))
+        let is_field_end = scan.parts_cells(last + 1)
+            || text.is_mark(last + 1, ",")
+                && (text.at(last).len() > 3
+                    || text.at(next).len() > 3
+                    || text.joins(next + 1, "-"))
             || text.is_mark(last + 1, ",:/")
                 && (text.at(last).len() >= 7 || last > start && text.joins(last - 1, "-"));
         if marks == 0

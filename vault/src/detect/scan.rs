@@ -9,6 +9,8 @@ use crate::{Kind, Plain};
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Claim {
     Free,
+    /// A mark between two cells of a row, which nothing has taken.
+    Edge,
     AddressStart,
     Address,
     Other,
@@ -83,7 +85,18 @@ impl<'t> Scan<'t> {
     }
 
     pub(super) fn is_free(&self, index: usize) -> bool {
-        self.claims.get(index) == Some(&Claim::Free)
+        matches!(self.claims.get(index), Some(Claim::Free | Claim::Edge))
+    }
+
+    pub(super) fn part_cells_at(&mut self, mark: usize) {
+        if let Some(claim @ Claim::Free) = self.claims.get_mut(mark) {
+            *claim = Claim::Edge;
+        }
+    }
+
+    /// Whether a mark parts two cells, so that `528,15` there is two numbers.
+    pub(super) fn parts_cells(&self, mark: usize) -> bool {
+        self.claims.get(mark) == Some(&Claim::Edge)
     }
 
     pub(super) fn add(&mut self, tokens: Range<usize>, kind: Kind) {

@@ -18,6 +18,8 @@ enum Holds {
     Login,
     Street,
     Town,
+    /// It stays readable, and its column tells it from a name.
+    Country,
     Postcode,
     Birthday,
     /// A label that may also be something else's, so the value must look right.
@@ -112,9 +114,18 @@ impl Field {
         let has_both_names = has("first") && has("last");
         let field = |header: &&str| match squashed(header).as_str() {
             "first" | "last" if has_both_names => Self::certain("surname"),
-            _ => Self::certain(header).or_else(|| Self::shaped(header)),
+            _ => Self::of_column(header),
         };
         headers.iter().map(field).collect()
+    }
+
+    pub(crate) fn of_column(header: &str) -> Option<Self> {
+        let country = Self {
+            kind: Kind::Address,
+            holds: Holds::Country,
+        };
+        (Self::certain(header).or_else(|| Self::shaped(header)))
+            .or(header.eq_ignore_ascii_case("country").then_some(country))
     }
 
     fn shaped(header: &str) -> Option<Self> {
@@ -147,6 +158,14 @@ impl Field {
         matches!(self.holds, Holds::Town)
     }
 
+    pub(crate) fn is_country(&self) -> bool {
+        matches!(self.holds, Holds::Country)
+    }
+
+    pub(crate) fn is_street(&self) -> bool {
+        matches!(self.holds, Holds::Street | Holds::Shaped(Shape::Address))
+    }
+
     pub(crate) fn is_one_word(&self) -> bool {
         matches!(self.holds, Holds::Login)
     }
@@ -172,7 +191,7 @@ impl Field {
                     && !is_english()
                     && !["root", "admin"].contains(&value)
             }
-            Holds::Street | Holds::Town => value.contains(char::is_alphanumeric),
+            Holds::Street | Holds::Town | Holds::Country => value.contains(char::is_alphanumeric),
             Holds::Postcode => has_digit && value.len() <= 12,
             Holds::Birthday => has_digit,
             // Products and files have names too, and the model tells one word from another.

@@ -95,11 +95,7 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
         "Phone",
         Shape::Digits(6),
     ),
-    (
-        &["card number", "card no", "card"],
-        "Card number",
-        Shape::Digits(12),
-    ),
+    (&["card number", "card"], "Card number", Shape::Digits(12)),
     (&["iban"], "IBAN", Shape::Digits(8)),
     (
         &["ssn", "social security", "social security number"],
@@ -107,18 +103,12 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
         Shape::Digits(8),
     ),
     (
-        &["passport", "passport no", "passport number"],
+        &["passport", "passport number"],
         "Passport no",
         Shape::Digits(5),
     ),
     (
-        &[
-            "account",
-            "account no",
-            "account number",
-            "routing number",
-            "sort code",
-        ],
+        &["account", "account number", "routing number", "sort code"],
         "Account number",
         Shape::Digits(6),
     ),
@@ -136,6 +126,11 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
             "insurance number",
             "policy number",
             "member number",
+            "membership number",
+            "patient number",
+            "employee number",
+            "customer number",
+            "student number",
             "nhs number",
             "record number",
             "mrn",
@@ -197,9 +192,12 @@ pub(crate) fn as_label(text: &str) -> Option<(&'static str, Shape)> {
     if text.split(' ').count() > 4 {
         return None;
     }
+    let in_full = match text.rsplit_once(' ') {
+        Some((rest, "no" | "nr" | "num")) => &format!("{rest} number"),
+        _ => text,
+    };
     let ends_with = |ending: &&str| {
-        text.strip_suffix(ending)
-            .is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))
+        (in_full.strip_suffix(ending)).is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))
     };
     let &(_, wording, shape) = LABELS
         .iter()

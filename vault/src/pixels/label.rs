@@ -4,10 +4,15 @@
 //! password field has a button under it, so a value must also look like what its label names.
 
 use super::{Line, PixelRect};
+use crate::detect::{Part, address_in};
 use crate::labels::{Shape, as_label};
 
-/// The wording for a town, which is masked only as a field.
-pub(super) const TOWN: &str = "City";
+/// Whether this wording leaves no doubt, so that its line is masked whole, as a field is.
+pub(super) fn is_for_a_field(wording: &str) -> bool {
+    [Part::Street, Part::Town, Part::Postcode, Part::Name]
+        .map(Part::label)
+        .contains(&wording)
+}
 
 /// The wording of each line's label, where it has one.
 pub(super) fn of_lines(lines: &[Line]) -> Vec<Option<&'static str>> {
@@ -43,7 +48,27 @@ pub(super) fn of_lines(lines: &[Line]) -> Vec<Option<&'static str>> {
                 .for_each(|value| _ = found[value].get_or_insert(wording)),
         }
     }
+    for row in rows(lines) {
+        let cells = Vec::from_iter(row.iter().map(|line| lines[*line].text.expose()));
+        for (column, part) in address_in(&cells) {
+            found[row[column]].get_or_insert(part.label());
+        }
+    }
     found
+}
+
+/// The lines that stand side by side, from the left. `lines` run from the top.
+fn rows(lines: &[Line]) -> Vec<Vec<usize>> {
+    let mut rows = Vec::<Vec<usize>>::new();
+    for (number, line) in lines.iter().enumerate() {
+        let is_level = |row: &&mut Vec<usize>| lines[row[0]].rect.is_level_with(line.rect);
+        match rows.iter_mut().rev().find(is_level) {
+            Some(row) => row.push(number),
+            None => rows.push(vec![number]),
+        }
+    }
+    (rows.iter_mut()).for_each(|row| row.sort_by_key(|line| lines[*line].rect.x));
+    rows
 }
 
 fn as_town(text: &str) -> Option<(&'static str, Shape)> {
@@ -51,7 +76,7 @@ fn as_town(text: &str) -> Option<(&'static str, Shape)> {
     let is_one = ["town", "city"]
         .iter()
         .any(|it| it.eq_ignore_ascii_case(text));
-    is_one.then_some((TOWN, Shape::Name))
+    is_one.then_some((Part::Town.label(), Shape::Name))
 }
 
 /// Under an empty field's label comes the next field's.

@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use zeroize::Zeroizing;
 
-use super::label::TOWN;
+use super::label::is_for_a_field;
 use super::token::{is_random, splits_email};
 use super::{Line, PixelRect, ShownText};
 use crate::labels;
 use crate::scan::Input;
+use crate::text::slice;
 
 /// Text for the detectors: a label, if any, and then lines that continue each other.
 pub(super) struct Passage {
@@ -47,7 +48,7 @@ impl Passage {
     }
 
     pub(super) fn input(&self) -> Input<'_> {
-        match self.label > 0 && self.text.starts_with(TOWN) {
+        match is_for_a_field(slice(&self.text, 0..self.label).trim_end_matches([':', ' '])) {
             true => self.as_field(),
             false => Input::new(&self.text, self.label),
         }

@@ -323,6 +323,24 @@ fn a_header_labels_its_column_and_not_the_next_header() {
 }
 
 #[test]
+fn a_row_whose_header_is_out_of_sight_keeps_no_part_of_its_address() {
+    let mut canvas = Canvas::new(900, 100);
+    let rows = [
+        ["Ana Roth", "Lillehaugen 31", "Hamar", "2609", "Basic"],
+        ["Kim Sato", "Tornvikg. 4", "Uppsala", "75310", "Plus"],
+    ];
+    for (y, row) in (20..).step_by(32).zip(rows) {
+        for (x, cell) in (20..).step_by(170).zip(row) {
+            canvas.text(x, y, cell);
+        }
+    }
+    let redacted = canvas.redact();
+    let mut left = lines(&redacted);
+    left.retain(|line| !(line.starts_with('[') && line.ends_with(']')));
+    assert_eq!(left, ["Basic", "Plus"]);
+}
+
+#[test]
 fn the_button_under_an_empty_password_field_is_no_password() {
     let mut canvas = Canvas::new(300, 120);
     canvas.text(20, 20, "Password");

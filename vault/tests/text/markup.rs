@@ -63,6 +63,9 @@ fn a_margin_cuts_no_value_and_hides_no_header() {
         "7:surname,qty\n8:«PERSON Bridge»,3\n",
         "+qty,surname\n+3,«PERSON Bridge»\n",
         "2\t«ADDRESS 18 Larch Lane»\n3\t«ADDRESS Portland, OR 97205»\n",
+        "+«ADDRESS 18 Larch Lane»\n+«ADDRESS Portland, OR 97205»\n",
+        " surname,qty\n-«PERSON Bridge»,3\n+«PERSON Bridge»,4\n",
+        "c.csv:14:«ADDRESS Tornvikg. 4»,«ADDRESS Uppsala»,Sweden,«ADDRESS 75310»",
         "9:30 Standup\n10:15 Review\n",
     ]);
 }

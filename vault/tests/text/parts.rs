@@ -85,4 +85,9 @@ fn cells_are_masked_by_their_headers_and_headers_stay() {
         vault().mask_document(table, &mail()).unwrap().as_str(),
         "Dues\n| Members |  |  |\n| Surname | Town | Paid |\n| [PERSON_1] | [ADDRESS_1] | 40 |\n\nTown hall"
     );
+    let scrolled = "| 212 | Tanners Road | Ludlow | SY8 1AB | 40 |\n| 213 | Tornvikg. 4 | Uppsala | Sweden | 75310 |";
+    assert_eq!(
+        vault().mask_document(scrolled, &mail()).unwrap().as_str(),
+        "| 212 | [ADDRESS_1] | [ADDRESS_2] | [ADDRESS_3] | 40 |\n| 213 | [ADDRESS_4] | [ADDRESS_5] | Sweden | [ADDRESS_6] |"
+    );
 }

@@ -27,6 +27,39 @@ fn a_header_labels_its_column_however_the_table_is_saved() {
 }
 
 #[test]
+fn a_row_with_no_header_gives_up_its_whole_address() {
+    for separator in [",", ";", "|", "\t", " | ", "    "] {
+        for row in [
+            "7,«EMAIL ilo@example.org»,«ADDRESS Tornvikg. 4»,«ADDRESS Uppsala»,Sweden,«ADDRESS 75310»,Paid,12",
+            "«PERSON Odd»,«PERSON Nygaard»,«ADDRESS Lillehaugen 31»,«ADDRESS 2609»,«ADDRESS Gjøvik»,«PHONE 91827364»,20240312",
+            "«PERSON van der Kolk»,«PERSON Joost»,«ADDRESS Molenweg 8»,«ADDRESS 5967 TV»,«ADDRESS Venlo»",
+            "«ADDRESS Flat 2 Tanners Road»,,«ADDRESS Leeds»,«ADDRESS LS6 2AB»,2024-03-12,19.50",
+            "«EMAIL ilo@example.org»,«ADDRESS 04109»,«ADDRESS Leipzig»,«ADDRESS Am Brühl 7»",
+            "«EMAIL ilo@example.org»,«ADDRESS 9 Elm Street»,«ADDRESS Apt 4»,«ADDRESS Salem»,OR,«ADDRESS 97301»",
+            "48211,«EMAIL ilo@example.org»,Pixel 8,Shipped,30318",
+            "48211,«EMAIL ilo@example.org»,Room 204,Sales,12 March 2024,7",
+        ] {
+            check(&[&row.replace(',', separator)]);
+        }
+    }
+    check(&[
+        "Nazwisko;Ulica;Kod;Miasto\n«PERSON Wrona»;«ADDRESS ul. Długa 5»;«ADDRESS 31-147»;«ADDRESS Kraków»",
+        "Surname,Member no\n«PERSON Pond»,«ID 48211»",
+    ]);
+}
+
+#[test]
+fn a_comma_between_cells_is_in_no_number() {
+    check(&[
+        "17,«PHONE (415) 555-0132»,3,Paid",
+        "Gold,«PHONE +420 601 234 528»,15,547.23",
+        "3,«ADDRESS 12 Elm Street»,Paid",
+        "1,234,567,890",
+        "It rose from 1,234,567,891, to 2,345,678,912.",
+    ]);
+}
+
+#[test]
 fn a_key_labels_its_value() {
     check(&[
         "{\"familyName\": \"«PERSON Woods»\", \"tier\": \"Silver\", \"billing_zip\": \"«ADDRESS 30318»\", \"n\": 4}",

@@ -36,7 +36,12 @@ pub(in crate::detect) fn find(scan: &mut Scan, scores: &Scores) {
                 // The patterns have parted their own findings already.
                 let is_parted =
                     scan.is_address(end - 1) && scan.is_address(*next) && !scan.continues(*next);
-                belongs(*next) && !is_parted && !(end..*next).any(|at| text.is_mark(at, "|;\"!?:"))
+                let leaves_a_cell = (scan.is_address(end - 1) || scan.is_address(*next))
+                    && (end..*next).any(|at| scan.parts_cells(at));
+                belongs(*next)
+                    && !is_parted
+                    && !leaves_a_cell
+                    && !(end..*next).any(|at| text.is_mark(at, "|;\"!?:"))
             })
         {
             end = next + 1;

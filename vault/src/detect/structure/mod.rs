@@ -2,9 +2,12 @@
 
 mod keys;
 mod recipients;
+mod records;
 mod tables;
 
 use std::ops::Range;
+
+pub(crate) use records::{Part, address_in};
 
 use super::Scan;
 use crate::Kind;
@@ -31,15 +34,15 @@ const BLANKS: &[&str] = &[
 
 pub(super) fn find(scan: &mut Scan) {
     let (text, mut labelled) = (scan.text, Vec::new());
-    let mut has_lines = false;
+    let mut has_cells = false;
     for (index, token) in text.tokens().iter().enumerate().skip(1) {
-        has_lines |= token.gap >= Gap::Line;
+        has_cells |= token.gap >= Gap::Wide || tables::may_part_cells(text, index);
         if matches!(token.shape, Shape::Mark(b':' | b'=' | b'>')) {
             labelled.extend(keys::value_after(text, index));
             recipients::find(scan, index);
         }
     }
-    if has_lines {
+    if has_cells {
         tables::find(scan, &mut labelled);
     }
     labelled.retain(|(field, tokens)| {
@@ -51,9 +54,13 @@ pub(super) fn find(scan: &mut Scan) {
     // A town is personal as a part of an address.
     let has_address = labelled
         .iter()
-        .any(|(field, _)| field.kind == Kind::Address && !field.is_town());
+        .any(|(field, _)| field.kind == Kind::Address && !field.is_town() && !field.is_country());
     for (field, tokens) in labelled {
-        if has_address || !field.is_town() {
+        if field.is_country() {
+            if records::is_country(text, tokens.clone()) {
+                scan.clear(tokens);
+            }
+        } else if has_address || !field.is_town() {
             scan.add(tokens, field.kind);
         } else if tokens.len() == 1 && text.at(tokens.start).is_word() {
             // Anything longer may be another value in the wrong place, so the detectors still read it.
@@ -65,5 +72,8 @@ pub(super) fn find(scan: &mut Scan) {
 type Labelled = (Field, Range<usize>);
 
 fn written<'t>(text: &'t Text, tokens: Range<usize>) -> &'t str {
-    slice(text.as_str(), text.bytes(tokens))
+    match tokens.is_empty() {
+        true => "",
+        false => slice(text.as_str(), text.bytes(tokens)),
+    }
 }

@@ -1,11 +1,12 @@
-//! Rows under a line of headers, whatever parts their cells.
+//! Rows of a table, whatever parts their cells.
 
 use std::ops::Range;
 
-use super::{Labelled, written};
+use super::{Labelled, address_in, written};
+use crate::Kind;
 use crate::detect::Scan;
 use crate::labels::{Field, is_certain};
-use crate::text::{Gap, Shape, Text, slice};
+use crate::text::{Gap, Shape, Text, before, slice};
 
 const LONGEST_HEADER: usize = 7;
 /// In tokens. A quote that is open for longer is a stray one.
@@ -40,22 +41,127 @@ pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
         let follows_a_gap = text.at(start).gap == Gap::Paragraph;
         table = table.filter(|_| !(follows_a_gap && text.is_mark(end - 1, ".!?:")));
         let Some((separator, fields)) = &table else {
+            if let Some(separator) = separator_of(text, start..end) {
+                read_cells(scan, &row(text, start, separator).0, &[], labelled);
+            }
             start = end;
             continue;
         };
         let (cells, next) = row(text, start, *separator);
+        let is_whole = cells.len() == fields.len();
+        read_cells(scan, &cells, if is_whole { fields } else { &[] }, labelled);
         let is_short =
             cells.len() > 1 && cells.len() < fields.len() && *separator == Separator::Tab;
-        if cells.len() == fields.len() || is_short {
+        if is_whole || is_short {
             let values = fields
                 .iter()
                 .zip(cells)
                 .filter(|(_, cell)| !cell.is_empty());
-            labelled.extend(values.filter_map(|(field, cell)| Some((field.clone()?, cell))));
+            labelled.extend(values.filter_map(|(field, cell)| {
+                let cell = match field.as_ref()?.kind {
+                    Kind::Person | Kind::Address => without_margin(text, cell),
+                    _ => cell,
+                };
+                Some((field.clone()?, cell))
+            }));
         } else if follows_a_gap {
             table = None;
         }
         start = next;
+    }
+}
+
+/// Notes where a row's cells part, and finds its address by those cells where no header names a street.
+fn read_cells(
+    scan: &mut Scan,
+    cells: &[Range<usize>],
+    headers: &[Option<Field>],
+    labelled: &mut Vec<Labelled>,
+) {
+    // `1,234,567` alone is no row.
+    let is_one_figure = (cells.windows(2)).all(|pair| {
+        [before(pair[0].end, 1), pair[1].start].map(|at| scan.text.at(at).is_digits()) == [true; 2]
+    });
+    if !is_one_figure {
+        for cell in cells {
+            if scan.text.is_mark(cell.end, ",") {
+                scan.part_cells_at(cell.end);
+            }
+        }
+    }
+    if cells.len() < 3 || headers.iter().flatten().any(Field::is_street) {
+        return;
+    }
+    let text = scan.text;
+    let cells = Vec::from_iter(cells.iter().map(|cell| without_margin(text, cell.clone())));
+    let values = Vec::from_iter(cells.iter().map(|cell| written(text, cell.clone())));
+    for (column, part) in address_in(&values) {
+        if headers.get(column).is_none_or(Option::is_none) {
+            labelled.extend(Field::of_column(part.label()).map(|it| (it, cells[column].clone())));
+        }
+    }
+}
+
+/// A line's first cell without a diff's sign, or the `people.csv:14:` of a search.
+fn without_margin(text: &Text, cell: Range<usize>) -> Range<usize> {
+    if text.at(cell.start).gap < Gap::Line {
+        return cell;
+    }
+    let prefix = cell
+        .clone()
+        .take_while(|at| *at == cell.start || text.glued(*at));
+    let colon = prefix.filter(|at| text.is_mark(*at, ":")).last();
+    let mut rest = colon.map_or(cell.start, |at| at + 1)..cell.end;
+    let start = rest.find(|at| !text.is_mark(*at, "+->#"));
+    start.map_or(cell.clone(), |start| start..cell.end)
+}
+
+/// In prose, a space follows a comma.
+pub(super) fn may_part_cells(text: &Text, index: usize) -> bool {
+    match text.at(index).shape {
+        Shape::Mark(b',') => text.glued(index + 1),
+        Shape::Mark(b';' | b'|') => true,
+        _ => false,
+    }
+}
+
+/// What parts a line that has no header to say so: whatever does it most often.
+fn separator_of(text: &Text, line: Range<usize>) -> Option<Separator> {
+    const ALL: [Separator; 5] = [
+        Separator::Spaces,
+        Separator::Mark(b','),
+        Separator::Mark(b';'),
+        Separator::Mark(b'|'),
+        Separator::Tab,
+    ];
+    let mut counts = [0; ALL.len()];
+    let found = line
+        .clone()
+        .filter(|at| text.at(*at).gap == Gap::Wide || may_part_cells(text, *at));
+    for separator in found.filter_map(|at| separator_at(text, at)) {
+        (ALL.iter().zip(&mut counts))
+            .for_each(|(it, count)| *count += usize::from(*it == separator));
+    }
+    let (separator, count) = ALL
+        .into_iter()
+        .zip(counts)
+        .max_by_key(|(_, count)| *count)?;
+    // "It cost 1,200, or 1,350 with tax" has commas of both sorts, and a file has one.
+    let is_prose = || {
+        let cells = row(text, line.start, separator).0;
+        cells
+            .iter()
+            .any(|cell| text.is_mark(cell.end, ",") && text.at(cell.end + 1).gap == Gap::Space)
+    };
+    (count >= 2 && !is_prose()).then_some(separator)
+}
+
+fn separator_at(text: &Text, index: usize) -> Option<Separator> {
+    match (text.at(index).gap, text.at(index).shape) {
+        (_, Shape::Mark(mark @ (b',' | b';' | b'|'))) => Some(Separator::Mark(mark)),
+        (Gap::Wide, _) if tabs_before(text, index) > 0 => Some(Separator::Tab),
+        (Gap::Wide, _) => Some(Separator::Spaces),
+        _ => None,
     }
 }
 
@@ -78,14 +184,8 @@ fn tabs_before(text: &Text, index: usize) -> usize {
 }
 
 fn headers(text: &Text, line: Range<usize>) -> Option<(Separator, Vec<Option<Field>>)> {
-    let separator = line.clone().take(LONGEST_HEADER + 1).find_map(|at| {
-        match (text.at(at).gap, text.at(at).shape) {
-            (_, Shape::Mark(mark @ (b',' | b';' | b'|'))) => Some(Separator::Mark(mark)),
-            (Gap::Wide, _) if tabs_before(text, at) > 0 => Some(Separator::Tab),
-            (Gap::Wide, _) => Some(Separator::Spaces),
-            _ => None,
-        }
-    })?;
+    let separator =
+        (line.clone().take(LONGEST_HEADER + 1)).find_map(|at| separator_at(text, at))?;
     let is_prose =
         |at: usize| text.is_mark(at, "!?={") || text.at(at).is_digits() && text.at(at).len() > 1;
     if line.end == text.len() || line.clone().any(is_prose) {
@@ -95,13 +195,7 @@ fn headers(text: &Text, line: Range<usize>) -> Option<(Separator, Vec<Option<Fie
     if cells.len() < 2 || cells.iter().any(|cell| cell.len() > LONGEST_HEADER) {
         return None;
     }
-    let names = cells.into_iter().map(|cell| {
-        if cell.is_empty() {
-            ""
-        } else {
-            written(text, cell)
-        }
-    });
+    let names = cells.into_iter().map(|cell| written(text, cell));
     let fields = Field::of_columns(&Vec::from_iter(names));
     fields
         .iter()
