@@ -3,6 +3,7 @@
 //! On a screen, only position says that `4821` is a PIN. Position can mislead, as an empty
 //! password field has a button under it, so a value must also look like what its label names.
 
+use super::grid::Grid;
 use super::{Line, PixelRect};
 use crate::detect::{Part, address_in};
 use crate::labels::{Shape, as_label};
@@ -15,7 +16,7 @@ pub(super) fn is_for_a_field(wording: &str) -> bool {
 }
 
 /// The wording of each line's label, where it has one.
-pub(super) fn of_lines(lines: &[Line]) -> Vec<Option<&'static str>> {
+pub(super) fn of_lines(lines: &[Line], grid: &Grid) -> Vec<Option<&'static str>> {
     let labels: Vec<_> = lines
         .iter()
         .map(|line| as_label(line.text.expose()).or_else(|| as_town(line.text.expose())))
@@ -48,27 +49,13 @@ pub(super) fn of_lines(lines: &[Line]) -> Vec<Option<&'static str>> {
                 .for_each(|value| _ = found[value].get_or_insert(wording)),
         }
     }
-    for row in rows(lines) {
+    for row in &grid.rows {
         let cells = Vec::from_iter(row.iter().map(|line| lines[*line].text.expose()));
         for (column, part) in address_in(&cells) {
             found[row[column]].get_or_insert(part.label());
         }
     }
     found
-}
-
-/// The lines that stand side by side, from the left. `lines` run from the top.
-fn rows(lines: &[Line]) -> Vec<Vec<usize>> {
-    let mut rows = Vec::<Vec<usize>>::new();
-    for (number, line) in lines.iter().enumerate() {
-        let is_level = |row: &&mut Vec<usize>| lines[row[0]].rect.is_level_with(line.rect);
-        match rows.iter_mut().rev().find(is_level) {
-            Some(row) => row.push(number),
-            None => rows.push(vec![number]),
-        }
-    }
-    (rows.iter_mut()).for_each(|row| row.sort_by_key(|line| lines[*line].rect.x));
-    rows
 }
 
 fn as_town(text: &str) -> Option<(&'static str, Shape)> {

@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use zeroize::Zeroizing;
 
+use super::cover::Found;
+use super::grid::Grid;
 use super::label::is_for_a_field;
 use super::token::{is_random, splits_email};
 use super::{Line, PixelRect, ShownText};
-use crate::labels;
 use crate::scan::Input;
 use crate::text::slice;
+use crate::{Span, labels};
 
 /// Text for the detectors: a label, if any, and then lines that continue each other.
 pub(super) struct Passage {
@@ -17,7 +19,7 @@ pub(super) struct Passage {
     /// The length of the label.
     pub(super) label: usize,
     /// The number of each line, and its bytes in the text.
-    pub(super) lines: Vec<(usize, Range<usize>)>,
+    lines: Vec<(usize, Range<usize>)>,
 }
 
 impl Passage {
@@ -43,12 +45,40 @@ impl Passage {
         }
     }
 
+    pub(super) fn of_line(label: &str, number: usize, line: &Line) -> Self {
+        let mut passage = Self::new(Some(label));
+        passage.push("", number, line);
+        passage
+    }
+
+    /// Gives each of its lines the spans that lie on it.
+    pub(super) fn share_out(&self, spans: &[Span], by_line: &mut [Found]) {
+        for (line, bytes) in &self.lines {
+            let within = |offset: usize| offset.clamp(bytes.start, bytes.end) - bytes.start;
+            let inside = spans
+                .iter()
+                .filter(|span| within(span.range.start) < within(span.range.end));
+            let moved = |span: &Span| Span {
+                range: within(span.range.start)..within(span.range.end),
+                ..span.clone()
+            };
+            by_line[*line] = Found {
+                continues: inside.clone().any(|span| span.range.start < bytes.start),
+                spans: inside.map(moved).collect(),
+            };
+        }
+    }
+
     pub(super) fn as_field(&self) -> Input<'_> {
         Input::field(&self.text, self.label)
     }
 
+    fn is_field(&self) -> bool {
+        is_for_a_field(slice(&self.text, 0..self.label).trim_end_matches([':', ' ']))
+    }
+
     pub(super) fn input(&self) -> Input<'_> {
-        match is_for_a_field(slice(&self.text, 0..self.label).trim_end_matches([':', ' '])) {
+        match self.is_field() {
             true => self.as_field(),
             false => Input::new(&self.text, self.label),
         }
@@ -69,16 +99,20 @@ struct Row {
 }
 
 /// Every line is in exactly one passage. `lines` run from the top, and each may have a label.
-pub(super) fn gather(lines: &[Line], labels: &[Option<&str>]) -> Vec<Passage> {
+pub(super) fn gather(lines: &[Line], labels: &[Option<&str>], grid: &Grid) -> Vec<Passage> {
     let mut passages = Vec::<Passage>::new();
     // The last row of each passage that a later row could still be near.
     let mut open = Vec::<(usize, PixelRect, usize)>::new();
-    for row in rows(lines, labels) {
+    for row in rows(lines, labels, grid) {
         open.retain(|(_, above, _)| above.gap_down(row.rect) <= 2 * above.height);
         let first = &lines[row.lines[0]];
-        let continued = open.iter().position(|&(_, above, last)| {
+        let continued = open.iter().position(|&(passage, above, last)| {
+            // All of a field is masked, so it takes in a wrapped line, and never the next row's cell.
+            let is_next_cell = passages[passage].is_field() && grid.is_cell(row.lines[0]);
             labels[row.lines[0]].is_none()
                 && is_just_below(above, row.rect)
+                && !is_next_cell
+                && !grid.parts_rows(last, row.lines[0])
                 && may_continue(lines[last].text.expose(), first.text.expose())
         });
         let (index, mut separator) = match continued.map(|at| open.remove(at)) {
@@ -99,7 +133,7 @@ pub(super) fn gather(lines: &[Line], labels: &[Option<&str>]) -> Vec<Passage> {
     passages
 }
 
-fn rows(lines: &[Line], labels: &[Option<&str>]) -> Vec<Row> {
+fn rows(lines: &[Line], labels: &[Option<&str>], grid: &Grid) -> Vec<Row> {
     let mut order: Vec<_> = (0..lines.len()).collect();
     order.sort_by_key(|&line| lines[line].rect.x);
     let mut rows = Vec::<Row>::new();
@@ -114,9 +148,14 @@ fn rows(lines: &[Line], labels: &[Option<&str>]) -> Vec<Row> {
             let are_groups = || {
                 is_digit_group(line) && row.lines.iter().all(|&other| is_digit_group(&lines[other]))
             };
+            let is_another_cell = || {
+                labels[row.lines[0]].is_some_and(is_for_a_field)
+                    || (row.lines.last()).is_some_and(|last| grid.parts_columns(*last, number))
+            };
             row.rect.is_level_with(line.rect)
                 && height <= 2 * row.rect.height.min(line.rect.height)
-                && (gap * 10 <= height * 13 || (gap <= 3 * height && are_groups()))
+                && ((gap * 10 <= height * 13 && !is_another_cell())
+                    || (gap <= 3 * height && are_groups()))
         };
         match rows
             .iter_mut()

@@ -1,18 +1,19 @@
 //! From a raw frame to one that may be shown to a model.
 
-use image::RgbaImage;
+use image::{GrayImage, RgbaImage};
 
 use super::cover::{Found, Rewritten};
 use super::encode::{self, MaskedImage};
 use super::error::Result;
 use super::frame::blank;
+use super::grid::Grid;
 use super::join::{Joined, Located};
 use super::passage::Passage;
 use super::rewrite::{self, Unplaced};
 use super::sights::{self, Writing};
 use super::{
-    Frame, Hidden, Line, Mark, Ocr, PaintedBox, PixelRect, ShownText, boxes, join, label, marks,
-    passage, redraw,
+    Frame, Hidden, Line, Mark, Ocr, PaintedBox, PixelRect, ShownText, boxes, columns, join, label,
+    marks, passage, redraw,
 };
 use crate::stamp::Stamp;
 use crate::text::Source;
@@ -54,7 +55,7 @@ impl Vault {
         let mut read = ocr.recognize(&grey)?;
         read.retain(|line| !is_under(&areas, line.rect));
         let joined = join::correct(&mut read, frame);
-        let (found, unplaced) = self.scan_frame(&read, &joined, origin)?;
+        let (found, unplaced) = self.scan_frame(&read, &grey, &joined, origin)?;
         let mut lines = rewrite::all(&read, &found, unplaced, &joined.unconfirmed, &grey);
 
         let scale = known_scale.unwrap_or_else(|| guess_scale(&read));
@@ -118,10 +119,12 @@ impl Vault {
     fn scan_frame(
         &mut self,
         lines: &[Line],
+        grey: &GrayImage,
         joined: &Joined,
         origin: &Origin,
     ) -> Result<(Vec<Found>, Vec<Unplaced>)> {
-        let mut labels = label::of_lines(lines);
+        let grid = Grid::of(lines, grey);
+        let mut labels = label::of_lines(lines, &grid);
         for text in &joined.texts {
             if let (Some(line), Some(label)) = (text.line, &text.shown.label)
                 && !label.is_empty()
@@ -129,7 +132,7 @@ impl Vault {
                 labels[line] = Some(label);
             }
         }
-        let passages = passage::gather(lines, &labels);
+        let passages = passage::gather(lines, &labels, &grid);
         // Other text that was found whole is in the lines already.
         let is_field = |text: &Located| text.shown.label.is_some();
         let partial: Vec<&Located> = (joined.texts.iter())
@@ -172,19 +175,22 @@ impl Vault {
         }
         let mut by_line = vec![Found::default(); lines.len()];
         for (passage, spans) in passages.iter().zip(found) {
-            for (line, bytes) in &passage.lines {
-                let within = |offset: usize| offset.clamp(bytes.start, bytes.end) - bytes.start;
-                let inside = spans
-                    .iter()
-                    .filter(|span| within(span.range.start) < within(span.range.end));
-                let moved = |span: &Span| Span {
-                    range: within(span.range.start)..within(span.range.end),
-                    ..span.clone()
-                };
-                by_line[*line] = Found {
-                    continues: inside.clone().any(|span| span.range.start < bytes.start),
-                    spans: inside.map(moved).collect(),
-                };
+            passage.share_out(&spans, &mut by_line);
+        }
+        let strays = columns::strays(&grid, lines, &by_line).into_iter();
+        let strays =
+            Vec::from_iter(strays.map(|(at, label)| Passage::of_line(label, at, &lines[at])));
+        let inputs = Vec::from_iter(strays.iter().map(Passage::as_field));
+        for (passage, spans) in strays
+            .iter()
+            .zip(self.scan_inputs(&inputs, origin, Source::Ocr)?)
+        {
+            // Read alone, it may give less than it gave with its neighbours.
+            if spans
+                .iter()
+                .any(|it| it.range == (passage.label..passage.as_field().text.len()))
+            {
+                passage.share_out(&spans, &mut by_line);
             }
         }
         for (line, found) in lines.iter().zip(&mut by_line) {

@@ -13,6 +13,8 @@ const VALUE: Colour = [255, 240, 170];
 /// In points. Every ordinary line is written at this size, whatever letters it had.
 const SIZE: f32 = 13.0;
 const SMALLEST: f32 = 9.0;
+/// In points. What is even for this long on one side of a line is a rule, and no letter.
+const REACH: f32 = 12.0;
 /// Colours this close in each channel count as one.
 const ALIKE: u8 = 16;
 
@@ -25,9 +27,17 @@ pub(super) fn lines(image: &mut RgbaImage, lines: &mut [Rewritten], scale: f32) 
             erased.push((index, with_fringe(image, line, lines, scale), ground));
         }
     }
+    for (_, rect, _) in &erased {
+        erase_spelling_marks(image, *rect, scale);
+    }
+    let rules = erased
+        .iter()
+        .flat_map(|&(_, rect, ground)| rules_through(image, rect, ground, scale));
+    let rules = Vec::from_iter(rules);
     // All are erased before any is written, so that lines that touch spoil no text.
-    for &(_, rect, ground) in &erased {
-        draw::fill(image, rect, ground);
+    let grounds = erased.iter().map(|&(_, rect, ground)| (rect, ground));
+    for (rect, colour) in grounds.chain(rules) {
+        draw::fill(image, rect, colour);
     }
     // From the right, so that a line finds its neighbour written and stops short of it.
     erased.sort_by_key(|(_, rect, _)| std::cmp::Reverse(rect.x));
@@ -36,6 +46,59 @@ pub(super) fn lines(image: &mut RgbaImage, lines: &mut [Rewritten], scale: f32) 
         let painted = rect.union(write(image, line, rect, ground, scale));
         line.hidden.iter_mut().for_each(|it| it.rect = painted);
     }
+}
+
+/// In a table, a line's spelling marks reach past a rule and into the next line, where its fringe stops.
+fn erase_spelling_marks(image: &mut RgbaImage, line: PixelRect, scale: f32) {
+    let is_red = |[red, green, blue]: Colour| red.saturating_sub(green.max(blue)) >= 12;
+    for y in line.bottom()..line.bottom() + 3 * scale.ceil() as u32 {
+        let row = PixelRect::new(line.x, y, line.width, 1);
+        let mut others = Vec::from_iter(colours(image, row).filter(|it| !is_red(*it)));
+        let middle = others.len() / 2;
+        // What is mostly red is a ground or a border.
+        if others.len() * 4 < line.width as usize || middle == 0 {
+            continue;
+        }
+        let usual = *others.select_nth_unstable_by_key(middle, lightness).1;
+        let marked = (line.x..)
+            .zip(colours(image, row))
+            .filter(|(_, it)| is_red(*it));
+        for x in Vec::from_iter(marked.map(|(x, _)| x)) {
+            draw::fill(image, PixelRect::new(x, y, 1, 1), usual);
+        }
+    }
+}
+
+/// The rows in which a rule or a border runs into `rect`, each in the colour that it has outside. A gap in one
+/// would be as wide as the value.
+fn rules_through(
+    image: &RgbaImage,
+    rect: PixelRect,
+    ground: Colour,
+    scale: f32,
+) -> Vec<(PixelRect, Colour)> {
+    let reach = (REACH * scale) as u32;
+    let rule = |y: u32| {
+        let row = PixelRect::new(rect.x, y, rect.width, 1);
+        let part = |x: u32| PixelRect::new(x, y, reach, 1);
+        let right = Some((rect.right(), rect.right().saturating_sub(reach)));
+        let left = rect.x.checked_sub(reach).map(|outside| (outside, rect.x));
+        [right, left]
+            .into_iter()
+            .flatten()
+            .find_map(|(outside, inside)| {
+                let colour = colours(image, part(outside)).next()?;
+                let is_the_same =
+                    |it: &Colour| it.iter().zip(colour).all(|(a, b)| a.abs_diff(b) <= 2);
+                // Spelling marks and descenders cross it inside.
+                let runs_in =
+                    colours(image, part(inside)).filter(is_the_same).count() * 4 >= reach as usize;
+                let is_even = colours(image, part(outside)).filter(is_the_same).count() * 4
+                    >= reach as usize * 3;
+                (colour != ground && is_even && runs_in).then_some((row, colour))
+            })
+    };
+    (rect.y..rect.bottom()).filter_map(rule).collect()
 }
 
 /// The median colour.
@@ -124,7 +187,16 @@ fn write(
         .max(erased.y);
     let mut room = PixelRect::between(erased.x + inset, top, erased.right(), top + height);
     // Placeholders are often longer than their values, so it takes what is clear on either side.
-    let is_clear = |x: u32| is_all(image, PixelRect::new(x, top, 3, height), ground);
+    // A rule is no obstacle, or the text would shrink to the value's width.
+    let is_clear = |x: u32| {
+        (top..top + height).all(|y| {
+            let [here, own] = [x, erased.center().0].map(|x| PixelRect::new(x, y, 3, 1));
+            is_all(image, here, ground)
+                || colours(image, own)
+                    .next()
+                    .is_some_and(|it| is_all(image, here, it))
+        })
+    };
     while room.width < needed && is_clear(room.right()) {
         room.width += 1;
     }

@@ -5,6 +5,7 @@ mod areas;
 mod canvas;
 mod input;
 mod sights;
+mod tables;
 mod text;
 mod tree;
 mod view;

@@ -33,6 +33,7 @@ fn a_row_with_no_header_gives_up_its_whole_address() {
             "7,«EMAIL ilo@example.org»,«ADDRESS Tornvikg. 4»,«ADDRESS Uppsala»,Sweden,«ADDRESS 75310»,Paid,12",
             "«PERSON Odd»,«PERSON Nygaard»,«ADDRESS Lillehaugen 31»,«ADDRESS 2609»,«ADDRESS Gjøvik»,«PHONE 91827364»,20240312",
             "«PERSON van der Kolk»,«PERSON Joost»,«ADDRESS Molenweg 8»,«ADDRESS 5967 TV»,«ADDRESS Venlo»",
+            "«ADDRESS 5112 48 Street»,«ADDRESS Mountain View»,USA,«ADDRESS 94040»",
             "«ADDRESS Flat 2 Tanners Road»,,«ADDRESS Leeds»,«ADDRESS LS6 2AB»,2024-03-12,19.50",
             "«EMAIL ilo@example.org»,«ADDRESS 04109»,«ADDRESS Leipzig»,«ADDRESS Am Brühl 7»",
             "«EMAIL ilo@example.org»,«ADDRESS 9 Elm Street»,«ADDRESS Apt 4»,«ADDRESS Salem»,OR,«ADDRESS 97301»",

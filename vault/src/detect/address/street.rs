@@ -107,7 +107,15 @@ impl Reader<'_> {
             } else if token.is_alphanumeric() {
                 let is_initial = token.len() == 1
                     && (token.is_capitalised() || token.class.has(Class::DIRECTION));
-                let is_ordinal = token.shape == Shape::Mixed && self.is_name(index, false);
+                // Canada has "5112 48 Street".
+                let is_ordinal = token.shape == Shape::Mixed && self.is_name(index, false)
+                    || index == name
+                        && token.len() <= 3
+                        && text.at(number).len() >= 3
+                        && self.is_number(index)
+                        && !self.is_year(number)
+                        && text.has(index + 1, Class::STREET)
+                        && text.at(index + 1).is_capitalised();
                 let is_inside = token.is_capitalised()
                     && token.len() > 1
                     && capitalised

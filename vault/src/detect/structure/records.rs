@@ -171,6 +171,8 @@ fn around(
 /// The parts that follow each other away from a street.
 fn locality(cells: &[Text], order: impl Iterator<Item = usize>) -> Vec<(usize, Part)> {
     let (mut parts, mut has_town, mut has_postcode) = (Vec::new(), false, false);
+    // "Reading" is a town if a country follows, and "Paid" is none.
+    let mut plain = None;
     for at in order.take(MOST_PLACES + 1) {
         let text = &cells[at];
         let mut words = (0..text.len()).filter(|at| text.at(*at).is_word());
@@ -180,17 +182,23 @@ fn locality(cells: &[Text], order: impl Iterator<Item = usize>) -> Vec<(usize, P
             Part::Street
         } else if !is_place(text) {
             break;
-        } else if has_town && is_country(text, 0..text.len()) {
+        } else if (has_town || plain.is_some()) && is_country(text, 0..text.len()) {
+            parts.extend(
+                plain
+                    .take()
+                    .filter(|_| !has_town)
+                    .map(|at| (at, Part::Town)),
+            );
             Part::Country
         } else if has_town && has_postcode {
             break;
         } else if words.any(|at| is_strange(text, at)) {
             Part::Town
         } else {
-            // "Reading" may be a town, and "Paid" is none.
+            plain = plain.or(Some(at));
             continue;
         };
-        has_town |= part == Part::Town;
+        has_town |= matches!(part, Part::Town | Part::Country);
         has_postcode |= part == Part::Postcode;
         parts.push((at, part));
     }

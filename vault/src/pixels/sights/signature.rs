@@ -40,6 +40,15 @@ pub(super) fn is_one(grey: &GrayImage, shape: PixelRect, writing: &Writing) -> b
     // Where an outline steps, it is neither level nor upright.
     let steps =
         count(&|at| (!ink[at - width] || !ink[at + width]) && (!ink[at - 1] || !ink[at + 1]));
+    // A dashed line or a scroll bar ties rows of print together, with much space between them.
+    let lines = Vec::from_iter(writing.print.iter().filter(|it| it.shared_area(shape) > 0));
+    let printed = count(&|at| {
+        let place = (shape.x + (at % width) as u32, shape.y + (at / width) as u32);
+        lines.iter().any(|line| line.contains(place))
+    });
+    if lines.len() >= 2 && printed * 2 >= area {
+        return false;
+    }
     let stroke = area / (tops + lefts).max(1);
     strongest >= 70
         && area * 100 <= ink.len() * 28
