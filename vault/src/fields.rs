@@ -6,15 +6,37 @@ use crate::detect::address_in;
 use crate::labels::{as_label, certain, heading, is_certain};
 use crate::scan::Input;
 use crate::text::{Source, slice};
-use crate::{Masked, Origin, Plain, Result, Span, Vault};
+use crate::{Masked, Origin, Place, Plain, Result, Span, Vault};
+
+/// A value to mask, with what surrounds it.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    /// It may be empty, and is only read for context.
+    pub label: &'a str,
+    /// The real text.
+    pub value: &'a str,
+    /// Where it is, if it is a table's cell.
+    pub place: Option<Place>,
+}
+
+impl<'a> Field<'a> {
+    /// One that is in no table.
+    pub fn new(label: &'a str, value: &'a str) -> Self {
+        Self {
+            label,
+            value,
+            place: None,
+        }
+    }
+}
 
 impl Vault {
-    /// Masks each `(label, value)`'s value. The label, which may be empty, is read for context.
-    pub fn mask_fields(&mut self, fields: &[(&str, &str)], origin: &Origin) -> Result<Vec<Masked>> {
+    /// Masks each field's value.
+    pub fn mask_fields(&mut self, fields: &[Field], origin: &Origin) -> Result<Vec<Masked>> {
         let spans = self.scan_fields(fields, origin)?;
         let masked = fields.iter().zip(spans);
         Ok(masked
-            .map(|((_, value), spans)| self.mint.stamp(origin).swapping(value, &spans))
+            .map(|(field, spans)| self.mint.stamp(origin).swapping(field.value, &spans))
             .collect())
     }
 
@@ -22,10 +44,14 @@ impl Vault {
     pub fn mask_document(&mut self, text: &str, origin: &Origin) -> Result<Masked> {
         let pieces = pieces(text);
         let fields: Vec<_> = (pieces.iter())
-            .map(|(label, range)| (*label, slice(text, range.clone())))
+            .map(|(label, range, place)| Field {
+                label,
+                value: slice(text, range.clone()),
+                place: *place,
+            })
             .collect();
         let mut all = Vec::new();
-        for ((_, range), spans) in pieces.iter().zip(self.scan_fields(&fields, origin)?) {
+        for ((_, range, _), spans) in pieces.iter().zip(self.scan_fields(&fields, origin)?) {
             all.extend(spans.into_iter().map(|span| Span {
                 range: range.start + span.range.start..range.start + span.range.end,
                 ..span
@@ -85,15 +111,19 @@ impl Vault {
     }
 
     /// The spans of each value, in its own bytes.
-    fn scan_fields(&mut self, fields: &[(&str, &str)], origin: &Origin) -> Result<Vec<Vec<Span>>> {
+    fn scan_fields(&mut self, fields: &[Field], origin: &Origin) -> Result<Vec<Vec<Span>>> {
         let texts: Vec<(Plain, usize)> = (fields.iter())
-            .map(|(label, value)| {
+            .map(|Field { label, value, .. }| {
                 let heading = heading(label, value);
                 (format!("{heading}{value}").into(), heading.len())
             })
             .collect();
-        let inputs: Vec<_> = (texts.iter())
-            .map(|(text, label)| Input::field(text.expose(), *label))
+        let inputs: Vec<_> = (texts.iter().zip(fields))
+            .map(|((text, label), field)| {
+                let mut input = Input::field(text.expose(), *label);
+                input.place = field.place;
+                input
+            })
             .collect();
         let mut found = self.scan_inputs(&inputs, origin, Source::Exact)?;
         for (spans, (_, label)) in found.iter_mut().zip(&texts) {
@@ -149,7 +179,7 @@ pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
 }
 
 /// The text as the cells of its tables, each with its label, and the stretches between the tables.
-fn pieces(text: &str) -> Vec<(&str, Range<usize>)> {
+fn pieces(text: &str) -> Vec<(&str, Range<usize>, Option<Place>)> {
     let is_row = |line: &str| line.starts_with("| ") && line.trim_end().ends_with(" |");
     let mut start = 0;
     let lines: Vec<_> = (text.split_inclusive('\n'))
@@ -164,14 +194,24 @@ fn pieces(text: &str) -> Vec<(&str, Range<usize>)> {
             continue;
         };
         if !is_table {
-            pieces.push(("", first.start..last.end));
+            pieces.push(("", first.start..last.end, None));
             continue;
         }
         let rows: Vec<_> = run.iter().map(|(line, _)| cells(text, line)).collect();
         let written =
             |row: &Vec<Range<usize>>| row.iter().map(|it| slice(text, it.clone())).collect();
         let labels = table_labels(&Vec::from_iter(rows.iter().map(written)));
-        pieces.extend(labels.into_iter().flatten().zip(rows.into_iter().flatten()));
+        for (((line, _), labels), cells) in run.iter().zip(labels).zip(rows) {
+            // No two tables share an offset, and none has more columns than bytes.
+            let places = (first.start..).map(|column| {
+                Some(Place {
+                    row: line.start,
+                    column,
+                })
+            });
+            let cells = labels.into_iter().zip(cells).zip(places);
+            pieces.extend(cells.map(|((label, cell), place)| (label, cell, place)));
+        }
     }
     pieces
 }

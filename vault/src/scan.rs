@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use crate::detect::{Finding, Rank, settle};
+use crate::detect::{Cell, Finding, Rank, settle, strays};
 use crate::known::Known;
 use crate::text::{Reading, Role, Source, Text, slice};
 use crate::{
-    Error, Kind, MAX_TEXT_BYTES, Masked, Origin, Plain, Result, Span, Vault, labels, placeholder,
+    Error, Kind, MAX_TEXT_BYTES, Masked, Origin, Place, Plain, Result, Span, Vault, labels,
+    placeholder,
 };
 
 /// A text to mask.
@@ -18,6 +19,8 @@ pub(crate) struct Input<'a> {
     pub(crate) label: usize,
     /// Whether an app ties the label to just this value.
     is_field: bool,
+    /// Where it is, if it is a table's cell.
+    pub(crate) place: Option<Place>,
 }
 
 impl<'a> Input<'a> {
@@ -26,6 +29,7 @@ impl<'a> Input<'a> {
             text,
             label,
             is_field: false,
+            place: None,
         }
     }
 
@@ -43,14 +47,18 @@ impl<'a> Input<'a> {
             .split_at_checked(self.label)
             .filter(|_| self.is_field)?;
         let kind = labels::certain(label, value)?;
-        let is_value =
-            |index: &usize| text.original_range(&text.at(*index).range()).start >= self.label;
-        let first = (0..text.len()).find(is_value)?;
         Some(Finding::new(
-            text.bytes(first..text.len()),
+            text.bytes(self.value(text)?),
             kind,
             Rank::Form,
         ))
+    }
+
+    /// The tokens after the label.
+    fn value(&self, text: &Text) -> Option<Range<usize>> {
+        let is_value =
+            |index: &usize| text.original_range(&text.at(*index).range()).start >= self.label;
+        Some((0..text.len()).find(is_value)?..text.len())
     }
 }
 
@@ -201,6 +209,7 @@ impl Vault {
             self.detector.spare(text, &mut labelled);
             findings.append(&mut labelled);
         }
+        self.fill_columns(inputs, &texts, &mut findings);
 
         // A value that only its context gave away may show again, earlier or later, without it.
         let mut fresh = Known::default();
@@ -265,6 +274,26 @@ impl Vault {
                 spans
             });
         Ok(spans.collect())
+    }
+
+    /// Adds the cells that the rest of their column gives away.
+    fn fill_columns(&self, inputs: &[Input], texts: &[Text], findings: &mut [Vec<Finding>]) {
+        let cell = |(index, (input, text)): (usize, (&Input, _))| {
+            let (place, tokens) = (input.place?, input.value(text)?);
+            let settled = settle(text, findings[index].clone());
+            Some((index, Cell::new(text, tokens, place, &settled)))
+        };
+        let (owners, cells): (Vec<_>, Vec<_>) = inputs
+            .iter()
+            .zip(texts)
+            .enumerate()
+            .filter_map(cell)
+            .unzip();
+        for (cell, stray) in strays(&cells) {
+            let mut stray = vec![stray];
+            self.detector.spare(&texts[owners[cell]], &mut stray);
+            findings[owners[cell]].append(&mut stray);
+        }
     }
 
     /// Gives each value its placeholder, and escapes the look-alikes between them.

@@ -1,7 +1,7 @@
 //! The words that tell a model what is on the screen.
 
 use hushgate_desktop::{Area, Element, Reading, Sheet};
-use hushgate_gateway::masking::{Masked, Masker, WindowMasker, table_labels};
+use hushgate_gateway::masking::{Field, Masked, Masker, Place, WindowMasker, table_labels};
 use hushgate_policy::{Context, Role};
 
 use super::Screen;
@@ -42,7 +42,10 @@ impl Screen {
             text.push(&masker.app()?.shortened(LONGEST_LINE));
             text.push_constant(": ");
             let title = masker
-                .mask_fields(&[("", &one_line(&context.window.unwrap_or_default()))])?
+                .mask_fields(&[Field::new(
+                    "",
+                    &one_line(&context.window.unwrap_or_default()),
+                )])?
                 .remove(0);
             text.push(&title.shortened(LONGEST_LINE));
             text.push_constant(if title.is_empty() {
@@ -66,7 +69,7 @@ pub(super) fn front(masker: &mut WindowMasker, context: &Context) -> anyhow::Res
         ("Focused: ", &focused),
     ];
     let values = facts.map(|(_, fact)| one_line(fact.as_deref().unwrap_or_default()));
-    let masked = masker.mask_fields(&values.each_ref().map(|value| ("", value.as_str())))?;
+    let masked = masker.mask_fields(&values.each_ref().map(|value| Field::new("", value)))?;
     let others = facts.iter().map(|(heading, _)| *heading).zip(masked);
     let mut text = Masked::default();
     for (heading, fact) in [("Front app: ", masker.app()?)]
@@ -142,26 +145,43 @@ pub(super) fn controls(
         .map(|it| it.cells.iter().map(|cell| cell.value.as_str()).collect());
     let beside = table_labels(&rows.collect::<Vec<_>>());
     // Each value goes with its label: "Password" is how the vault learns what x is.
-    let mut fields: Vec<(&str, String)> = Vec::new();
-    for (control, beside) in controls.iter().zip(beside) {
-        for (cell, beside) in control.cells.iter().zip(beside).filter(|_| is_row(control)) {
+    let mut fields: Vec<(&str, String, Option<Place>)> = Vec::new();
+    for (row, (control, beside)) in controls.iter().zip(beside).enumerate() {
+        // Rows of one list start at one edge, and have as many cells.
+        let same_list = |other: &Element| {
+            other.area.x == control.area.x && other.cells.len() == control.cells.len()
+        };
+        let first = controls.iter().position(same_list).unwrap_or(row);
+        let cells = control.cells.iter().zip(beside).filter(|_| is_row(control));
+        for (index, (cell, beside)) in cells.enumerate() {
+            let column = index * controls.len() + first;
             let label = if cell.label.is_empty() {
                 beside
             } else {
                 &cell.label
             };
-            fields.extend([("", one_line(&cell.label)), (label, one_line(&cell.value))]);
+            fields.extend([
+                ("", one_line(&cell.label), None),
+                (label, one_line(&cell.value), Some(Place { row, column })),
+            ]);
         }
         let label = if is_row(control) {
             ""
         } else {
             control.label.trim_end_matches(':')
         };
-        fields.extend([("", one_line(label)), (label, value_of(control))]);
+        fields.extend([
+            ("", one_line(label), None),
+            (label, value_of(control), None),
+        ]);
     }
     let fields: Vec<_> = fields
         .iter()
-        .map(|(label, value)| (*label, value.as_str()))
+        .map(|(label, value, place)| Field {
+            label,
+            value,
+            place: *place,
+        })
         .collect();
     let masked = masker.mask_fields(&fields)?;
     let mut pairs = masked.as_chunks::<2>().0.iter();
@@ -226,7 +246,7 @@ pub(super) fn tree_lines(
         .collect();
     let fields: Vec<_> = lines
         .iter()
-        .map(|(label, text)| (*label, text.as_str()))
+        .map(|(label, text)| Field::new(label, text))
         .collect();
     Ok(masker
         .mask_fields(&fields)?
@@ -265,12 +285,18 @@ pub(super) fn sheets(masker: &mut WindowMasker, sheets: &[Sheet]) -> anyhow::Res
             one_line(&sheet.label),
             letters.join(" | ")
         );
-        text.push(&masker.mask_fields(&[("", &heading)])?.remove(0));
-        let cells = labelled_cells(sheet).concat();
-        let fields: Vec<_> = cells
-            .iter()
-            .map(|(label, text, _)| (*label, *text))
-            .collect();
+        text.push(&masker.mask_fields(&[Field::new("", &heading)])?.remove(0));
+        let mut fields = Vec::new();
+        for (row, cells) in labelled_cells(sheet).into_iter().enumerate() {
+            for (column, (label, value, _)) in cells.into_iter().enumerate() {
+                let place = Some(Place { row, column });
+                fields.push(Field {
+                    label,
+                    value,
+                    place,
+                });
+            }
+        }
         let masked = masker.mask_fields(&fields)?;
         for (row, cells) in sheet.rows().iter().zip(masked.chunks(letters.len().max(1))) {
             text.push_constant("| ");

@@ -12,8 +12,8 @@ use std::sync::Arc;
 use hushgate_policy::{Context, Policy};
 pub use hushgate_vault::relay::{Refusal, Shape, is_identifier};
 pub use hushgate_vault::{
-    Detector, Error, Kind, MAX_TEXT_BYTES, Masked, MaskedJson, NAME_MODEL, Plain, Settings, Span,
-    StreamRestorer, is_ordinary_word, pixels, table_labels,
+    Detector, Error, Field, Kind, MAX_TEXT_BYTES, Masked, MaskedJson, NAME_MODEL, Place, Plain,
+    Settings, Span, StreamRestorer, is_ordinary_word, pixels, table_labels,
 };
 use hushgate_vault::{Origin, Vault};
 use pixels::{Frame, Ocr, PixelRect, Redacted};
@@ -72,8 +72,8 @@ impl WindowMasker<'_> {
             .mask(&self.app.replace(char::is_control, " "), &self.origin)
     }
 
-    /// Masks each `(label, value)`'s value. The label, which may be empty, is read for context.
-    pub fn mask_fields(&mut self, fields: &[(&str, &str)]) -> Result<Vec<Masked>, Error> {
+    /// Masks each field's value.
+    pub fn mask_fields(&mut self, fields: &[Field]) -> Result<Vec<Masked>, Error> {
         match self.is_withheld {
             true => Ok(vec![Masked::default(); fields.len()]),
             false => self.vault.mask_fields(fields, &self.origin),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::text::Text;
-use crate::{Kind, Plain};
+use crate::{Kind, Place, Plain};
 
 /// What has taken a token. Only an address can be carried on by a later detector.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +55,8 @@ impl Finding {
 pub(super) struct Scan<'t> {
     pub(super) text: &'t Text<'t>,
     pub(super) findings: Vec<Finding>,
+    /// The filled cells of its tables that no header labels.
+    pub(super) cells: Vec<(Range<usize>, Place)>,
     claims: Vec<Claim>,
 }
 
@@ -63,6 +65,7 @@ impl<'t> Scan<'t> {
         Self {
             text,
             findings: Vec::new(),
+            cells: Vec::new(),
             claims: vec![Claim::Free; text.len()],
         }
     }

@@ -158,6 +158,10 @@ impl Field {
         matches!(self.holds, Holds::Town)
     }
 
+    pub(crate) fn is_certain(&self) -> bool {
+        !matches!(self.holds, Holds::Shaped(_))
+    }
+
     pub(crate) fn is_country(&self) -> bool {
         matches!(self.holds, Holds::Country)
     }

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use image::GrayImage;
 
-use super::Line;
+use super::{Line, PixelRect};
+use crate::Place;
 
 /// The least step in grey at a rule, or between two stripes.
 const STEP: u8 = 8;
@@ -45,27 +46,24 @@ impl<'a> Grid<'a> {
         }
     }
 
-    /// The runs of cells that start under each other, each from the top.
-    pub(super) fn columns(&self) -> Vec<Vec<usize>> {
-        let (mut done, mut open) = (Vec::new(), Vec::<Vec<usize>>::new());
-        let last = |column: &[usize]| {
-            column
-                .last()
-                .map(|it| self.lines[*it].rect)
-                .unwrap_or_default()
-        };
-        for cell in (0..self.lines.len()).filter(|it| self.is_cell[*it]) {
+    /// The place of each line that is a cell. A column is a run of them that start under each other.
+    pub(super) fn places(&self) -> Vec<Option<Place>> {
+        let mut places = vec![None; self.lines.len()];
+        // Each has the number of its first line, and the bounds of its last.
+        let mut open = Vec::<(usize, PixelRect)>::new();
+        let rows = (self.rows.iter().enumerate())
+            .flat_map(|(row, cells)| cells.iter().map(move |it| (row, *it)));
+        for (row, cell) in rows.filter(|(_, cell)| self.is_cell[*cell]) {
             let rect = self.lines[cell].rect;
-            let has_ended =
-                |it: &mut Vec<usize>| last(it).gap_down(rect) > LONGEST_GAP * last(it).height;
-            done.extend(open.extract_if(.., has_ended));
-            match (open.iter_mut()).find(|it| last(it).x.abs_diff(rect.x) * 2 <= rect.height) {
-                Some(column) => column.push(cell),
-                None => open.push(vec![cell]),
-            }
+            open.retain(|(_, last)| last.gap_down(rect) <= LONGEST_GAP * last.height);
+            let above = open
+                .iter()
+                .position(|(_, last)| last.x.abs_diff(rect.x) * 2 <= rect.height);
+            let column = above.map_or(cell, |at| open.swap_remove(at).0);
+            open.push((column, rect));
+            places[cell] = Some(Place { row, column });
         }
-        done.append(&mut open);
-        done
+        places
     }
 
     pub(super) fn is_cell(&self, line: usize) -> bool {
@@ -75,10 +73,12 @@ impl<'a> Grid<'a> {
     /// Whether a table's rule runs between two lines that are side by side.
     pub(super) fn parts_columns(&self, left: usize, right: usize) -> bool {
         let (one, other) = (self.lines[left].rect, self.lines[right].rect);
-        // It runs on past any letter's stem.
-        let along = one.union(other).grown(0, one.height / 2);
-        let between = one.right().saturating_sub(1)..other.x + 2;
-        self.is_cell[left] && self.has_rule(between, along.y..along.bottom(), |x, y| (x, y))
+        let (both, between) = (one.union(other), one.right().saturating_sub(1)..other.x + 2);
+        // It runs on past any letter's stem, though in the first row or the last only one way.
+        let up = both.y.saturating_sub(both.height)..both.bottom();
+        let down = both.y..both.bottom() + both.height;
+        let is_ruled = |along| self.has_rule(between.clone(), along, |x, y| (x, y));
+        self.is_cell[left] && (is_ruled(up) || is_ruled(down))
     }
 
     /// Whether a table's rule runs between a line and one under it.

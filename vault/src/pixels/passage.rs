@@ -11,7 +11,7 @@ use super::token::{is_random, splits_email};
 use super::{Line, PixelRect, ShownText};
 use crate::scan::Input;
 use crate::text::slice;
-use crate::{Span, labels};
+use crate::{Place, Span, labels};
 
 /// Text for the detectors: a label, if any, and then lines that continue each other.
 pub(super) struct Passage {
@@ -20,6 +20,8 @@ pub(super) struct Passage {
     pub(super) label: usize,
     /// The number of each line, and its bytes in the text.
     lines: Vec<(usize, Range<usize>)>,
+    /// Where it is, if it is one cell of a table.
+    place: Option<Place>,
 }
 
 impl Passage {
@@ -32,6 +34,7 @@ impl Passage {
             label: text.len(),
             text: text.into(),
             lines: Vec::new(),
+            place: None,
         }
     }
 
@@ -42,13 +45,8 @@ impl Passage {
             label: heading.len(),
             text: (heading + &shown.text).into(),
             lines: Vec::new(),
+            place: None,
         }
-    }
-
-    pub(super) fn of_line(label: &str, number: usize, line: &Line) -> Self {
-        let mut passage = Self::new(Some(label));
-        passage.push("", number, line);
-        passage
     }
 
     /// Gives each of its lines the spans that lie on it.
@@ -78,10 +76,12 @@ impl Passage {
     }
 
     pub(super) fn input(&self) -> Input<'_> {
-        match self.is_field() {
+        let mut input = match self.is_field() {
             true => self.as_field(),
             false => Input::new(&self.text, self.label),
-        }
+        };
+        input.place = self.place;
+        input
     }
 
     fn push(&mut self, separator: &str, number: usize, line: &Line) {
@@ -129,6 +129,12 @@ pub(super) fn gather(lines: &[Line], labels: &[Option<&str>], grid: &Grid) -> Ve
             passages[index].push(std::mem::replace(&mut separator, " "), line, &lines[line]);
         }
         open.extend(row.lines.last().map(|&last| (index, row.rect, last)));
+    }
+    let places = grid.places();
+    for passage in &mut passages {
+        if let [(line, _)] = passage.lines.as_slice() {
+            passage.place = places[*line];
+        }
     }
     passages
 }

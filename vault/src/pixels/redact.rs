@@ -12,8 +12,8 @@ use super::passage::Passage;
 use super::rewrite::{self, Unplaced};
 use super::sights::{self, Writing};
 use super::{
-    Frame, Hidden, Line, Mark, Ocr, PaintedBox, PixelRect, ShownText, boxes, columns, join, label,
-    marks, passage, redraw,
+    Frame, Hidden, Line, Mark, Ocr, PaintedBox, PixelRect, ShownText, boxes, join, label, marks,
+    passage, redraw,
 };
 use crate::stamp::Stamp;
 use crate::text::Source;
@@ -176,22 +176,6 @@ impl Vault {
         let mut by_line = vec![Found::default(); lines.len()];
         for (passage, spans) in passages.iter().zip(found) {
             passage.share_out(&spans, &mut by_line);
-        }
-        let strays = columns::strays(&grid, lines, &by_line).into_iter();
-        let strays =
-            Vec::from_iter(strays.map(|(at, label)| Passage::of_line(label, at, &lines[at])));
-        let inputs = Vec::from_iter(strays.iter().map(Passage::as_field));
-        for (passage, spans) in strays
-            .iter()
-            .zip(self.scan_inputs(&inputs, origin, Source::Ocr)?)
-        {
-            // Read alone, it may give less than it gave with its neighbours.
-            if spans
-                .iter()
-                .any(|it| it.range == (passage.label..passage.as_field().text.len()))
-            {
-                passage.share_out(&spans, &mut by_line);
-            }
         }
         for (line, found) in lines.iter().zip(&mut by_line) {
             self.add_remnants(line, found);

@@ -1,6 +1,6 @@
 //! Parts of a value, and values that come with a label.
 
-use hushgate_vault::{Error, Vault};
+use hushgate_vault::{Error, Field, Vault};
 
 use crate::{mail, mask, restore, vault};
 
@@ -11,7 +11,12 @@ fn with_a_member() -> Vault {
         ("Address", "48 Alder Street, Portland, OR 97205"),
         ("Date of birth", "03/04/1990"),
     ];
-    let masked = vault.mask_fields(&fields, &mail()).unwrap();
+    let masked = vault
+        .mask_fields(
+            &fields.map(|(label, value)| Field::new(label, value)),
+            &mail(),
+        )
+        .unwrap();
     let masked: Vec<_> = masked.iter().map(ToString::to_string).collect();
     assert_eq!(masked, ["[PERSON_1]", "[ADDRESS_1]", "[DOB_1]"]);
     vault
@@ -57,7 +62,10 @@ fn a_part_that_was_typed_comes_back_masked() {
     let mut vault = with_a_member();
     restore(&vault, "[DOB_1.year] [ADDRESS_1.region]");
     let shown = vault
-        .mask_fields(&[("Year", "1990"), ("State", "OR")], &mail())
+        .mask_fields(
+            &[Field::new("Year", "1990"), Field::new("State", "OR")],
+            &mail(),
+        )
         .unwrap();
     assert_eq!(shown[0].as_str(), "[DOB_1.year]");
     assert_eq!(shown[1].as_str(), "[ADDRESS_1.region]");

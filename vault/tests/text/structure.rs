@@ -1,6 +1,6 @@
 //! Values that their place gives away, with no model.
 
-use crate::check;
+use crate::{check, mail, vault};
 
 #[test]
 fn a_header_labels_its_column_however_the_table_is_saved() {
@@ -47,6 +47,32 @@ fn a_row_with_no_header_gives_up_its_whole_address() {
         "Nazwisko;Ulica;Kod;Miasto\n«PERSON Wrona»;«ADDRESS ul. Długa 5»;«ADDRESS 31-147»;«ADDRESS Kraków»",
         "Surname,Member no\n«PERSON Pond»,«ID 48211»",
     ]);
+}
+
+#[test]
+fn a_column_of_names_vouches_for_the_rest_of_its_cells() {
+    let table = "Nr,Klient,Stan\n1,«PERSON Maria Lopez»,Paid\n2,«PERSON David Novak»,Paid\n3,«PERSON Zdzich Brzoza»,Open\n\
+        4,«PERSON Sarah Okafor»,Paid\n5,Unassigned,Open\n6,«PERSON Thomas Weber»,Paid\n7,«PERSON Laura Rossi»,Paid\n\
+        8,«PERSON de Wit»,Paid\n9,«PERSON Daniel Moreau»,Paid";
+    check(&[
+        table,
+        &table.replace(',', "\t"),
+        "1,«PERSON Maria Lopez»,Paid\n2,Zdzich Brzoza,Open",
+    ]);
+
+    let real = table.replace("«PERSON ", "").replace('»', "");
+    let rows = real
+        .lines()
+        .map(|row| format!("| {} |\n", row.replace(',', " | ")));
+    let masked = vault()
+        .mask_document(&String::from_iter(rows), &mail())
+        .unwrap();
+    let names = masked
+        .as_str()
+        .lines()
+        .filter_map(|row| row.split(" | ").nth(1));
+    let left = Vec::from_iter(names.filter(|it| !it.starts_with('[')));
+    assert_eq!(left, ["Klient", "Unassigned"]);
 }
 
 #[test]

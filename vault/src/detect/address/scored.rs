@@ -36,8 +36,7 @@ pub(in crate::detect) fn find(scan: &mut Scan, scores: &Scores) {
                 // The patterns have parted their own findings already.
                 let is_parted =
                     scan.is_address(end - 1) && scan.is_address(*next) && !scan.continues(*next);
-                let leaves_a_cell = (scan.is_address(end - 1) || scan.is_address(*next))
-                    && (end..*next).any(|at| scan.parts_cells(at));
+                let leaves_a_cell = (end..*next).any(|at| scan.parts_cells(at));
                 belongs(*next)
                     && !is_parted
                     && !leaves_a_cell

@@ -1,5 +1,6 @@
 //! Values that their place labels: under a column's header, after a key, or in a mail's header.
 
+mod columns;
 mod keys;
 mod recipients;
 mod records;
@@ -7,6 +8,7 @@ mod tables;
 
 use std::ops::Range;
 
+pub(crate) use columns::{Cell, strays};
 pub(crate) use records::{Part, address_in};
 
 use super::Scan;

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{Labelled, address_in, written};
-use crate::Kind;
 use crate::detect::Scan;
 use crate::labels::{Field, is_certain};
 use crate::text::{Gap, Shape, Text, before, slice};
+use crate::{Kind, Place};
 
 const LONGEST_HEADER: usize = 7;
 /// In tokens. A quote that is open for longer is a stray one.
@@ -22,6 +22,7 @@ enum Separator {
 pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
     let text = scan.text;
     let (mut start, mut table) = (0, None::<(Separator, Vec<Option<Field>>)>);
+    let mut columns = Columns::default();
     while start < text.len() {
         let end = line_end(text, start);
         if let Some(headers) = headers(text, start..end) {
@@ -42,14 +43,18 @@ pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
         table = table.filter(|_| !(follows_a_gap && text.is_mark(end - 1, ".!?:")));
         let Some((separator, fields)) = &table else {
             if let Some(separator) = separator_of(text, start..end) {
-                read_cells(scan, &row(text, start, separator).0, &[], labelled);
+                let cells = row(text, start, separator).0;
+                read_cells(scan, &cells, &[], labelled);
+                columns.add(scan, &cells, &[], start..end);
             }
             start = end;
             continue;
         };
         let (cells, next) = row(text, start, *separator);
         let is_whole = cells.len() == fields.len();
-        read_cells(scan, &cells, if is_whole { fields } else { &[] }, labelled);
+        let headers = if is_whole { fields.as_slice() } else { &[] };
+        read_cells(scan, &cells, headers, labelled);
+        columns.add(scan, &cells, headers, start..next);
         let is_short =
             cells.len() > 1 && cells.len() < fields.len() && *separator == Separator::Tab;
         if is_whole || is_short {
@@ -68,6 +73,42 @@ pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
             table = None;
         }
         start = next;
+    }
+}
+
+/// Numbers the columns of rows that follow each other with as many cells.
+#[derive(Default)]
+struct Columns {
+    numbers: Range<usize>,
+    /// The token after the last row.
+    next: usize,
+}
+
+impl Columns {
+    fn add(
+        &mut self,
+        scan: &mut Scan,
+        cells: &[Range<usize>],
+        headers: &[Option<Field>],
+        row: Range<usize>,
+    ) {
+        if row.start != self.next || cells.len() != self.numbers.len() {
+            self.numbers = self.numbers.end..self.numbers.end + cells.len();
+        }
+        self.next = row.end;
+        for (index, (cell, column)) in cells.iter().zip(self.numbers.clone()).enumerate() {
+            let is_labelled = headers
+                .get(index)
+                .is_some_and(|it| it.as_ref().is_some_and(Field::is_certain));
+            if !cell.is_empty() && !is_labelled {
+                let place = Place {
+                    row: row.start,
+                    column,
+                };
+                scan.cells
+                    .push((without_margin(scan.text, cell.clone()), place));
+            }
+        }
     }
 }
 
