@@ -4,37 +4,18 @@ use std::convert::Infallible;
 
 use serde_json::Value;
 
-use crate::scan::Input;
+use crate::leaves::{Label, Leaves};
 use crate::stamp::Stamp;
 use crate::text::{Source, slice};
-use crate::{MaskedJson, Origin, Plain, Result, Vault};
-
-/// Longer keys are data, not labels.
-const MAX_LABEL_BYTES: usize = 64;
+use crate::{MaskedJson, Origin, Result, Vault};
 
 impl Vault {
     /// Masks every key, string and number. A key is read as its value's label, so
     /// `{"pin": 4821}` is a secret. A number that is masked becomes a string.
     pub fn mask_json(&mut self, json: &Value, origin: &Origin) -> Result<MaskedJson> {
-        let mut leaves: Vec<(Plain, usize)> = Vec::new();
-        let Ok(_) = rewrite::<Infallible>(json, None, &mut |key, leaf| {
-            leaves.push(match key.filter(|key| key.len() <= MAX_LABEL_BYTES) {
-                Some(key) => {
-                    // A quote that the value lacks, so that a labelled secret runs to its end.
-                    let quote = ['"', '\'']
-                        .into_iter()
-                        .find(|quote| !leaf.contains(*quote))
-                        .unwrap_or('`');
-                    (format!("{key}: {quote}{leaf}").into(), key.len() + 3)
-                }
-                None => (leaf.into(), 0),
-            });
-            Ok(String::new())
-        });
-        let inputs: Vec<_> = leaves
-            .iter()
-            .map(|(text, label)| Input::new(text.expose(), *label))
-            .collect();
+        let mut leaves = Leaves::default();
+        leaves.add(json, Label::None, None);
+        let inputs = Vec::from_iter(leaves.inputs());
         let spans = self.scan_inputs(&inputs, origin, Source::Exact)?;
         let stamp = self.mint.stamp(origin);
         let mut masked = inputs.iter().zip(spans).map(|(input, spans)| {

@@ -25,6 +25,7 @@ mod json;
 mod kind;
 mod known;
 mod labels;
+mod leaves;
 mod lexicon;
 mod likeness;
 mod linking;

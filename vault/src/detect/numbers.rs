@@ -215,7 +215,7 @@ fn next_piece(scan: &Scan, pieces: &[Range<usize>], cue: Option<Cue>) -> Option<
             && text
                 .word(last.start)
                 .parse::<u32>()
-                .is_ok_and(|number| text.word(start).parse() == Ok(number + 1));
+                .is_ok_and(|number| text.word(start).parse() == Ok(u64::from(number) + 1));
         short
             && !in_list
             && (matches!(

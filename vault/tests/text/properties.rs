@@ -3,6 +3,7 @@
 use hushgate_vault::{Kind, Origin, StreamRestorer};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use serde_json::Value;
 
 use crate::{mask, restore, vault};
 
@@ -127,6 +128,24 @@ fn prose() -> impl Strategy<Value = String> {
         .prop_map(|parts| parts.into_iter().flat_map(<[_; 2]>::from).collect())
 }
 
+fn harmless_json() -> impl Strategy<Value = Value> {
+    let word = || {
+        prop::sample::select(vec!["", "red", "green", "open", "size", "total"])
+            .prop_map(String::from)
+    };
+    let leaf = prop_oneof![
+        Just(Value::Null),
+        (0..99).prop_map(Value::from),
+        word().prop_map(Value::from)
+    ];
+    leaf.prop_recursive(4, 40, 4, move |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from),
+            prop::collection::vec((word(), inner), 0..4).prop_map(Value::from_iter),
+        ]
+    })
+}
+
 proptest! {
     #![proptest_config(config())]
 
@@ -179,6 +198,12 @@ proptest! {
         vault.aloud(&text);
         vault.links();
         vault.mask_json(&serde_json::json!({ &text: &text }), &Origin::User).unwrap();
+    }
+
+    #[test]
+    fn json_with_nothing_to_mask_keeps_every_leaf_in_its_place(json in harmless_json()) {
+        let masked = vault().mask_json(&json, &Origin::User).unwrap();
+        prop_assert_eq!(masked.as_value(), &json);
     }
 
     #[test]

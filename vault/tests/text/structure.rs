@@ -1,5 +1,7 @@
 //! Values that their place gives away, with no model.
 
+use serde_json::json;
+
 use crate::{check, mail, vault};
 
 #[test]
@@ -21,6 +23,8 @@ fn a_header_labels_its_column_however_the_table_is_saved() {
         "Last name    Qty\n«PERSON Bridge»       3",
         "Name,Size\nQuarterly Report,12\nREADME,3",
         "first,second\nred,green",
+        "check(kind, saved.accessToken);\ncheck(kind, saved.expiresAt);",
+        "Self {\n    handle,\n    inner: Vec::new(),\n    tag:battery_tag,\n}",
         "Surname,Home\n«PERSON Pond»,Mill Street\n«PERSON Bridge»,Elm Row",
         "Surname,Qty\n«PERSON Bridge»,3\n\nThat is all, I think.",
     ]);
@@ -76,12 +80,60 @@ fn a_column_of_names_vouches_for_the_rest_of_its_cells() {
 }
 
 #[test]
+fn a_programs_lists_are_rows() {
+    check(&[
+        r#"["«PERSON Odd»", "«PERSON Nygaard»", "«ADDRESS Lillehaugen 31»", "«ADDRESS Gjøvik»", «ADDRESS 2609», null, 19.5]"#,
+        "[\n  \"«ADDRESS Tornvikg. 4»\",\n  \"«ADDRESS Uppsala»\",\n  \"Sweden\",\n  \"«ADDRESS 75310»\"\n]",
+        "INSERT INTO c VALUES(7,'«PERSON Giacinto Zito»',N'«ADDRESS 18 Larch Lane, Flat 2»','«ADDRESS Leeds»','«ADDRESS LS6 2AB»',NULL);",
+        "INSERT INTO c (id, last_name, zip) VALUES (1, '«PERSON Pond»', '«ADDRESS 30318»'), (2, '«PERSON O''Hill»', NULL);",
+        r#"[["Surname", "Qty"], ["«PERSON Bridge»", 3], ["«PERSON Pond»", 4]]"#,
+        r#"args += ["--user", name]; args += ["--password", password]"#,
+        r#"save(last_name, zip); show("Saved", "OK"); sizes = ["Room 204", "Sales", 30318]"#,
+    ]);
+}
+
+#[test]
+fn parsed_json_has_keys_rows_and_columns_too() {
+    let masked = |json| {
+        vault()
+            .mask_json(&json, &mail())
+            .unwrap()
+            .as_value()
+            .clone()
+    };
+    assert_eq!(
+        masked(json!({"lastName": "Pond", "zip": 30318, "weather": {"city": "Lisbon"}})),
+        json!({"lastName": "[PERSON_1]", "zip": "[ADDRESS_1]", "weather": {"city": "Lisbon"}})
+    );
+    assert_eq!(
+        masked(json!({"values": [["Qty", "Surname"], [3, "Bridge"], [[4], null]]})),
+        json!({"values": [["Qty", "Surname"], [3, "[PERSON_1]"], [[4], null]]})
+    );
+    assert_eq!(
+        masked(json!([7, "Tornvikg. 4", "Uppsala", "Sweden", "75310"])),
+        json!([7, "[ADDRESS_1]", "[ADDRESS_2]", "Sweden", "[ADDRESS_3]"])
+    );
+    let names = [
+        "Maria Lopez",
+        "David Novak",
+        "Zdzich Brzoza",
+        "Sarah Okafor",
+        "Laura Rossi",
+    ];
+    assert_eq!(
+        masked(json!(names.map(|name| json!({"klient": name})))),
+        json!([1, 2, 3, 4, 5].map(|it| json!({"klient": format!("[PERSON_{it}]")})))
+    );
+}
+
+#[test]
 fn a_comma_between_cells_is_in_no_number() {
     check(&[
         "17,«PHONE (415) 555-0132»,3,Paid",
         "Gold,«PHONE +420 601 234 528»,15,547.23",
         "3,«ADDRESS 12 Elm Street»,Paid",
         "1,234,567,890",
+        "mask = 4294967295, 1",
         "It rose from 1,234,567,891, to 2,345,678,912.",
     ]);
 }

@@ -40,7 +40,14 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
         start..within(start).find(|at| text.is_mark(*at, "<"))?
     } else if text.is_mark(start, "\"'") {
         let closes = |at: &usize| text.word(*at) == text.word(start) && !text.joins(*at, "'");
-        start + 1..within(start + 1).find(closes)?
+        // The text may be cut short, or be one leaf of JSON.
+        let ends = within(start + 1)
+            .last()
+            .filter(|last| last + 1 == text.len());
+        start + 1
+            ..within(start + 1)
+                .find(closes)
+                .or(ends.map(|last| last + 1))?
     } else {
         // With spaces around it, an equals sign is a program's, and a street is the address finder's.
         let is_assignment = text.is_mark(mark, "=") && !(text.glued(mark) && text.glued(start));

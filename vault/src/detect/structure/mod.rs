@@ -2,8 +2,10 @@
 
 mod columns;
 mod keys;
+mod literals;
 mod recipients;
 mod records;
+mod rows;
 mod tables;
 
 use std::ops::Range;
@@ -11,6 +13,7 @@ use std::ops::Range;
 pub(crate) use columns::{Cell, strays};
 pub(crate) use records::{Part, address_in};
 
+use self::rows::Rows;
 use super::Scan;
 use crate::Kind;
 use crate::labels::Field;
@@ -44,8 +47,13 @@ pub(super) fn find(scan: &mut Scan) {
             recipients::find(scan, index);
         }
     }
+    let mut rows = Rows::default();
+    let lists = match text.has_any_mark("[(") && text.has_any_mark("\"'") {
+        true => literals::find(scan, &mut rows, &mut labelled),
+        false => Vec::new(),
+    };
     if has_cells {
-        tables::find(scan, &mut labelled);
+        tables::find(scan, &mut rows, &lists, &mut labelled);
     }
     labelled.retain(|(field, tokens)| {
         let is_blank = tokens.len() == 1 && text.is(tokens.start, BLANKS);

@@ -66,7 +66,7 @@ pub(crate) fn address_in(cells: &[&str]) -> Vec<(usize, Part)> {
         let mut is_taken = vec![false; texts.len()];
         parts.iter().for_each(|(at, _)| is_taken[*at] = true);
         for at in (0..texts.len()).filter(|at| !is_taken[*at]) {
-            if is_half_a_name(&texts[..first], at) {
+            if is_half_a_name(&texts[..first], at) || at < first && is_a_whole_name(&texts[at]) {
                 parts.push((at, Part::Name));
             } else if first_person.is_some_and(|person| person < at) && is_short_phone(&texts[at]) {
                 parts.push((at, Part::Phone));
@@ -74,6 +74,14 @@ pub(crate) fn address_in(cells: &[&str]) -> Vec<(usize, Part)> {
         }
     }
     Vec::from_iter(parts.into_iter().map(|(at, part)| (places[at], part)))
+}
+
+fn is_a_whole_name(text: &Text) -> bool {
+    let is_a_part = |at: usize| {
+        text.at(at).shape == Shape::Title && !text.is_plain_word(at)
+            || text.has(at, Class::PARTICLE)
+    };
+    (2..=4).contains(&text.len()) && (0..text.len()).all(is_a_part) && shows_a_person(text)
 }
 
 /// Whether the cell is one word beside another, as a given name and a surname are. Alone, "Odd" is a word.

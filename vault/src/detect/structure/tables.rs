@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::{Labelled, address_in, written};
+use super::rows::Rows;
+use super::{Labelled, written};
 use crate::detect::Scan;
 use crate::labels::{Field, is_certain};
 use crate::text::{Gap, Shape, Text, before, slice};
-use crate::{Kind, Place};
 
 const LONGEST_HEADER: usize = 7;
 /// In tokens. A quote that is open for longer is a stray one.
@@ -19,10 +19,16 @@ enum Separator {
     Spaces,
 }
 
-pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
+/// `lists` are the rows that have been read already, in order.
+pub(super) fn find(
+    scan: &mut Scan,
+    rows: &mut Rows,
+    lists: &[Range<usize>],
+    labelled: &mut Vec<Labelled>,
+) {
     let text = scan.text;
     let (mut start, mut table) = (0, None::<(Separator, Vec<Option<Field>>)>);
-    let mut columns = Columns::default();
+    let mut after_row = None;
     while start < text.len() {
         let end = line_end(text, start);
         if let Some(headers) = headers(text, start..end) {
@@ -42,119 +48,33 @@ pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
         let follows_a_gap = text.at(start).gap == Gap::Paragraph;
         table = table.filter(|_| !(follows_a_gap && text.is_mark(end - 1, ".!?:")));
         let Some((separator, fields)) = &table else {
-            if let Some(separator) = separator_of(text, start..end) {
-                let cells = row(text, start, separator).0;
-                read_cells(scan, &cells, &[], labelled);
-                columns.add(scan, &cells, &[], start..end);
+            let list = lists.get(lists.partition_point(|it| it.end <= start));
+            if list.is_none_or(|it| it.start >= end)
+                && let Some(separator) = separator_of(text, start..end)
+            {
+                let follows = after_row.replace(end) == Some(start);
+                rows.add(scan, &row(text, start, separator).0, &[], follows, labelled);
             }
             start = end;
             continue;
         };
         let (cells, next) = row(text, start, *separator);
-        let is_whole = cells.len() == fields.len();
-        let headers = if is_whole { fields.as_slice() } else { &[] };
-        read_cells(scan, &cells, headers, labelled);
-        columns.add(scan, &cells, headers, start..next);
         let is_short =
             cells.len() > 1 && cells.len() < fields.len() && *separator == Separator::Tab;
-        if is_whole || is_short {
-            let values = fields
-                .iter()
-                .zip(cells)
-                .filter(|(_, cell)| !cell.is_empty());
-            labelled.extend(values.filter_map(|(field, cell)| {
-                let cell = match field.as_ref()?.kind {
-                    Kind::Person | Kind::Address => without_margin(text, cell),
-                    _ => cell,
-                };
-                Some((field.clone()?, cell))
-            }));
-        } else if follows_a_gap {
+        let fits = cells.len() == fields.len() || is_short;
+        let follows = after_row.replace(next) == Some(start);
+        rows.add(
+            scan,
+            &cells,
+            if fits { fields } else { &[] },
+            follows,
+            labelled,
+        );
+        if !fits && follows_a_gap {
             table = None;
         }
         start = next;
     }
-}
-
-/// Numbers the columns of rows that follow each other with as many cells.
-#[derive(Default)]
-struct Columns {
-    numbers: Range<usize>,
-    /// The token after the last row.
-    next: usize,
-}
-
-impl Columns {
-    fn add(
-        &mut self,
-        scan: &mut Scan,
-        cells: &[Range<usize>],
-        headers: &[Option<Field>],
-        row: Range<usize>,
-    ) {
-        if row.start != self.next || cells.len() != self.numbers.len() {
-            self.numbers = self.numbers.end..self.numbers.end + cells.len();
-        }
-        self.next = row.end;
-        for (index, (cell, column)) in cells.iter().zip(self.numbers.clone()).enumerate() {
-            let is_labelled = headers
-                .get(index)
-                .is_some_and(|it| it.as_ref().is_some_and(Field::is_certain));
-            if !cell.is_empty() && !is_labelled {
-                let place = Place {
-                    row: row.start,
-                    column,
-                };
-                scan.cells
-                    .push((without_margin(scan.text, cell.clone()), place));
-            }
-        }
-    }
-}
-
-/// Notes where a row's cells part, and finds its address by those cells where no header names a street.
-fn read_cells(
-    scan: &mut Scan,
-    cells: &[Range<usize>],
-    headers: &[Option<Field>],
-    labelled: &mut Vec<Labelled>,
-) {
-    // `1,234,567` alone is no row.
-    let is_one_figure = (cells.windows(2)).all(|pair| {
-        [before(pair[0].end, 1), pair[1].start].map(|at| scan.text.at(at).is_digits()) == [true; 2]
-    });
-    if !is_one_figure {
-        for cell in cells {
-            if scan.text.is_mark(cell.end, ",") {
-                scan.part_cells_at(cell.end);
-            }
-        }
-    }
-    if cells.len() < 3 || headers.iter().flatten().any(Field::is_street) {
-        return;
-    }
-    let text = scan.text;
-    let cells = Vec::from_iter(cells.iter().map(|cell| without_margin(text, cell.clone())));
-    let values = Vec::from_iter(cells.iter().map(|cell| written(text, cell.clone())));
-    for (column, part) in address_in(&values) {
-        if headers.get(column).is_none_or(Option::is_none) {
-            labelled.extend(Field::of_column(part.label()).map(|it| (it, cells[column].clone())));
-        }
-    }
-}
-
-/// A line's first cell without a diff's sign, or the `people.csv:14:` of a search.
-fn without_margin(text: &Text, cell: Range<usize>) -> Range<usize> {
-    if text.at(cell.start).gap < Gap::Line {
-        return cell;
-    }
-    let prefix = cell
-        .clone()
-        .take_while(|at| *at == cell.start || text.glued(*at));
-    let colon = prefix.filter(|at| text.is_mark(*at, ":")).last();
-    let mut rest = colon.map_or(cell.start, |at| at + 1)..cell.end;
-    let start = rest.find(|at| !text.is_mark(*at, "+->#"));
-    start.map_or(cell.clone(), |start| start..cell.end)
 }
 
 /// In prose, a space follows a comma.
@@ -229,11 +149,14 @@ fn headers(text: &Text, line: Range<usize>) -> Option<(Separator, Vec<Option<Fie
         (line.clone().take(LONGEST_HEADER + 1)).find_map(|at| separator_at(text, at))?;
     let is_prose =
         |at: usize| text.is_mark(at, "!?={") || text.at(at).is_digits() && text.at(at).len() > 1;
-    if line.end == text.len() || line.clone().any(is_prose) {
+    let is_a_statement = text.is_mark(line.end - 1, ";") && text.is_mark(before(line.end, 2), ")");
+    if line.end == text.len() || is_a_statement || line.clone().any(is_prose) {
         return None;
     }
     let (cells, _) = row(text, line.start, separator);
-    if cells.len() < 2 || cells.iter().any(|cell| cell.len() > LONGEST_HEADER) {
+    // `user,` on a line of code heads nothing.
+    let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
+    if filled < 2 || cells.iter().any(|cell| cell.len() > LONGEST_HEADER) {
         return None;
     }
     let names = cells.into_iter().map(|cell| written(text, cell));
