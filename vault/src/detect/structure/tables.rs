@@ -6,7 +6,7 @@ use super::rows::Rows;
 use super::{Labelled, written};
 use crate::detect::Scan;
 use crate::labels::{Field, is_certain};
-use crate::text::{Gap, Shape, Text, before, slice};
+use crate::text::{Gap, Shape, Text, slice};
 
 const LONGEST_HEADER: usize = 7;
 /// In tokens. A quote that is open for longer is a stray one.
@@ -149,8 +149,7 @@ fn headers(text: &Text, line: Range<usize>) -> Option<(Separator, Vec<Option<Fie
         (line.clone().take(LONGEST_HEADER + 1)).find_map(|at| separator_at(text, at))?;
     let is_prose =
         |at: usize| text.is_mark(at, "!?={") || text.at(at).is_digits() && text.at(at).len() > 1;
-    let is_a_statement = text.is_mark(line.end - 1, ";") && text.is_mark(before(line.end, 2), ")");
-    if line.end == text.len() || is_a_statement || line.clone().any(is_prose) {
+    if line.end == text.len() || is_code(text, line.clone()) || line.clone().any(is_prose) {
         return None;
     }
     let (cells, _) = row(text, line.start, separator);
@@ -159,12 +158,27 @@ fn headers(text: &Text, line: Range<usize>) -> Option<(Separator, Vec<Option<Fie
     if filled < 2 || cells.iter().any(|cell| cell.len() > LONGEST_HEADER) {
         return None;
     }
+    // A sentence's commas head a table only if a row follows at once.
+    let is_spaced = |cell: &Range<usize>| {
+        text.is_mark(cell.end, ",") && text.at(cell.end + 1).gap == Gap::Space
+    };
+    if cells.iter().any(is_spaced) && row(text, line.end, separator).0.len() != cells.len() {
+        return None;
+    }
     let names = cells.into_iter().map(|cell| written(text, cell));
     let fields = Field::of_columns(&Vec::from_iter(names));
     fields
         .iter()
         .any(Option::is_some)
         .then_some((separator, fields))
+}
+
+/// Programmers put a space after a comma, and none before a bracket.
+fn is_code(text: &Text, line: Range<usize>) -> bool {
+    let any = |test: &dyn Fn(usize) -> bool| line.clone().any(test);
+    let is_a_call = |at: usize| text.is_mark(at, "(") && text.glued(at) || text.joins(at, ".");
+    let is_spaced = |at: usize| text.is_mark(at, ",;") && text.at(at + 1).gap > Gap::None;
+    any(&is_a_call) && any(&is_spaced) && !any(&|at| may_part_cells(text, at) && !is_spaced(at))
 }
 
 /// The cells of the row at `start`, without their quotes, and where the next row starts.
