@@ -194,7 +194,8 @@ fn measure(path: &Path, truth: &Truth, options: &Options, tally: &mut Tally) -> 
         }
     };
     for item in &truth.items {
-        let covered = painted_share(&frame.image, &redacted, item.rect()) >= 0.95;
+        let covered = painted_share(&frame.image, &redacted, item.rect()) >= 0.95
+            && !is_written_again(&redacted, item);
         tally.covered.add(covered);
         tally
             .by_kind
@@ -247,6 +248,21 @@ fn painted_share(original: &RgbaImage, redacted: &Redacted, rect: PixelRect) -> 
             .any(|painted| painted.rect.contains(at))
     });
     painted.count() as f64 / pixels.len().max(1) as f64
+}
+
+/// Whether a word of the value is in the masked text that was drawn in its place.
+fn is_written_again(redacted: &Redacted, item: &Item) -> bool {
+    let words = |text: &str| {
+        let all = text.split(|it: char| !it.is_alphanumeric() && it != '_');
+        Vec::from_iter(all.filter(|it| it.len() > 1).map(String::from))
+    };
+    let [x, y, width, height] = item.bounds;
+    let is_on_it = |line: &PixelRect| {
+        (y..y + height).contains(&line.center().1) && line.x < x + width && x < line.x + line.width
+    };
+    let lines = redacted.lines().iter().filter(|(_, rect)| is_on_it(rect));
+    let mut written = lines.flat_map(|(text, _)| words(text.as_str()));
+    written.any(|word| words(&item.text).contains(&word))
 }
 
 /// Makes a line that neither OCR nor the detectors have seen.

@@ -90,12 +90,15 @@ fn rules_through(
                 let colour = colours(image, part(outside)).next()?;
                 let is_the_same =
                     |it: &Colour| it.iter().zip(colour).all(|(a, b)| a.abs_diff(b) <= 2);
+                // A gradient is even too, and has no step.
+                let mut beside = colours(image, PixelRect::new(outside, y, 1, 1).grown(0, 2));
+                let is_an_edge = beside.any(|it| lightness(&it).abs_diff(lightness(&colour)) >= 60);
                 // Spelling marks and descenders cross it inside.
                 let runs_in =
                     colours(image, part(inside)).filter(is_the_same).count() * 4 >= reach as usize;
                 let is_even = colours(image, part(outside)).filter(is_the_same).count() * 4
                     >= reach as usize * 3;
-                (colour != ground && is_even && runs_in).then_some((row, colour))
+                (colour != ground && is_even && runs_in && is_an_edge).then_some((row, colour))
             })
     };
     (rect.y..rect.bottom()).filter_map(rule).collect()

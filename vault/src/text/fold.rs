@@ -5,6 +5,7 @@ use std::ops::Range;
 use zeroize::Zeroizing;
 
 use super::{Source, has_byte, slice};
+use crate::lexicon::dictionary;
 
 const ESCAPE: u8 = 0x1B;
 /// The zero of each script's decimal digits.
@@ -152,9 +153,16 @@ fn mend_digits(text: &str) -> Zeroizing<String> {
                     .chars()
                     .map(|character| digit(character).unwrap_or(character)),
             );
+        } else if piece.ends_with(['=', ':']) && is_a_label(word) {
+            mended.push_str(&piece.replace('0', "O"));
         } else {
             mended.push_str(piece);
         }
     }
     mended
+}
+
+/// `PASSW0RD`, as OCR reads a terminal's font.
+fn is_a_label(word: &str) -> bool {
+    word.contains('0') && dictionary::contains(&word.replace('0', "O"))
 }

@@ -135,6 +135,40 @@ fn barcodes_are_covered_whatever_their_kind() {
 }
 
 /// Draws a curve that is given from 0 to 1.
+#[test]
+fn two_lines_that_happen_to_match_are_no_barcode() {
+    let mut canvas = Canvas::new(300, 80);
+    let (mut x, mut widths) = (20, [1, 3, 2, 1, 4, 1, 2].into_iter().cycle());
+    while let (Some(stroke), Some(space), true) = (widths.next(), widths.next(), x < 260) {
+        canvas.fill([x, 24, stroke, 9], BLACK);
+        canvas.fill([x, 35, stroke, 9], BLACK);
+        x += stroke + space;
+    }
+    let all = PixelRect::new(20, 24, 240, 20);
+    assert_eq!(covered(&canvas.redact(), all, &Hidden::Barcode), 0);
+    canvas.image = RgbaImage::from_fn(300, 80, |x, y| {
+        *canvas
+            .image
+            .get_pixel(x, if y == 33 || y == 34 { 32 } else { y })
+    });
+    assert_eq!(covered(&canvas.redact(), all, &Hidden::Barcode), 100);
+}
+
+#[test]
+fn a_busy_patch_inside_a_word_is_no_barcode() {
+    let mut canvas = Canvas::new(300, 80);
+    let patch = PixelRect::new(100, 24, 27, 27);
+    for (column, row) in (0..9).flat_map(|column| (0..9).map(move |row| (column, row))) {
+        if (column + row) % 2 == 0 {
+            canvas.fill([100 + 3 * column, 24 + 3 * row, 3, 3], BLACK);
+        }
+    }
+    assert_eq!(covered(&canvas.redact(), patch, &Hidden::Barcode), 100);
+    canvas.size = 28.0;
+    canvas.text(129, 20, "example");
+    assert_eq!(covered(&canvas.redact(), patch, &Hidden::Barcode), 0);
+}
+
 fn stroke(canvas: &mut Canvas, curve: impl Fn(f32) -> (f32, f32)) -> PixelRect {
     let dots = (0..4000_u16).map(|step| curve(f32::from(step) / 4000.0));
     let dots = dots.map(|(x, y)| canvas.fill([x as u32, y as u32, 2, 2], BLACK));

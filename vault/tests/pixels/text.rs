@@ -282,6 +282,18 @@ fn the_button_under_an_empty_password_field_is_no_password() {
 }
 
 #[test]
+fn a_label_that_is_read_with_a_zero_for_its_o_still_labels() {
+    let mut canvas = Canvas::new(400, 60);
+    canvas.text(20, 20, "DB_PASSW0RD=swordfish");
+    let redacted = canvas.redact();
+    assert!(
+        lines(&redacted)[0].ends_with("=[SECRET_1]"),
+        "{:?}",
+        lines(&redacted)
+    );
+}
+
+#[test]
 fn the_name_of_a_variable_stays_readable() {
     let mut canvas = Canvas::scaled(500, 60, 1, BLACK);
     (canvas.ink, canvas.font) = (WHITE, dejavu::sans_mono::regular());

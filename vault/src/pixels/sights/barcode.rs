@@ -11,9 +11,13 @@ const FEWEST_BARS: usize = 30;
 const SHORTEST_BAR: u32 = 12;
 /// A code in two dimensions changes colour at least this often, across and down.
 const FEWEST_CHANGES: usize = 7;
+/// In pixels, for ordinary print at twice the usual scale.
+const TALLEST_LETTER: u32 = 40;
 
 pub(super) fn find(grey: &GrayImage, shapes: &[PixelRect]) -> Vec<PixelRect> {
-    let blocks = shapes.iter().filter(|it| is_speckled(grey, **it));
+    let blocks = shapes
+        .iter()
+        .filter(|it| is_speckled(grey, **it) && !is_in_a_word(**it, shapes));
     let blocks = joined(blocks.map(|it| it.grown(it.height / 8, it.height / 8)));
     // A stacked code's start and stop bars stand apart from its blocks.
     let blocks = blocks.map(|it| {
@@ -31,6 +35,17 @@ pub(super) fn find(grey: &GrayImage, shapes: &[PixelRect]) -> Vec<PixelRect> {
     let bars =
         joined(bars.into_iter().flatten()).map(|it| it.grown(0, it.height.min(it.width) / 20));
     joined(bars.chain(blocks)).collect()
+}
+
+/// Letters that touch are speckled too. Other letters stand close by, where a code has a clear margin.
+fn is_in_a_word(block: PixelRect, shapes: &[PixelRect]) -> bool {
+    let is_a_letter = |it: &PixelRect| {
+        it.is_level_with(block)
+            && it.gap_across(block) * 6 <= block.height
+            && it.shared_area(block) * 2 < it.area()
+            && (block.height / 3..block.height).contains(&it.height)
+    };
+    block.height <= TALLEST_LETTER && shapes.iter().any(is_a_letter)
 }
 
 fn joined(parts: impl Iterator<Item = PixelRect>) -> impl Iterator<Item = PixelRect> {
@@ -110,8 +125,8 @@ impl Plane<'_> {
 
     /// Whether the rows below repeat this part of a row, moved along by `slant` in each.
     fn goes_on(&self, columns: std::ops::Range<u32>, y: u32, slant: f32) -> bool {
-        (1..=3).rev().all(|third| {
-            let down = SHORTEST_BAR * third / 3;
+        // Two lines of print can match by chance, but the space between them cannot.
+        (1..=SHORTEST_BAR).rev().all(|down| {
             let shift = (slant * down as f32).round() as i32;
             let differs = |x: &u32| {
                 let pair = self

@@ -34,42 +34,80 @@ pub(super) fn lines(grey: &GrayImage, core: PixelRect) -> Vec<PixelRect> {
     lines
 }
 
-fn cells(grey: &GrayImage, core: PixelRect) -> Vec<PixelRect> {
-    let bounds = PixelRect::between(1, 0, grey.width(), grey.height());
-    // The finder shrinks a line by a share of its area over its outline.
-    let by = (core.area() * 4 / (5 * u64::from(core.width + core.height))) as u32 + 1;
-    let (Some(rough), Some(around)) = (
-        core.grown(by + 1, by).intersection(bounds),
-        core.grown(by + 1, by + core.height / 2)
-            .intersection(bounds),
-    ) else {
-        return Vec::new();
-    };
-    let is_edge = |x: u32, y: u32| {
-        let row = row(grey, y);
+/// What lies about a core.
+pub(super) struct Surroundings<'a> {
+    grey: &'a GrayImage,
+    /// Where its ink may be.
+    pub(super) rough: PixelRect,
+    /// The same, with the rows in which only a rule goes on.
+    around: PixelRect,
+}
+
+impl<'a> Surroundings<'a> {
+    pub(super) fn of(grey: &'a GrayImage, core: PixelRect) -> Option<Self> {
+        let bounds = PixelRect::between(1, 0, grey.width(), grey.height());
+        // The finder shrinks a line by a share of its area over its outline.
+        let by = (core.area() * 4 / (5 * u64::from(core.width + core.height))) as u32 + 1;
+        Some(Self {
+            grey,
+            rough: core.grown(by + 1, by).intersection(bounds)?,
+            around: (core.grown(by + 1, by + core.height / 2)).intersection(bounds)?,
+        })
+    }
+
+    /// `x` is not the first column.
+    pub(super) fn is_edge(&self, x: u32, y: u32) -> bool {
+        let row = row(self.grey, y);
         row[x as usize].abs_diff(row[x as usize - 1]) >= EDGE
-    };
-    let edges_in =
-        |x: u32, rect: PixelRect| (rect.y..rect.bottom()).filter(|y| is_edge(x, *y)).count();
-    // A rule runs on past the letters' stems.
-    let is_rule = |x: &u32| {
-        edges_in(*x, around) * 20 >= around.height as usize * 17 && around.height > rough.height
-    };
-    let is_dashed = |x: &u32| {
+    }
+
+    pub(super) fn has_rule_at(&self, x: u32) -> bool {
+        self.is_solid(x) || self.is_dashed(x)
+    }
+
+    /// A rule runs on past the letters' stems. Beside a header or a selected cell, it does so one way only.
+    fn is_solid(&self, x: u32) -> bool {
+        let Self {
+            grey,
+            rough,
+            around,
+        } = *self;
+        let (inset, length) = (rough.height / 4, around.height);
+        let runs_from = |start: u32| {
+            let rows = start..(start + length).min(grey.height());
+            rows.filter(|y| self.is_edge(x, *y)).count() * 20 >= length as usize * 17
+        };
+        let starts = [
+            around.y,
+            rough.y + inset,
+            (rough.bottom() - inset).saturating_sub(length),
+        ];
+        length > rough.height && starts.into_iter().any(runs_from)
+    }
+
+    fn is_dashed(&self, x: u32) -> bool {
+        let Self { grey, rough, .. } = *self;
         let rows = rough.y.saturating_sub(rough.height)
             ..(rough.bottom() + rough.height).min(grey.height());
-        let edges: Vec<_> = rows.clone().map(|y| is_edge(*x, y)).collect();
+        let edges: Vec<_> = rows.clone().map(|y| self.is_edge(x, y)).collect();
         let longest = edges.chunk_by(|a, b| a == b).map(<[bool]>::len).max();
         let greys = || {
             rows.clone()
-                .filter(|y| is_edge(*x, *y))
-                .map(|y| row(grey, y)[*x as usize])
+                .filter(|y| self.is_edge(x, *y))
+                .map(|y| row(grey, y)[x as usize])
         };
         let middle = greys().nth(greys().count() / 2);
         // Grain has short runs too, but of no one grey.
         longest.is_some_and(|it| it <= 2 + rough.height as usize / 5)
             && greys().filter(|it| Some(*it) == middle).count() * 2 > greys().count()
+    }
+}
+
+fn cells(grey: &GrayImage, core: PixelRect) -> Vec<PixelRect> {
+    let Some(surroundings) = Surroundings::of(grey, core) else {
+        return Vec::new();
     };
+    let rough = surroundings.rough;
     let columns: Vec<_> = (rough.x..rough.right()).collect();
     let step = |x: u32, y: u32| row(grey, y)[x as usize].abs_diff(row(grey, y)[x as usize - 1]);
     let fit = |columns: &[u32]| {
@@ -106,7 +144,7 @@ fn cells(grey: &GrayImage, core: PixelRect) -> Vec<PixelRect> {
         Some(PixelRect::between(left - 1, top, right + 1, bottom))
     };
     let cells = columns
-        .split(|x| is_rule(x) || is_dashed(x))
+        .split(|x| surroundings.has_rule_at(*x))
         .filter_map(fit);
     cells
         .filter(|it| it.height >= 4 && it.gap_across(core) == 0)

@@ -3,6 +3,7 @@
 
 mod areas;
 mod fitting;
+mod mending;
 mod networks;
 mod sheet;
 
@@ -228,5 +229,6 @@ fn find(
     };
     let cores = networks.find(&sheet.image)?.into_iter();
     let cores = cores.flat_map(|core| sheet.in_frame(core));
+    let cores = mending::whole(grey, &Vec::from_iter(cores), areas).into_iter();
     Ok(cores.flat_map(|core| fitting::lines(grey, core)).collect())
 }
