@@ -136,7 +136,8 @@ impl Vault {
 }
 
 /// Each cell's label, or an empty one: the nearest header above it that the vault knows, or else
-/// what it is of an address in its row, or the cell before it if that is a label. Titles may lie above the headers, and one table above another.
+/// what it is of an address in its row, or the cell before it if that is a label.
+/// Titles may lie above the headers, and one table above another.
 pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
     let is_label = |text: &str| as_label(text).is_some() || is_certain(text);
     let mut above: Vec<&str> = Vec::new();

@@ -190,6 +190,8 @@ fn secrets() {
 #[test]
 fn a_password_of_several_words_needs_no_quotes() {
     check(&[
+        "password: «SECRET strong»",
+        "my password is «SECRET bad wolf nine»",
         "Password: «SECRET green otter42»",
         "Wi-Fi password: «SECRET Quiet Orchard 1987»\nNetwork: home",
         "password = «SECRET flying kettle window»  # old\nport = 5",

@@ -53,7 +53,9 @@ pub(super) fn dictated(text: &Text, start: usize) -> Option<(Range<usize>, Strin
         }
         end = index;
     }
-    let is_a_measure = text.is(before(end, 1), &["days", "long", "old"])
-        || text.is(end, &["characters", "digits"]);
+    let is_a_measure = text.is(
+        before(end, 1),
+        &["characters", "digits", "days", "long", "old"],
+    );
     (named > 0 && (words > 0 || usable.len() >= 4) && !is_a_measure).then_some((start..end, usable))
 }

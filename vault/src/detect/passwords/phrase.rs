@@ -9,6 +9,21 @@ use crate::text::{Gap, Shape, Text, before};
 const MOST_WORDS: usize = 8;
 /// People put these in a password, and hardly any other word that joins a sentence.
 const JOINERS: &[&str] = &["i", "my", "our", "we", "me", "you", "the", "a", "and", "of"];
+/// These make a remark of several words. Alone or dictated, each may be a password.
+const OF_A_PROMPT: &[&str] = &[
+    "characters",
+    "digits",
+    "bytes",
+    "bad",
+    "wrong",
+    "weak",
+    "strong",
+    "empty",
+    "error",
+    "enter",
+    "show",
+    "reset",
+];
 /// What may start a new clause after a password.
 const CONNECTIVES: &[&str] = &["and", "but", "for", "so", "if", "please", "thanks"];
 
@@ -54,7 +69,7 @@ impl<'t> Phrase<'t> {
             .map(|back| before(label, back))
             .find(|at| text.at(*at).gap >= Gap::Wide);
         let is_said = |at: usize| {
-            text.has(at, Class::FUNCTION) && !text.is(at, JOINERS) || text.is(at, REMARKS)
+            text.has(at, Class::FUNCTION) && !text.is(at, JOINERS) || is_a_remark(text, at)
         };
         let is_a_field = link == Link::Sign && opening.is_some_and(|at| !(at..label).any(is_said));
         Some(Self {
@@ -109,7 +124,7 @@ impl<'t> Phrase<'t> {
         let is_of_prose = is_a_predicate || text.is(first, CONNECTIVES);
         !self.is_mixed(word)
             && (text.has(first, Class::FUNCTION | Class::SECRET_CUE)
-                || text.is(first, REMARKS)
+                || is_a_remark(text, first)
                 || is_of_prose && !self.is_a_field)
     }
 
@@ -117,4 +132,8 @@ impl<'t> Phrase<'t> {
         word.clone()
             .any(|at| self.text.at(at).shape == Shape::Mixed)
     }
+}
+
+fn is_a_remark(text: &Text, word: usize) -> bool {
+    text.is(word, REMARKS) || text.is(word, OF_A_PROMPT)
 }

@@ -108,13 +108,12 @@ fn separator_of(text: &Text, line: Range<usize>) -> Option<Separator> {
         .zip(counts)
         .max_by_key(|(_, count)| *count)?;
     // "It cost 1,200, or 1,350 with tax" has commas of both sorts, and a file has one.
-    let is_prose = || {
-        let cells = row(text, line.start, separator).0;
-        cells
-            .iter()
-            .any(|cell| text.is_mark(cell.end, ",") && text.at(cell.end + 1).gap == Gap::Space)
-    };
+    let is_prose = || has_spaced_comma(text, &row(text, line.start, separator).0);
     (count >= 2 && !is_prose()).then_some(separator)
+}
+
+fn has_spaced_comma(text: &Text, cells: &[Range<usize>]) -> bool {
+    (cells.iter()).any(|it| text.is_mark(it.end, ",") && text.at(it.end + 1).gap == Gap::Space)
 }
 
 fn separator_at(text: &Text, index: usize) -> Option<Separator> {
@@ -159,10 +158,7 @@ fn headers(text: &Text, line: Range<usize>) -> Option<(Separator, Vec<Option<Fie
         return None;
     }
     // A sentence's commas head a table only if a row follows at once.
-    let is_spaced = |cell: &Range<usize>| {
-        text.is_mark(cell.end, ",") && text.at(cell.end + 1).gap == Gap::Space
-    };
-    if cells.iter().any(is_spaced) && row(text, line.end, separator).0.len() != cells.len() {
+    if has_spaced_comma(text, &cells) && row(text, line.end, separator).0.len() != cells.len() {
         return None;
     }
     let names = cells.into_iter().map(|cell| written(text, cell));
