@@ -5,6 +5,7 @@ mod areas;
 mod fitting;
 mod mending;
 mod networks;
+mod pitch;
 mod sheet;
 
 use std::collections::HashMap;

@@ -7,12 +7,16 @@ use image::{DynamicImage, GrayImage};
 use rten::{Model, ModelOptions, Value};
 use rten_tensor::Layout;
 
+use super::pitch;
 use crate::pixels::error::{Error, Result};
 use crate::pixels::ocr::{Reading, TEXT_MODEL_FILES};
 use crate::pixels::{PixelRect, blobs};
 
 /// The height that the reader takes.
 const HEIGHT: u32 = 48;
+/// The reader takes a step for every 8 columns, and needs two steps to tell a doubled letter from one.
+/// Given many more, it drops spaces.
+const COLUMNS_FOR_A_LETTER: f32 = 17.0;
 /// Both sides of the finder's input are multiples of this.
 const GRID: u32 = 32;
 /// The finder's least score for a pixel of text.
@@ -60,14 +64,9 @@ impl Networks {
 
     /// The words of an image of one line. Time goes by width, so it is read narrowed first.
     pub(super) fn read(&self, cut: &GrayImage) -> Result<Vec<Reading>> {
-        let least = |words: &[Reading]| {
-            words
-                .iter()
-                .map(|it| it.confidence)
-                .reduce(f32::min)
-                .unwrap_or(0.0)
-        };
-        let narrow = self.read_at(cut, 0.85)?;
+        let natural = |pitch: u32| (pitch * HEIGHT) as f32 / cut.height() as f32;
+        let needed = pitch::of(cut).map_or(1.0, |it| COLUMNS_FOR_A_LETTER / natural(it));
+        let narrow = self.read_at(cut, needed.clamp(0.62, 0.85))?;
         if least(&narrow) >= 0.85 || cut.width() < 2 * cut.height() {
             return Ok(narrow);
         }
@@ -121,6 +120,16 @@ impl Networks {
         };
         Ok(words.filter_map(reading).collect())
     }
+}
+
+/// The confidence of the most doubtful word. A lone "|" or "I" is doubtful at any width, so it counts
+/// only where there is nothing else.
+fn least(words: &[Reading]) -> f32 {
+    let longer = words.iter().filter(|it| it.text.chars().nth(1).is_some());
+    let least = longer.map(|it| it.confidence).reduce(f32::min);
+    least
+        .or(words.first().map(|it| it.confidence))
+        .unwrap_or(0.0)
 }
 
 fn run<const N: usize>(network: &Model, image: &GrayImage) -> Result<([usize; N], Vec<f32>)> {
