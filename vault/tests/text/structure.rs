@@ -26,6 +26,8 @@ fn a_header_labels_its_column_however_the_table_is_saved() {
         "Used by refresh, and fetchToken\nas follows\nstate, provider.redirectUrl",
         "Surname, Qty\n«PERSON Bridge», 3",
         "Surname,Weight(kg),user.id,\n«PERSON Pond»,61,4,",
+        "Surname, Weight(kg), Ref.no\n«PERSON Pond», 61, A.4",
+        "login, size(row)\nxattr, size(next)",
         "check(kind, saved.accessToken);\ncheck(kind, saved.expiresAt);",
         "Self {\n    handle,\n    inner: Vec::new(),\n    tag:battery_tag,\n}",
         "Surname,Home\n«PERSON Pond»,Mill Street\n«PERSON Bridge»,Elm Row",

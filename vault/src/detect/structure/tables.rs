@@ -148,13 +148,22 @@ fn headers(text: &Text, line: Range<usize>) -> Option<(Separator, Vec<Option<Fie
         (line.clone().take(LONGEST_HEADER + 1)).find_map(|at| separator_at(text, at))?;
     let is_prose =
         |at: usize| text.is_mark(at, "!?={") || text.at(at).is_digits() && text.at(at).len() > 1;
-    if line.end == text.len() || is_code(text, line.clone()) || line.clone().any(is_prose) {
+    if line.end == text.len() || line.clone().any(is_prose) {
         return None;
     }
     let (cells, _) = row(text, line.start, separator);
     // `user,` on a line of code heads nothing.
     let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
     if filled < 2 || cells.iter().any(|cell| cell.len() > LONGEST_HEADER) {
+        return None;
+    }
+    // "Surname, Weight(kg)" looks like code too, but the row under it does not.
+    let is_labelled = || cells.iter().any(|it| is_certain(written(text, it.clone())));
+    let heads_values = || {
+        let (_, end) = row(text, line.end, separator);
+        !(line.end..end).any(|at| text.is_mark(at, "={") || is_a_call(text, at))
+    };
+    if is_code(text, line.clone()) && !(is_labelled() && heads_values()) {
         return None;
     }
     // A sentence's commas head a table only if a row follows at once.
@@ -172,9 +181,13 @@ fn headers(text: &Text, line: Range<usize>) -> Option<(Separator, Vec<Option<Fie
 /// Programmers put a space after a comma, and none before a bracket.
 fn is_code(text: &Text, line: Range<usize>) -> bool {
     let any = |test: &dyn Fn(usize) -> bool| line.clone().any(test);
-    let is_a_call = |at: usize| text.is_mark(at, "(") && text.glued(at) || text.joins(at, ".");
+    let is_a_path = |at: usize| is_a_call(text, at) || text.joins(at, ".");
     let is_spaced = |at: usize| text.is_mark(at, ",;") && text.at(at + 1).gap > Gap::None;
-    any(&is_a_call) && any(&is_spaced) && !any(&|at| may_part_cells(text, at) && !is_spaced(at))
+    any(&is_a_path) && any(&is_spaced) && !any(&|at| may_part_cells(text, at) && !is_spaced(at))
+}
+
+fn is_a_call(text: &Text, index: usize) -> bool {
+    text.is_mark(index, "(") && text.glued(index)
 }
 
 /// The cells of the row at `start`, without their quotes, and where the next row starts.
