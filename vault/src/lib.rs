@@ -30,6 +30,7 @@ mod lexicon;
 mod likeness;
 mod linking;
 mod links;
+mod located;
 mod masked;
 mod name_words;
 mod parts;

@@ -1,11 +1,11 @@
 //! From texts to the spans that stand for their values.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::detect::{Cell, Finding, Rank, settle, strays};
 use crate::known::Known;
-use crate::text::{Reading, Role, Source, Text, slice};
+use crate::located::{Located, merge};
+use crate::text::{Reading, Source, Text, slice};
 use crate::{
     Error, Kind, MAX_TEXT_BYTES, Masked, Origin, Place, Plain, Result, Span, Vault, labels,
     placeholder,
@@ -59,75 +59,6 @@ impl<'a> Input<'a> {
         let is_value =
             |index: &usize| text.original_range(&text.at(*index).range()).start >= self.label;
         Some((0..text.len()).find(is_value)?..text.len())
-    }
-}
-
-/// A finding, in the bytes of the text as it was given.
-struct Located {
-    range: Range<usize>,
-    kind: Kind,
-    usable: Option<Plain>,
-}
-
-impl Located {
-    fn all(text: &Text, findings: Vec<Finding>) -> Vec<Self> {
-        let located = settle(text, findings).into_iter().map(|found| Self {
-            range: text.original_range(&found.range),
-            kind: found.kind,
-            usable: found.usable,
-        });
-        located.collect()
-    }
-
-    /// Whether this is `read` with the escape before it taken for letters, as `\nana@example.com` gives
-    /// a stranger's address. A user's name follows a plain backslash in a path, so it never is.
-    fn misreads(&self, read: &Self, reading: &Reading, text: &str) -> bool {
-        let escape = (reading.escape_before(read.range.start))
-            .filter(|at| slice(text, *at..read.range.start).starts_with(['\\', '%']));
-        let is_an_email = self.kind == Kind::Email && read.kind == Kind::Email;
-        self.kind != Kind::Person
-            && self.range.start < read.range.start
-            && read.range.start < self.range.end
-            && escape.is_some_and(|at| at < self.range.start || is_an_email)
-    }
-
-    /// Whether this runs over lines, and `pieces` hold all of it but the margins between them.
-    /// A quoted mail's address stays whole, so that a form can be given its parts.
-    fn swallows_margins(&self, pieces: &[Self], text: &str) -> bool {
-        let first = pieces.partition_point(|it| it.range.start < self.range.start);
-        let inside = pieces[first..]
-            .iter()
-            .take_while(|it| it.range.end <= self.range.end);
-        let (mut done, mut is_cut) = (self.range.start, false);
-        for piece in inside {
-            let between = slice(text, done..piece.range.start);
-            if piece.kind != self.kind || between.contains(char::is_alphanumeric) {
-                return false;
-            }
-            is_cut |= between.contains('\n') && !between.contains('>');
-            done = piece.range.end;
-        }
-        is_cut && done == self.range.end
-    }
-
-    /// An encoded run can't be masked in part, so all of it becomes a secret.
-    fn into_written(self, reading: &Reading) -> impl Iterator<Item = Self> {
-        let pieces = reading.pieces(self.range);
-        let mut whole = self.usable.filter(|_| pieces.len() == 1);
-        pieces.into_iter().map(move |piece| {
-            let read =
-                (whole.take()).unwrap_or_else(|| slice(reading.as_str(), piece.clone()).into());
-            let (range, role) = reading.written(piece);
-            let kind = match role {
-                Some(Role::Run) => Kind::Secret,
-                _ => self.kind.clone(),
-            };
-            Self {
-                range,
-                usable: (kind != Kind::Secret && role != Some(Role::Respelt)).then_some(read),
-                kind,
-            }
-        })
     }
 }
 
@@ -213,10 +144,18 @@ impl Vault {
 
         // A value that only its context gave away may show again, earlier or later, without it.
         let mut fresh = Known::default();
-        let all = texts
-            .iter()
-            .zip(&findings)
-            .flat_map(|(text, all)| all.iter().map(move |it| (text, it)));
+        // Lines that a reading joined may hold two values, which must not be learnt as one.
+        let is_joined = |number: usize, finding: &Finding| {
+            let other = number.checked_sub(inputs.len()).map(|it| &others[it]);
+            other.is_some_and(|(index, reading)| {
+                let (written, _) = reading.written(texts[number].original_range(&finding.range));
+                finding.kind != Kind::Person && slice(inputs[*index].text, written).contains('\n')
+            })
+        };
+        let all = (findings.iter().enumerate())
+            .flat_map(|(number, all)| all.iter().map(move |it| (number, it)))
+            .filter(|(number, it)| !is_joined(*number, it))
+            .map(|(number, it)| (&texts[number], it));
         // The first kind that a value is learnt as holds, so the guesses come last.
         let sure = all.clone().filter(|(_, it)| it.rank > Rank::Guess);
         for (text, finding) in sure.chain(all.filter(|(_, it)| it.rank == Rank::Guess)) {
@@ -251,16 +190,7 @@ impl Vault {
             all.push(Located::all(text, findings));
         }
         for ((index, reading), values) in others.iter().zip(all.split_off(inputs.len())) {
-            let values = values.into_iter().flat_map(|it| it.into_written(reading));
-            let mut values = Vec::from_iter(values);
-            all[*index].retain(|earlier| {
-                let covering = values.partition_point(|it| it.range.end < earlier.range.end);
-                let text = inputs[*index].text;
-                (values.get(covering)).is_none_or(|read| !earlier.misreads(read, reading, text))
-                    && !earlier.swallows_margins(&values, text)
-            });
-            all[*index].append(&mut values);
-            all[*index].sort_by_key(|value| (value.range.start, Reverse(value.range.end)));
+            merge(&mut all[*index], values, reading, inputs[*index].text);
         }
         let spans = inputs
             .iter()

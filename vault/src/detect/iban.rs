@@ -11,6 +11,8 @@ const LENGTHS: &str = "AD24 AE23 AL28 AT20 AZ28 BA20 BE16 BG22 BH22 BR29 BY28 CH
     QA29 RO24 RS22 SA24 SC31 SE24 SI19 SK24 SM27 TN24 TR26 UA29 VA22 VG24 XK20";
 const SHORTEST: usize = 15;
 const LONGEST: usize = 34;
+/// In tokens.
+const LABEL_REACH: usize = 4;
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
@@ -24,6 +26,11 @@ pub(super) fn find(scan: &mut Scan) {
             && let Some(end) = read(text, start)
         {
             scan.add(start..end, Kind::Iban);
+            // Iban is a given name too.
+            let mut earlier = start.saturating_sub(LABEL_REACH)..start;
+            if let Some(label) = earlier.find(|at| text.word(*at) == "IBAN") {
+                scan.clear(label..label + 1);
+            }
         }
     }
 }
@@ -68,7 +75,7 @@ fn read(text: &Text, start: usize) -> Option<usize> {
         .split(' ')
         .find_map(|entry| entry.strip_prefix(&country.to_ascii_uppercase()));
     let length: Option<usize> = entry.and_then(|length| length.parse().ok());
-    let labelled = (1..=4).any(|back| text.is(before(start, back), &["iban"]));
+    let labelled = (1..=LABEL_REACH).any(|back| text.is(before(start, back), &["iban"]));
     let mostly_digits = |len: usize| {
         compact[..len]
             .iter()

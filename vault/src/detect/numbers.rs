@@ -12,6 +12,7 @@ use crate::text::{Gap, Shape, Source, Text, before};
 const CARD_GROUPS: &[&[usize]] = &[&[4, 4, 4, 4, 3], &[4, 4, 4, 4], &[4, 6, 5], &[4, 6, 4]];
 /// The same for phones and social security numbers.
 const WHOLE_GROUPS: &[&[usize]] = &[&[1, 3, 3, 4], &[3, 3, 4], &[3, 2, 4]];
+const EXTENSION: [char; 2] = ['x', 'X'];
 const CURRENCIES: &[&str] = &["$", "€", "£", "¥", "₹", "usd", "eur", "gbp"];
 
 /// Digits with no space among them: `555-0132`, `(0)85`, `2024-03-01`.
@@ -59,7 +60,7 @@ fn is_group(text: &Text, index: usize) -> bool {
         || text.at(index).shape == Shape::Mixed
             && text
                 .word(index)
-                .split_once('x')
+                .split_once(EXTENSION)
                 .is_some_and(|(number, extension)| {
                     is_digits(number)
                         && is_digits(extension)
@@ -69,7 +70,7 @@ fn is_group(text: &Text, index: usize) -> bool {
 }
 
 fn group<'t>(text: &'t Text, index: usize) -> &'t str {
-    text.word(index).split('x').next().unwrap_or_default()
+    text.word(index).split(EXTENSION).next().unwrap_or_default()
 }
 
 fn read_piece(scan: &Scan, start: usize) -> Piece {
@@ -326,7 +327,7 @@ fn add(
             end = number + 1;
         } else if text
             .word(end)
-            .strip_prefix('x')
+            .strip_prefix(EXTENSION)
             .is_some_and(|rest| rest.parse::<u16>().is_ok())
         {
             end += 1;

@@ -7,10 +7,10 @@ use zeroize::Zeroizing;
 use super::cover::Found;
 use super::grid::Grid;
 use super::label::is_for_a_field;
-use super::token::{is_random, splits_email};
+use super::token::is_random;
 use super::{Line, PixelRect, ShownText};
 use crate::scan::Input;
-use crate::text::slice;
+use crate::text::{slice, splits_email};
 use crate::{Place, Span, labels};
 
 /// Text for the detectors: a label, if any, and then lines that continue each other.

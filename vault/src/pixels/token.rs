@@ -1,16 +1,4 @@
-//! Recognises an address or a key that a line break, or OCR, has put a space into.
-
-/// Whether an email address runs on from the end of one word into the next.
-pub(super) fn splits_email(tail: &str, head: &str) -> bool {
-    let Some((user, domain)) = tail.split_once('@').filter(|_| !head.contains('@')) else {
-        return head.starts_with('@') && head.contains('.');
-    };
-    let ending = head.trim_end_matches(|letter: char| !letter.is_alphanumeric());
-    let lacks_dot = !domain.trim_end_matches('.').contains('.') && !domain.ends_with("..");
-    !user.is_empty()
-        && (lacks_dot && (ending.contains('.') || tail.ends_with('.'))
-            || tail.ends_with('.') && ["com", "org", "net", "edu", "gov"].contains(&ending))
-}
+//! Recognises a key that a line break, or OCR, has put a space into.
 
 /// Whether a word has capitals, small letters and digits in an order that no name or number has.
 pub(super) fn is_random(word: &str) -> bool {
@@ -26,26 +14,6 @@ pub(super) fn is_random(word: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn an_email_is_joined_only_while_it_is_unfinished() {
-        for (tail, head) in [
-            ("ann@", "example.org"),
-            ("ann", "@example.org"),
-            ("ann@example", ".de"),
-            ("<ann@mail.example.", "com>"),
-        ] {
-            assert!(splits_email(tail, head), "{tail} {head}");
-        }
-        for (tail, head) in [
-            ("ann@example.org.", "Then"),
-            ("ann@example.org", "today."),
-            ("ann@exa...", "Monday"),
-            ("@ann", "v1.2"),
-        ] {
-            assert!(!splits_email(tail, head), "{tail} {head}");
-        }
-    }
 
     #[test]
     fn keys_are_random_and_names_and_iban_groups_are_not() {

@@ -113,13 +113,15 @@ fn is_invisible(character: char) -> bool {
 }
 
 fn plain(character: char) -> char {
-    if character < '\u{85}' || ('\u{A1}'..'\u{660}').contains(&character) {
+    if character < '\u{85}' || ('\u{BA}'..'\u{660}').contains(&character) {
         return character;
     }
     let code = u32::from(character);
     match character {
         '\u{FF01}'..='\u{FF5E}' => char::from_u32(code - 0xFEE0),
         '\u{2010}'..='\u{2013}' | '\u{2212}' => Some('-'),
+        // A footnote's mark is no digit of the number that it follows.
+        '¹' | '²' | '³' | '⁰' | '⁴'..='⁹' => Some('^'),
         '\u{2018}' | '\u{2019}' => Some('\''),
         '\u{201C}' | '\u{201D}' => Some('"'),
         '\u{85}' | '\u{2028}' | '\u{2029}' => Some('\n'),

@@ -26,7 +26,7 @@ pub(crate) enum Role {
     /// It shapes the text, and is no part of any value.
     Markup,
     Escape,
-    /// A word of a file's name that is read in another spelling. A value keeps the written one.
+    /// It is read in another spelling, as a word of a file's name is. A value keeps the written one.
     Respelt,
     /// Base64 or hexadecimal.
     Run,

@@ -39,6 +39,11 @@ pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
     }
 }
 
+/// The length of what could be this line's margin.
+pub(super) fn len(line: &str) -> usize {
+    margin(line).map_or(0, |(len, _)| len)
+}
+
 /// The length and the sort of what could be a margin.
 fn margin(line: &str) -> Option<(usize, Margin)> {
     let indented = line.trim_start_matches(' ');

@@ -5,7 +5,7 @@ use std::ops::Range;
 use zeroize::Zeroizing;
 
 use super::layer::{Layer, Role, Unit};
-use super::{decode, file_names, margins, markup, slice};
+use super::{decode, file_names, margins, markup, run_together, slice, wraps};
 
 /// JSON in a URL in Base64 is three deep.
 const MOST_LAYERS: usize = 3;
@@ -115,7 +115,13 @@ impl Reading {
 
 fn without_markup(text: &str) -> Option<Layer> {
     let mut swaps = Vec::new();
-    for find in [margins::find, markup::find, file_names::find] {
+    for find in [
+        margins::find,
+        markup::find,
+        file_names::find,
+        run_together::find,
+        wraps::find,
+    ] {
         find(text, &mut swaps);
     }
     Layer::of(text, swaps)

@@ -261,3 +261,32 @@ fn ordinary_text_stays_readable() {
         "Inbox Starred Drafts Mark as read Pay Bill Place order Apply coupon",
     ]);
 }
+
+#[test]
+fn a_lost_space_hides_no_number() {
+    check(&[
+        "Ring«PHONE 312-555-0188»or «PHONE 020 7946 0321»after six",
+        "Telefon«PHONE 030 901820»",
+        "Paid with cc«CARD 4242424242424242»exp soon",
+        "IBAN«IBAN DE89370400440532013000»",
+        "Blocked at«IP 203.0.113.77»today",
+        "Ship to «ADDRESS 48Larch Lane» today",
+        "We are at«ADDRESS 2210 Larch Lane».",
+        "Wir sind in der «ADDRESS Lindenstraße19».",
+        "Float64 or Int16(12345), sha256, 12px solid, Windows11 Home, 100Mbps link, frame_no12345678",
+        "commit 3fa81234567bc90d is built",
+    ]);
+    let mut vault = vault();
+    let text = "Ship to 48Larch Lane, and ring312-555-0188or write";
+    let masked = mask(&mut vault, text);
+    assert_eq!(restore(&vault, &masked), text);
+}
+
+#[test]
+fn capitals_and_footnotes_hide_no_number() {
+    check(&[
+        "SHIP TO «ADDRESS 1517 21ST STREET»",
+        "DESK: «PHONE (312)555-0188X135»",
+        "Ring «PHONE 312-555-0188»¹ or pay with «CARD 4242424242424242»¹² for 1200 m²",
+    ]);
+}

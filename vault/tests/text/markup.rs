@@ -124,3 +124,42 @@ fn a_name_in_a_files_name_is_linked_to_its_owner() {
     assert_eq!(listed.as_str(), "Invoice_[PERSON_2].pdf");
     assert_eq!(vault.links().as_str(), "[PERSON_1] may be [PERSON_2]");
 }
+
+#[test]
+fn a_line_that_wraps_cuts_no_value() {
+    for margin in ["", "> ", ">> ", "    "] {
+        for text in [
+            "I am away all week, so try my office on «PHONE 020 7946\n0321» if it is urgent.",
+            "The parcel should be sent on to «ADDRESS 2210\nLarch Lane» by Friday.",
+            "The parcel should go to «ADDRESS 2210 old larch\nlane» by Friday.",
+            "Write to «EMAIL ana.lee@\nexample.com» or «EMAIL bo-\nek@example.com»",
+            "Ring «PHONE 0961-\n7596216» today",
+            "«PHONE 020 7946\n0321»",
+            "It is best to ring me in the morning, when I am at my desk and can look it up.\nRing me on «PHONE 020 7946 0321»\n«ADDRESS 12 Larch Lane»",
+            "The town had grown to about 4200 by 1961\nand to 9100 by 1975, in spite of it all.",
+            "class Shape:\n@functools.wraps(area)",
+            "Orders\n1200\n3400\n560",
+        ] {
+            let text = format!("{margin}{}", text.replace('\n', &format!("\n{margin}")));
+            check(&[&text, &text.replace('\n', "\r\n")]);
+        }
+    }
+    check(&[
+        "7\tThe parcel should be sent on to «ADDRESS 2210»\n8\t«ADDRESS Larch Lane» by Friday.",
+    ]);
+    check_with(
+        with_model,
+        &["The report was written by «PERSON Marcus Paul-\nsen» last year."],
+    );
+}
+
+#[test]
+fn a_wrapped_value_can_be_used() {
+    let mut vault = vault();
+    let text = "> If it is urgent, then write to ana.lee@\n> example.com or try my office on 020 7946\n> 0321.";
+    mask(&mut vault, text);
+    assert_eq!(
+        restore(&vault, "[EMAIL_1], [PHONE_1]"),
+        "ana.lee@example.com, 020 7946 0321"
+    );
+}

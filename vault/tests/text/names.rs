@@ -37,6 +37,7 @@ fn names_that_are_partly_words_or_initials() {
         &[
             "«PERSON Barb» does the accounts for us",
             "Storage is almost full",
+            "IBAN «IBAN DE89370400440532013000»\nPayments go out on Friday",
             "She will walk in «PERSON Giles Porter»'s show on Monday",
             "a painting by a man named «PERSON R.J.T. Kessler» hangs there",
             "The report was signed by «PERSON K L Venkataraman» last year",

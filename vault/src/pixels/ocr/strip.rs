@@ -7,8 +7,9 @@ use image::{DynamicImage, GrayImage, Luma};
 
 use super::Reading;
 use crate::pixels::frame::row;
-use crate::pixels::token::{is_random, splits_email};
+use crate::pixels::token::is_random;
 use crate::pixels::{PixelRect, Word};
+use crate::text::splits_email;
 
 /// The height that a line is scaled to.
 const HEIGHT: u32 = 26;

@@ -20,8 +20,8 @@ use self::sheet::Sheet;
 use super::strip::Strip;
 use super::{Engine, REMEMBERED, Reading, TEXT_MODEL_FILES, regions};
 use crate::pixels::error::{Error, Result};
-use crate::pixels::token::splits_email;
 use crate::pixels::{Line, PixelRect, Word};
+use crate::text::splits_email;
 
 /// The finder is given text at about this height.
 const TEXT_HEIGHT: f32 = 11.0;
