@@ -62,23 +62,26 @@ impl Located {
             && slice(text, self.range.clone()).contains('\n')
     }
 
-    /// Whether this runs over lines, and holds only values of several kinds that were found apart.
-    /// Then the break was meant, as between a name and an address.
+    /// Whether this runs over lines, and holds only whole values that were found apart. Then the
+    /// break was meant, as between a name and an address, or in a list of names.
     fn joins_others(&self, earlier: &[Self], text: &str) -> bool {
-        if !slice(text, self.range.clone()).contains('\n') {
+        let has_a_form = matches!(self.kind, Kind::Card | Kind::Iban | Kind::Email);
+        if has_a_form || !slice(text, self.range.clone()).contains('\n') {
             return false;
         }
         let first = earlier.partition_point(|it| it.range.start < self.range.start);
         let inside = earlier[first..].iter();
-        let (mut done, mut is_mixed) = (self.range.start, false);
+        let (mut done, mut is_whole) = (self.range.start, false);
         for other in inside.take_while(|it| it.range.start < self.range.end) {
             if slice(text, done..other.range.start).contains(char::is_alphanumeric) {
                 return false;
             }
-            is_mixed |= other.kind != earlier[first].kind;
+            let is_a_full_name =
+                other.kind == Kind::Person && slice(text, other.range.clone()).contains(' ');
+            is_whole |= other.range != self.range && (other.kind != self.kind || is_a_full_name);
             done = done.max(other.range.end);
         }
-        is_mixed && done >= self.range.end
+        is_whole && done >= self.range.end
     }
 
     /// An encoded run can't be masked in part, so all of it becomes a secret.

@@ -127,7 +127,7 @@ impl Vault {
         // Each is read as it is written too: a backslash in a password is no escape.
         let mut others = Vec::new();
         for (index, input) in inputs.iter().enumerate() {
-            others.extend(Reading::others(input.text).map(|reading| (index, reading)));
+            others.extend(Reading::others(input.text, source).map(|reading| (index, reading)));
         }
         let readings = inputs
             .iter()
@@ -149,7 +149,7 @@ impl Vault {
             let other = number.checked_sub(inputs.len()).map(|it| &others[it]);
             other.is_some_and(|(index, reading)| {
                 let (written, _) = reading.written(texts[number].original_range(&finding.range));
-                finding.kind != Kind::Person && slice(inputs[*index].text, written).contains('\n')
+                slice(inputs[*index].text, written).contains('\n')
             })
         };
         let all = (findings.iter().enumerate())

@@ -78,7 +78,9 @@ impl<'a> Grid<'a> {
         let up = both.y.saturating_sub(both.height)..both.bottom();
         let down = both.y..both.bottom() + both.height;
         let is_ruled = |along| self.has_rule(between.clone(), along, |x, y| (x, y));
-        self.is_cell[left] && (is_ruled(up) || is_ruled(down))
+        // Cells that wrap are not level with each other, and only a longer rule shows that they are cells.
+        let long = both.grown(0, 2 * both.height);
+        self.is_cell[left] && (is_ruled(up) || is_ruled(down)) || is_ruled(long.y..long.bottom())
     }
 
     /// Whether a table's rule runs between a line and one under it.

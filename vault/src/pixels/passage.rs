@@ -9,9 +9,13 @@ use super::grid::Grid;
 use super::label::is_for_a_field;
 use super::token::is_random;
 use super::{Line, PixelRect, ShownText};
+use crate::lexicon::{Class, class_of};
 use crate::scan::Input;
-use crate::text::{slice, splits_email};
+use crate::text::{is_a_card, is_house_number, slice, word_hash};
 use crate::{Place, Span, labels};
+
+/// The words before a line break that tell what it is in.
+const RECENT_WORDS: usize = 8;
 
 /// Text for the detectors: a label, if any, and then lines that continue each other.
 pub(super) struct Passage {
@@ -113,7 +117,11 @@ pub(super) fn gather(lines: &[Line], labels: &[Option<&str>], grid: &Grid) -> Ve
                 && is_just_below(above, row.rect)
                 && !is_next_cell
                 && !grid.parts_rows(last, row.lines[0])
-                && may_continue(lines[last].text.expose(), first.text.expose())
+                && may_continue(
+                    &passages[passage],
+                    lines[last].text.expose(),
+                    first.text.expose(),
+                )
         });
         let (index, mut separator) = match continued.map(|at| open.remove(at)) {
             Some((index, _, last)) => (
@@ -197,25 +205,37 @@ fn is_just_below(above: PixelRect, below: PixelRect) -> bool {
 }
 
 /// False for entries of a list, which would otherwise run together into one long name or number.
-fn may_continue(above: &str, below: &str) -> bool {
+fn may_continue(passage: &Passage, above: &str, below: &str) -> bool {
     let has_digit = |text: &str| text.contains(|letter: char| letter.is_ascii_digit());
     let is_one_number = !above.contains(|letter: char| letter.is_alphabetic() || letter == ' ');
+    let so_far = slice(&passage.text, passage.label..passage.text.len());
+    let is_in_a_sentence = || {
+        let mut words = so_far.split_whitespace().rev().take(RECENT_WORDS);
+        words.any(|it| {
+            it.chars().all(char::is_lowercase) && class_of(word_hash(it)).has(Class::FUNCTION)
+        })
+    };
+    let is_in_an_address = || {
+        let mut words = so_far.split_whitespace();
+        words.next().is_some_and(is_house_number)
+            && words.nth(RECENT_WORDS).is_none()
+            && below.starts_with(char::is_uppercase)
+    };
     above.ends_with([',', '-', '@', ':'])
         || above.len() >= 24
         || below.starts_with(|letter: char| letter.is_lowercase() || letter == '@')
+        || above.contains('@') && below.starts_with('.')
         || (!is_one_number && (has_digit(above) || has_digit(below)))
+        || is_a_card(above, below)
+        || passage.lines.len() > 1 && is_in_a_sentence()
+        || is_in_an_address()
 }
 
-/// Nothing, where the line was broken inside an address or a key.
+/// Nothing, where the line was broken inside a key.
 fn line_break(above: &str, below: &str) -> &'static str {
     let tail = above.rsplit(' ').next().unwrap_or_default();
     let head = below.split(' ').next().unwrap_or_default();
-    let is_split_user = tail.ends_with('-') && tail.len() > 1 && head.contains('@');
     let is_split_key =
-        tail.len() >= 12 && is_random(tail) && is_random(head) && !head.contains(['=', ':']);
-    if splits_email(tail, head) || is_split_user || is_split_key {
-        ""
-    } else {
-        "\n"
-    }
+        tail.len() >= 12 && is_random(tail) && is_random(head) && !head.contains(['=', ':', '@']);
+    if is_split_key { "" } else { "\n" }
 }

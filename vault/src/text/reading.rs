@@ -5,7 +5,7 @@ use std::ops::Range;
 use zeroize::Zeroizing;
 
 use super::layer::{Layer, Role, Unit};
-use super::{decode, file_names, margins, markup, run_together, slice, wraps};
+use super::{Source, decode, file_names, margins, markup, run_together, slice, wraps};
 
 /// JSON in a URL in Base64 is three deep.
 const MOST_LAYERS: usize = 3;
@@ -20,13 +20,13 @@ pub(crate) struct Reading {
 impl Reading {
     /// The text as a program decodes it, as a web form does, and as a person is shown it. None takes
     /// another's place: a plus may be part of an address, and a tag may hold a value.
-    pub(crate) fn others(written: &str) -> impl Iterator<Item = Self> {
+    pub(crate) fn others(written: &str, source: Source) -> impl Iterator<Item = Self> {
         let decoded = decode::escapes(written).map(|layer| Self::of(layer).decoded());
         let form = decode::plus_signs(written).map(|layer| Self::of(layer).decoded());
         let unquoted = markup::strings(written).map(|layer| Self::of(layer).decoded());
         let shown = match unquoted.as_ref().or(decoded.as_ref()) {
-            Some(base) => without_markup(&base.text).map(|layer| base.clone().then(layer)),
-            None => without_markup(written).map(Self::of),
+            Some(base) => without_markup(&base.text, source).map(|layer| base.clone().then(layer)),
+            None => without_markup(written, source).map(Self::of),
         };
         [decoded, form, shown.or(unquoted)].into_iter().flatten()
     }
@@ -113,16 +113,16 @@ impl Reading {
     }
 }
 
-fn without_markup(text: &str) -> Option<Layer> {
+fn without_markup(text: &str, source: Source) -> Option<Layer> {
     let mut swaps = Vec::new();
     for find in [
         margins::find,
         markup::find,
         file_names::find,
         run_together::find,
-        wraps::find,
     ] {
         find(text, &mut swaps);
     }
+    wraps::find(text, source, &mut swaps);
     Layer::of(text, swaps)
 }

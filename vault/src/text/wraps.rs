@@ -1,16 +1,22 @@
 //! Line breaks that only the width of a page, a mail or a column explains. One may fall inside a value.
 
-use super::layer::{Role, Swap};
-use super::{margins, slice};
+use zeroize::Zeroizing;
 
-/// In letters. Shorter lines are a list's or a signature's.
+use super::layer::{Role, Swap};
+use super::{Source, margins, slice};
+use crate::lexicon::dictionary;
+
+/// In letters. Shorter lines are a list's or a signature's, except on a screen.
 const NARROWEST: usize = 28;
 /// The lines on each side of a break that show how wide the text is set.
 const NEAR: usize = 3;
+/// In bytes: an email address.
+const LONGEST_WORD: usize = 254;
 /// In words, with its number.
 const LONGEST_STREET: usize = 4;
 /// A phone's number has at most this many digits, with no country's code.
 const LONGEST_NUMBER: usize = 11;
+const USUAL_DOMAINS: [&str; 5] = ["com", "org", "net", "edu", "gov"];
 
 struct Line<'a> {
     /// Without its margin and the space around it.
@@ -20,34 +26,39 @@ struct Line<'a> {
     is_numbered: bool,
 }
 
-pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
+pub(super) fn find(text: &str, source: Source, swaps: &mut Vec<Swap>) {
     if !text.trim_end().contains('\n') {
         return;
     }
     let lines = lines(text);
+    // A word may have begun lines earlier.
+    let mut tail = Zeroizing::new(String::new());
     for (index, pair) in lines.windows(2).enumerate() {
         let [above, below] = pair else { continue };
-        let tail = above.text.rsplit(' ').next().unwrap_or_default();
-        let head = below.text.split(' ').next().unwrap_or_default();
-        let near = &lines[index.saturating_sub(NEAR)..lines.len().min(index + 2 + NEAR)];
-        let (dropped, read) =
-            if tail.contains('@') && splits_email(tail, head) || splits_at_hyphen(tail, head) {
-                (0, "")
-            } else if splits_name(tail, head) {
-                ("-".len(), "")
-            } else if may_be_one_value(above.text, tail, head) && is_full(above.text, head, near)
-                || splits_number(above.text, below.text)
-            {
-                (0, " ")
-            } else {
-                continue;
-            };
-        let role = match below.is_numbered {
-            true => Role::Markup,
-            false => Role::Escape,
+        if above.text.contains(' ') || tail.len() > LONGEST_WORD {
+            tail.clear();
+        }
+        tail.push_str(above.text.rsplit(' ').next().unwrap_or_default());
+        let at = Break {
+            above: above.text,
+            below: below.text,
+            tail: &tail,
+            head: below.text.split(' ').next().unwrap_or_default(),
+            near: &lines[index.saturating_sub(NEAR)..lines.len().min(index + 2 + NEAR)],
+            source,
         };
-        let end = above.start + above.text.len();
-        swaps.push(Swap::new(end - dropped..below.start, read, role));
+        let reading = at.reading();
+        if let Some((dropped, read)) = reading {
+            let role = match below.is_numbered {
+                true => Role::Markup,
+                false => Role::Escape,
+            };
+            let end = above.start + above.text.len();
+            swaps.push(Swap::new(end - dropped..below.start, read, role));
+        }
+        if reading != Some((0, "")) {
+            tail.clear();
+        }
     }
 }
 
@@ -76,40 +87,144 @@ pub(crate) fn splits_email(tail: &str, head: &str) -> bool {
     let lacks_dot = !domain.trim_end_matches('.').contains('.') && !domain.ends_with("..");
     !user.is_empty()
         && (lacks_dot && (ending.contains('.') || tail.ends_with('.'))
-            || tail.ends_with('.') && ["com", "org", "net", "edu", "gov"].contains(&ending))
+            || tail.ends_with('.') && USUAL_DOMAINS.contains(&ending))
 }
 
-/// `555-` and `0132`, `Smith-` and `Jones`, `ana-` and `lee@example.com`.
-fn splits_at_hyphen(tail: &str, head: &str) -> bool {
-    tail.strip_suffix('-').is_some_and(|tail| {
-        tail.ends_with(char::is_alphanumeric)
-            && (head.starts_with(|it: char| it.is_ascii_digit() || it.is_uppercase())
-                || tail.contains('@')
-                || head.contains('@'))
-    })
+/// The place between two lines.
+struct Break<'a> {
+    above: &'a str,
+    below: &'a str,
+    /// The words on either side of it.
+    tail: &'a str,
+    head: &'a str,
+    near: &'a [Line<'a>],
+    source: Source,
 }
 
-/// `Soko-` and `lov`, where the hyphen is the printer's.
-fn splits_name(tail: &str, head: &str) -> bool {
-    tail.strip_suffix('-').is_some_and(|tail| {
-        is_capitalised(tail)
-            && tail.ends_with(char::is_lowercase)
-            && head.starts_with(char::is_lowercase)
-    })
+impl Break<'_> {
+    /// How many bytes before it are dropped, and what it is read as. `None` if it stays.
+    fn reading(&self) -> Option<(usize, &'static str)> {
+        if self.is_in_email() || self.is_after_hyphen() || is_a_card(self.tail, self.head) {
+            Some((0, ""))
+        } else if self.is_in_name() {
+            Some(("-".len(), ""))
+        } else {
+            let is_a_space = match self.above.contains(char::is_alphabetic) {
+                true => self.may_be_in_value() && self.is_forced() || self.is_in_number(),
+                false => self.is_in_number() || self.is_in_street(),
+            };
+            is_a_space.then_some((0, " "))
+        }
+    }
+
+    fn is_in_email(&self) -> bool {
+        let Self { tail, head, .. } = *self;
+        if let Some((_, domain)) = tail.split_once('@') {
+            let (_, start) = domain.rsplit_once('.').unwrap_or_default();
+            let rest = head.trim_end_matches(|it: char| !it.is_alphanumeric());
+            let completes = |it: &&str| !rest.is_empty() && it.strip_prefix(start) == Some(rest);
+            return splits_email(tail, head)
+                || !start.is_empty() && USUAL_DOMAINS.iter().any(completes);
+        }
+        // Only a line that has no room for one more letter is cut inside a word.
+        let is_flush = || self.fills(self.above.chars().count() + 1, |_| true);
+        head.contains('@')
+            && tail.ends_with(|it: char| it.is_lowercase() || it.is_ascii_digit())
+            && (head.starts_with('@') || !is_capitalised(tail) && !dictionary::contains(tail))
+            && (self.source == Source::Ocr || !head.starts_with('@'))
+            && (is_flush() || head.starts_with('@') && head.contains('.'))
+    }
+
+    /// `555-` and `0132`, `Smith-` and `Jones`, `ana-` and `lee@example.com`.
+    fn is_after_hyphen(&self) -> bool {
+        self.tail.strip_suffix('-').is_some_and(|tail| {
+            tail.ends_with(char::is_alphanumeric)
+                && (self
+                    .head
+                    .starts_with(|it: char| it.is_ascii_digit() || it.is_uppercase())
+                    || tail.contains('@')
+                    || self.head.contains('@'))
+        })
+    }
+
+    /// `Soko-` and `lov`, where the hyphen is the printer's.
+    fn is_in_name(&self) -> bool {
+        self.tail.strip_suffix('-').is_some_and(|tail| {
+            is_capitalised(tail)
+                && tail.ends_with(char::is_lowercase)
+                && self.head.starts_with(char::is_lowercase)
+        })
+    }
+
+    /// Only such a break is worth a second reading of the text.
+    fn may_be_in_value(&self) -> bool {
+        let Self { tail, head, .. } = *self;
+        let is_ended =
+            tail.ends_with([':', ';', '!', '?']) || tail.ends_with('.') && tail.len() > 4;
+        // "2." starts a list's next entry.
+        let is_an_entry = head.len() <= 3 && head.ends_with(['.', ')']) && digits(tail) == 0;
+        let mut around = self.above.rsplit(' ').take(LONGEST_STREET).chain([head]);
+        (around.any(|it| digits(it) > 0) || is_capitalised(tail) && is_capitalised(head))
+            && !is_ended
+            && !is_an_entry
+    }
+
+    /// Whether the next word would hardly have fitted on the line.
+    fn is_forced(&self) -> bool {
+        let length = self.above.chars().count();
+        let needed = length + 1 + self.head.chars().count();
+        match self.source {
+            // A link or an email address that can't be broken may stick out of its column.
+            Source::Ocr if length < NARROWEST => self.fills(needed, |it| it.contains(' ')),
+            _ => needed >= NARROWEST && is_prose(self.above) && self.fills(needed, is_prose),
+        }
+    }
+
+    /// Whether so many letters are about as wide as the lines nearby. On a screen, letters differ in width.
+    fn fills(&self, letters: usize, counts: impl Fn(&str) -> bool) -> bool {
+        let mut near = self.near.iter().filter(|it| counts(it.text));
+        near.all(|it| letters * 20 >= it.text.chars().count() * 17)
+    }
+
+    /// `020 7946` over `0321`, as in a narrow cell. In a column of numbers, the lines are alike.
+    fn is_in_number(&self) -> bool {
+        let Self { above, below, .. } = *self;
+        let is_of_a_number = |it: char| it.is_ascii_digit() || " ()".contains(it);
+        if !below.chars().all(is_of_a_number) {
+            return false;
+        }
+        let first = above[above.trim_end_matches(is_of_a_number).len()..].trim_start();
+        let total = digits(first) + digits(below);
+        let is_a_phone =
+            first.contains(' ') && first.starts_with(['0', '(']) && total <= LONGEST_NUMBER;
+        (2..digits(first)).contains(&digits(below)) && is_a_phone
+    }
+
+    /// A house number with a line of a narrow cell to itself.
+    fn is_in_street(&self) -> bool {
+        self.source == Source::Ocr && is_house_number(self.above) && is_capitalised(self.head)
+    }
 }
 
-/// Only such a break is worth a second reading of the text.
-fn may_be_one_value(line: &str, tail: &str, head: &str) -> bool {
-    let has_digit = |word: &str| word.contains(|it: char| it.is_ascii_digit());
-    let is_ended = tail.ends_with([':', ';', '!', '?']) || tail.ends_with('.') && tail.len() > 4;
-    // "2." starts a list's next entry.
-    let is_an_entry = head.len() <= 3 && head.ends_with(['.', ')']) && !has_digit(tail);
-    let has_number = line
-        .rsplit(' ')
-        .take(LONGEST_STREET)
-        .chain([head])
-        .any(has_digit);
-    (has_number || is_capitalised(tail) && is_capitalised(head)) && !is_ended && !is_an_entry
+/// Shorter numbers are more often days of the month.
+pub(crate) fn is_house_number(line: &str) -> bool {
+    (3..=5).contains(&line.len()) && digits(line) == line.len()
+}
+
+/// Whether the end of one line and the start of the next are a card's number between them.
+pub(crate) fn is_a_card(above: &str, below: &str) -> bool {
+    let tail = above.rsplit(' ').next().unwrap_or_default();
+    let head = below.split([' ', ',', '.']).next().unwrap_or_default();
+    // Two numbers of a column pass the checksum one time in ten, but are about as long as each other.
+    if !(15..=16).contains(&(tail.len() + head.len())) || tail.len().abs_diff(head.len()) < 2 {
+        return false;
+    }
+    let number = Zeroizing::new([tail, head].concat());
+    !head.is_empty() && !tail.is_empty() && digits(&number) == number.len() && luhn::valid(&number)
+}
+
+fn digits(text: &str) -> usize {
+    text.bytes().filter(u8::is_ascii_digit).count()
 }
 
 fn is_capitalised(word: &str) -> bool {
@@ -117,36 +232,11 @@ fn is_capitalised(word: &str) -> bool {
         .starts_with(char::is_uppercase)
 }
 
-/// Whether the next word would hardly have fitted on the line. Letters differ in width on a screen.
-fn is_full(line: &str, next: &str, near: &[Line]) -> bool {
-    let needed = line.chars().count() + 1 + next.chars().count();
-    let prose = near.iter().filter(|it| is_prose(it.text));
-    needed >= NARROWEST
-        && is_prose(line)
-        && prose
-            .into_iter()
-            .all(|it| needed * 20 >= it.text.chars().count() * 17)
-}
-
 fn is_prose(line: &str) -> bool {
     let is_a_word = |word: &&str| word.len() > 1 && word.chars().all(char::is_lowercase);
     line.split(' ').filter(is_a_word).nth(1).is_some()
         && !line.contains(['\t', '|', '=', '{'])
         && !line.contains("   ")
-}
-
-/// `020 7946` over `0321`, as in a narrow cell. In a column of numbers, the lines are alike.
-fn splits_number(above: &str, below: &str) -> bool {
-    let is_of_a_number = |it: char| it.is_ascii_digit() || " ()".contains(it);
-    let digits = |part: &str| part.bytes().filter(u8::is_ascii_digit).count();
-    if below.len() > 5 || !below.chars().all(is_of_a_number) {
-        return false;
-    }
-    let first = above[above.trim_end_matches(is_of_a_number).len()..].trim_start();
-    first.contains(' ')
-        && (2..digits(first)).contains(&digits(below))
-        && digits(first) + digits(below) <= LONGEST_NUMBER
-        && first.starts_with(['0', '('])
 }
 
 #[cfg(test)]

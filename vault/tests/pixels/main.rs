@@ -9,3 +9,4 @@ mod tables;
 mod text;
 mod tree;
 mod view;
+mod wraps;

@@ -7,6 +7,7 @@ mod mending;
 mod networks;
 mod pitch;
 mod sheet;
+mod spelling;
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};

@@ -8,6 +8,7 @@ use rten::{Model, ModelOptions, Value};
 use rten_tensor::Layout;
 
 use super::pitch;
+use super::spelling::{self, Letter};
 use crate::pixels::error::{Error, Result};
 use crate::pixels::ocr::{Reading, TEXT_MODEL_FILES};
 use crate::pixels::{PixelRect, blobs};
@@ -17,6 +18,8 @@ const HEIGHT: u32 = 48;
 /// The reader takes a step for every 8 columns, and needs two steps to tell a doubled letter from one.
 /// Given many more, it drops spaces.
 const COLUMNS_FOR_A_LETTER: f32 = 17.0;
+/// A line with a word of less confidence is read again, wider.
+const SETTLED: f32 = 0.85;
 /// Both sides of the finder's input are multiples of this.
 const GRID: u32 = 32;
 /// The finder's least score for a pixel of text.
@@ -67,7 +70,7 @@ impl Networks {
         let natural = |pitch: u32| (pitch * HEIGHT) as f32 / cut.height() as f32;
         let needed = pitch::of(cut).map_or(1.0, |it| COLUMNS_FOR_A_LETTER / natural(it));
         let narrow = self.read_at(cut, needed.clamp(0.62, 0.85))?;
-        if least(&narrow) >= 0.85 || cut.width() < 2 * cut.height() {
+        if least(&narrow) >= SETTLED || cut.width() < 2 * cut.height() {
             return Ok(narrow);
         }
         let wide = self.read_at(cut, 1.3)?;
@@ -90,29 +93,15 @@ impl Networks {
         if classes != self.letters.len() || steps == 0 {
             return Err(failed("its reader's answer does not fit its letters"));
         }
-        let likeliest = |scores: &[f32]| {
-            let best = scores.iter().copied().fold(0.0, f32::max);
-            let class = scores.iter().position(|score| *score == best);
-            (class.unwrap_or(0), best)
-        };
-        let path: Vec<_> = scores.chunks_exact(classes).map(likeliest).collect();
-        // A letter lasts for one step or several.
-        let mut letters = Vec::new();
-        let mut step = 0;
-        for same in path.chunk_by(|a, b| a.0 == b.0) {
-            let score = same.iter().map(|(_, score)| *score).fold(0.0, f32::max);
-            if same[0].0 != 0 {
-                letters.push((step, self.letters[same[0].0].as_str(), score));
-            }
-            step += same.len();
-        }
+        let letters = spelling::letters(&scores, classes);
+        let spelt = |letter: &Letter| self.letters[letter.class].as_str();
         let column = |step: usize| line.x + (step.min(steps) * line.width as usize / steps) as u32;
-        let words = letters.split(|(_, letter, _)| letter.trim().is_empty());
-        let reading = |word: &[(usize, &str, f32)]| {
-            let (first, last) = (word.first()?.0, word.last()?.0);
-            let mean = word.iter().map(|(.., score)| score).sum::<f32>() / word.len() as f32;
+        let words = letters.split(|letter| spelt(letter).trim().is_empty());
+        let reading = |word: &[Letter]| {
+            let (first, last) = (word.first()?.step, word.last()?.step);
+            let mean = word.iter().map(|it| it.score).sum::<f32>() / word.len() as f32;
             Some(Reading {
-                text: word.iter().map(|(_, letter, _)| *letter).collect(),
+                text: word.iter().map(spelt).collect(),
                 rect: line.with_columns(column(first.saturating_sub(2)), column(last + 3)),
                 // Its scores crowd near 1, even for a guess.
                 confidence: mean.powi(4),
