@@ -69,12 +69,14 @@ impl Networks {
     pub(super) fn read(&self, cut: &GrayImage) -> Result<Vec<Reading>> {
         let natural = |pitch: u32| (pitch * HEIGHT) as f32 / cut.height() as f32;
         let needed = pitch::of(cut).map_or(1.0, |it| COLUMNS_FOR_A_LETTER / natural(it));
-        let narrow = self.read_at(cut, needed.clamp(0.62, 0.85))?;
+        // Prose reads well with less than its narrow letters need, unless they are tiny for their line.
+        let stretch = needed.clamp(0.62, 0.85).max((0.6 * needed).min(1.3));
+        let narrow = self.read_at(cut, stretch)?;
         if least(&narrow) >= SETTLED || cut.width() < 2 * cut.height() {
             return Ok(narrow);
         }
-        let wide = self.read_at(cut, 1.3)?;
-        Ok(if least(&wide) >= least(&narrow) {
+        let wide = self.read_at(cut, (1.4 * stretch).max(1.3))?;
+        Ok(if rank(&wide) >= rank(&narrow) {
             wide
         } else {
             narrow
@@ -111,6 +113,16 @@ impl Networks {
     }
 }
 
+/// Of two readings, the greater is the better. The reader drops letters far more often than it makes them up.
+fn rank(words: &[Reading]) -> (usize, f32) {
+    let sure = words.iter().filter(|it| it.is_sure());
+    let letters = sure.flat_map(|it| it.text.chars());
+    (
+        letters.filter(|it| it.is_alphanumeric()).count(),
+        least(words),
+    )
+}
+
 /// The confidence of the most doubtful word. A lone "|" or "I" is doubtful at any width, so it counts
 /// only where there is nothing else.
 fn least(words: &[Reading]) -> f32 {
@@ -135,4 +147,25 @@ fn run<const N: usize>(network: &Model, image: &GrayImage) -> Result<([usize; N]
 
 fn failed(cause: impl std::fmt::Display) -> Error {
     Error::OcrFailed(format!("PP-OCR: {cause}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rank_of(words: &[(&str, f32)]) -> (usize, f32) {
+        let reading = |&(text, confidence): &(&str, f32)| Reading {
+            text: text.to_owned(),
+            rect: PixelRect::default(),
+            confidence,
+        };
+        rank(&Vec::from_iter(words.iter().map(reading)))
+    }
+
+    #[test]
+    fn a_whole_name_outranks_a_surer_piece_of_it() {
+        assert!(rank_of(&[("fx=", 0.5), ("Leandro", 0.99)]) > rank_of(&[("x=Leandr", 0.8)]));
+        assert!(rank_of(&[("Leandro", 0.7)]) > rank_of(&[("Lleandrio", 0.2)]));
+        assert!(rank_of(&[("|", 0.1), ("org", 0.9)]) > rank_of(&[("|", 0.9), ("0rg", 0.8)]));
+    }
 }
