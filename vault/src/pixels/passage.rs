@@ -16,6 +16,8 @@ use crate::{Place, Span, labels};
 
 /// The words before a line break that tell what it is in.
 const RECENT_WORDS: usize = 8;
+/// In bytes. The entries of a menu or a list are mostly shorter.
+const LONG_LINE: usize = 24;
 
 /// Text for the detectors: a label, if any, and then lines that continue each other.
 pub(super) struct Passage {
@@ -108,13 +110,13 @@ pub(super) fn gather(lines: &[Line], labels: &[Option<&str>], grid: &Grid) -> Ve
     // The last row of each passage that a later row could still be near.
     let mut open = Vec::<(usize, PixelRect, usize)>::new();
     for row in rows(lines, labels, grid) {
-        open.retain(|(_, above, _)| above.gap_down(row.rect) <= 2 * above.height);
+        open.retain(|(_, above, _)| above.gap_down(row.rect) <= 3 * above.height);
         let first = &lines[row.lines[0]];
         let continued = open.iter().position(|&(passage, above, last)| {
             // All of a field is masked, so it takes in a wrapped line, and never the next row's cell.
             let is_next_cell = passages[passage].is_field() && grid.is_cell(row.lines[0]);
             labels[row.lines[0]].is_none()
-                && is_just_below(above, row.rect)
+                && is_just_below(above, row.rect, lines[last].text.expose())
                 && !is_next_cell
                 && !grid.parts_rows(last, row.lines[0])
                 && may_continue(
@@ -196,11 +198,17 @@ fn is_digit_group(line: &Line) -> bool {
     (1..=6).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn is_just_below(above: PixelRect, below: PixelRect) -> bool {
+fn is_just_below(above: PixelRect, below: PixelRect, text_above: &str) -> bool {
+    // A document may be double-spaced. So may a list, whose entries are no unfinished sentences.
+    let is_unfinished = text_above.len() >= LONG_LINE
+        && above.x.abs_diff(below.x) <= above.height / 2
+        && is_in_a_sentence(text_above)
+        && !text_above.ends_with(['.', '!', '?', ':']);
+    let tenths = if is_unfinished { 24 } else { 12 };
     let height = above.height.max(below.height);
     !above.is_level_with(below)
         && above.gap_across(below) == 0
-        && above.gap_down(below) * 10 <= height * 12
+        && above.gap_down(below) * 10 <= height * tenths
         && height <= 2 * above.height.min(below.height)
 }
 
@@ -209,12 +217,6 @@ fn may_continue(passage: &Passage, above: &str, below: &str) -> bool {
     let has_digit = |text: &str| text.contains(|letter: char| letter.is_ascii_digit());
     let is_one_number = !above.contains(|letter: char| letter.is_alphabetic() || letter == ' ');
     let so_far = slice(&passage.text, passage.label..passage.text.len());
-    let is_in_a_sentence = || {
-        let mut words = so_far.split_whitespace().rev().take(RECENT_WORDS);
-        words.any(|it| {
-            it.chars().all(char::is_lowercase) && class_of(word_hash(it)).has(Class::FUNCTION)
-        })
-    };
     let is_in_an_address = || {
         let mut words = so_far.split_whitespace();
         words.next().is_some_and(is_house_number)
@@ -222,13 +224,20 @@ fn may_continue(passage: &Passage, above: &str, below: &str) -> bool {
             && below.starts_with(char::is_uppercase)
     };
     above.ends_with([',', '-', '@', ':'])
-        || above.len() >= 24
+        || above.len() >= LONG_LINE
         || below.starts_with(|letter: char| letter.is_lowercase() || letter == '@')
         || above.contains('@') && below.starts_with('.')
         || (!is_one_number && (has_digit(above) || has_digit(below)))
         || is_a_card(above, below)
-        || passage.lines.len() > 1 && is_in_a_sentence()
+        || passage.lines.len() > 1 && is_in_a_sentence(so_far)
         || is_in_an_address()
+}
+
+fn is_in_a_sentence(text: &str) -> bool {
+    let mut words = text.split_whitespace().rev().take(RECENT_WORDS);
+    words.any(|it| {
+        it.chars().all(char::is_lowercase) && class_of(word_hash(it)).has(Class::FUNCTION)
+    })
 }
 
 /// Nothing, where the line was broken inside a key.

@@ -29,6 +29,17 @@ fn a_narrow_column_cuts_no_value() {
 }
 
 #[test]
+fn a_double_spaced_page_cuts_no_value() {
+    let mut canvas = Canvas::new(340, 110);
+    canvas.text(20, 20, "Please pay the deposit into DE89 3704");
+    canvas.text(20, 54, "0044 0532 0130 00 by Friday");
+    assert_eq!(
+        left_of(&canvas).join(" "),
+        "Please pay the deposit into by Friday"
+    );
+}
+
+#[test]
 fn cells_that_wrap_inside_a_word_are_covered_whole() {
     let mut canvas = Canvas::new(460, 140);
     let cells = [
