@@ -264,6 +264,15 @@ fn whole_value(text: &Text, pieces: &[Range<usize>]) -> usize {
         head.has_plus && head.all.len() <= 6
             || head.all.len() <= 4 && (head.all.starts_with('0') || *head.all == "1")
     };
+    // A narrow cell breaks a card's number anywhere.
+    if let [_, _] = pieces
+        && let digits = digits_of(text, pieces)
+        && (15..=16).contains(&digits.all.len())
+        && digits.groups.len() == 2
+        && luhn::valid(&digits.all)
+    {
+        return pieces.len();
+    }
     for count in (1..pieces.len().min(6)).rev() {
         let head = digits_of(text, &pieces[..count]);
         let is_card = CARD_GROUPS.contains(&head.groups.as_slice()) && luhn::valid(&head.all);

@@ -268,6 +268,7 @@ fn a_lost_space_hides_no_number() {
         "Ring«PHONE 312-555-0188»or «PHONE 020 7946 0321»after six",
         "Telefon«PHONE 030 901820»",
         "Paid with cc«CARD 4242424242424242»exp soon",
+        "Paid by «CARD 4111111111 111111» today",
         "IBAN«IBAN DE89370400440532013000»",
         "Blocked at«IP 203.0.113.77»today",
         "Ship to «ADDRESS 48Larch Lane» today",

@@ -2,6 +2,7 @@
 
 mod convert;
 mod markdown;
+mod pdf;
 #[cfg(test)]
 mod tests;
 

@@ -19,6 +19,33 @@ async fn refusal(bench: &Bench, file: &Path) -> String {
 }
 
 #[tokio::test]
+async fn a_tagged_pdfs_cells_stay_whole_where_they_wrap() {
+    let bench = Bench::new();
+    let rows = [
+        ["Name", "Phone", "Address"],
+        [
+            "Ilo Marsh",
+            "020 7946 0321",
+            "18 Larch Lane, Portland, OR 97205",
+        ],
+        [
+            "Percival Adeyemi",
+            "020 7946 0958",
+            "4 Mill Street, Salem, OR 97301",
+        ],
+    ];
+    let cell = "<td width=70>";
+    let table = String::from_iter(rows.map(|row| format!("<tr>{cell}{}", row.join(cell))));
+    let page = bench.write("people.html", &format!("<table width=220>{table}</table>"));
+    let tagged = r#"pdf:writer_web_pdf_Export:{"UseTaggedPDF":{"type":"boolean","value":"true"}}"#;
+    let file = convert(Path::new(&page), tagged, &bench.services.places.user);
+    let text = read(&bench, &file).await;
+    for row in rows {
+        assert!(text.contains(&format!("| {} |", row.join(" | "))), "{text}");
+    }
+}
+
+#[tokio::test]
 async fn what_libreoffice_saves_is_read_with_its_tables() {
     let bench = Bench::new();
     let folder = &bench.services.places.user;
