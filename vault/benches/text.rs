@@ -19,7 +19,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "usage: cargo bench --bench text -- [--model FOLDER] [--mistakes] FILE...";
 /// Repeated, each of these keeps one detector as busy as it can be.
-const WORST_CASES: [&str; 22] = [
+const WORST_CASES: [&str; 26] = [
     "1 ",
     "4242 ",
     "1, ",
@@ -40,6 +40,10 @@ const WORST_CASES: [&str; 22] = [
     "a=+",
     "[a](",
     "> 1\n",
+    "1-\n",
+    "a@\n",
+    "to 12 Elm Street and so on at 5\n",
+    "at12Elm ",
     "\x1b[1",
     "-----BEGIN PRIVATE KEY-----",
 ];

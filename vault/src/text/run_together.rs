@@ -16,9 +16,14 @@ const REACH: usize = 24;
 pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
     let mut part_at = |at: usize| swaps.push(Swap::new(at..at, " ", Role::Respelt));
     let bytes = text.as_bytes();
-    let is_letter = |at: usize| {
-        (bytes.get(at)).is_some_and(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii())
-    };
+    let may_be_letter = |byte: &u8| byte.is_ascii_alphabetic() | !byte.is_ascii();
+    let touch = |one: &u8, other: &u8| one.is_ascii_digit() & may_be_letter(other);
+    // Most text has no such place. This does not stop early, so that it is vectorised.
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    if !pairs.fold(false, |any, (a, b)| any | touch(a, b) | touch(b, a)) {
+        return;
+    }
+    let is_letter = |at: usize| bytes.get(at).is_some_and(may_be_letter);
     for digits in runs(bytes, 1, |byte| byte.is_ascii_digit()) {
         if digits.start.checked_sub(1).is_some_and(is_letter) {
             let word = word_in(slice(text, 0..digits.start).chars().rev());

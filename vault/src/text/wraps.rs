@@ -126,13 +126,26 @@ impl Break<'_> {
             return splits_email(tail, head)
                 || !start.is_empty() && USUAL_DOMAINS.iter().any(completes);
         }
+        if head.starts_with('@') {
+            // In text, that is a mention or a decorator.
+            return self.source == Source::Ocr && splits_email(tail, head);
+        }
+        // In a signature, a phone or a site stands above an email address.
+        let starts_a_user = || {
+            let ending = tail.rsplit('.').next().unwrap_or_default();
+            tail.starts_with(char::is_lowercase)
+                && tail
+                    .chars()
+                    .all(|it| it.is_alphanumeric() || "._+".contains(it))
+                && !(tail.starts_with("www.")
+                    || USUAL_DOMAINS.contains(&ending)
+                    || head.contains(tail))
+                && !dictionary::contains(tail)
+        };
         // Only a line that has no room for one more letter is cut inside a word.
-        let is_flush = || self.fills(self.above.chars().count() + 1, |_| true);
         head.contains('@')
-            && tail.ends_with(|it: char| it.is_lowercase() || it.is_ascii_digit())
-            && (head.starts_with('@') || !is_capitalised(tail) && !dictionary::contains(tail))
-            && (self.source == Source::Ocr || !head.starts_with('@'))
-            && (is_flush() || head.starts_with('@') && head.contains('.'))
+            && starts_a_user()
+            && self.fills(self.above.chars().count() + 1, |_| true)
     }
 
     /// `555-` and `0132`, `Smith-` and `Jones`, `ana-` and `lee@example.com`.

@@ -138,6 +138,10 @@ fn a_line_that_wraps_cuts_no_value() {
             "It is best to ring me in the morning, when I am at my desk and can look it up.\nRing me on «PHONE 020 7946 0321»\n«ADDRESS 12 Larch Lane»",
             "The town had grown to about 4200 by 1961\nand to 9100 by 1975, in spite of it all.",
             "class Shape:\n@functools.wraps(area)",
+            "«PHONE 312-555-0188»\n«EMAIL jo@example.de»",
+            "www.example.de\n«EMAIL jo@example.de»",
+            "example.com\n«EMAIL j@e.example»",
+            "write to «EMAIL carolyn.mcint\nosh@example.co\nm»",
             "Orders\n1200\n3400\n560",
         ] {
             let text = format!("{margin}{}", text.replace('\n', &format!("\n{margin}")));
