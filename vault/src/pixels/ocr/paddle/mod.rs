@@ -9,6 +9,7 @@ mod pitch;
 mod sheet;
 mod spelling;
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -124,7 +125,11 @@ impl Engine for Paddle {
                 },
             ))
         };
-        let read: Result<Vec<_>> = rten::thread_pool().run(|| new.par_iter().map(read).collect());
+        // The longest go first, so that no core waits for another at the end.
+        let mut queue = Vec::from_iter(&new);
+        queue.sort_by_key(|(_, cut)| Reverse(cut.image.width() * 16 / cut.image.height()));
+        let read: Result<Vec<_>> =
+            rten::thread_pool().run(|| queue.into_iter().par_bridge().map(read).collect());
         self.seen.extend(read?);
 
         let mut lines = Vec::new();
