@@ -56,8 +56,10 @@ impl Located {
     }
 
     /// Whether this is `earlier` without its line breaks, and so can be typed or dialled.
+    /// An address keeps them, since they may part its street from its town.
     fn unwraps(&self, earlier: &Self, text: &str) -> bool {
         self.range == earlier.range
+            && self.kind != Kind::Address
             && self.usable.is_some()
             && slice(text, self.range.clone()).contains('\n')
     }

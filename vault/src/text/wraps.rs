@@ -66,7 +66,7 @@ fn lines(text: &str) -> Vec<Line<'_>> {
     let mut start = 0;
     let line = |line: &'_ str| {
         let margin = slice(line, 0..margins::len(line));
-        let words = line[margin.len()..].trim_start_matches([' ', '>']);
+        let words = slice(line, margin.len()..line.len()).trim_start_matches([' ', '>']);
         let first = start + line.len() - words.len();
         start += line.len();
         Line {
@@ -206,7 +206,8 @@ impl Break<'_> {
         if !below.chars().all(is_of_a_number) {
             return false;
         }
-        let first = above[above.trim_end_matches(is_of_a_number).len()..].trim_start();
+        let start = above.trim_end_matches(is_of_a_number).len();
+        let first = slice(above, start..above.len()).trim_start();
         let total = digits(first) + digits(below);
         let is_a_phone =
             first.contains(' ') && first.starts_with(['0', '(']) && total <= LONGEST_NUMBER;

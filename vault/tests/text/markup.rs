@@ -158,6 +158,19 @@ fn a_line_that_wraps_cuts_no_value() {
 }
 
 #[test]
+fn a_full_line_still_parts_a_street_from_its_town() {
+    let mut vault = vault();
+    mask(
+        &mut vault,
+        "Please send the parcel on to 18 Larch Lane\nPortland, OR 97205",
+    );
+    assert_eq!(
+        restore(&vault, "[ADDRESS_1]"),
+        "18 Larch Lane\nPortland, OR 97205"
+    );
+}
+
+#[test]
 fn a_wrapped_value_can_be_used() {
     let mut vault = vault();
     let text = "> If it is urgent, then write to ana.lee@\n> example.com or try my office on 020 7946\n> 0321.";

@@ -78,6 +78,8 @@ const PARTS: &[&str] = &[
     "**",
     "](a)",
     "> ",
+    "-\n",
+    "and so on to the end of a line",
     ".pdf",
     "1",
     "42",

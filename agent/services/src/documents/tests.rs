@@ -36,7 +36,7 @@ async fn a_tagged_pdfs_cells_stay_whole_where_they_wrap() {
     ];
     let cell = "<td width=70>";
     let table = String::from_iter(rows.map(|row| format!("<tr>{cell}{}", row.join(cell))));
-    let page = bench.write("people.html", &format!("<table width=220>{table}</table>"));
+    let page = bench.write("people.html", format!("<table width=220>{table}</table>"));
     let tagged = r#"pdf:writer_web_pdf_Export:{"UseTaggedPDF":{"type":"boolean","value":"true"}}"#;
     let file = convert(Path::new(&page), tagged, &bench.services.places.user);
     let text = read(&bench, &file).await;
