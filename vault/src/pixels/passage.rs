@@ -245,6 +245,6 @@ fn line_break(above: &str, below: &str) -> &'static str {
     let tail = above.rsplit(' ').next().unwrap_or_default();
     let head = below.split(' ').next().unwrap_or_default();
     let is_split_key =
-        tail.len() >= 12 && is_random(tail) && is_random(head) && !head.contains(['=', ':', '@']);
+        tail.len() >= 12 && is_random(tail) && is_random(head) && !head.contains(['=', ':']);
     if is_split_key { "" } else { "\n" }
 }
