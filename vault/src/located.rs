@@ -8,6 +8,7 @@ use crate::text::{Reading, Role, Text, slice};
 use crate::{Kind, Plain};
 
 /// A finding, in the bytes of the text as it was given.
+#[derive(Clone)]
 pub(crate) struct Located {
     pub(crate) range: Range<usize>,
     pub(crate) kind: Kind,
@@ -66,7 +67,7 @@ impl Located {
 
     /// Whether this runs over lines, and holds only whole values that were found apart. Then the
     /// break was meant, as between a name and an address, or in a list of names.
-    fn joins_others(&self, earlier: &[Self], text: &str) -> bool {
+    pub(crate) fn joins_others(&self, earlier: &[Self], text: &str) -> bool {
         let has_a_form = matches!(self.kind, Kind::Card | Kind::Iban | Kind::Email);
         if has_a_form || !slice(text, self.range.clone()).contains('\n') {
             return false;

@@ -1,5 +1,6 @@
 //! From texts to the spans that stand for their values.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::detect::{Cell, Finding, Rank, settle, strays};
@@ -145,11 +146,19 @@ impl Vault {
         // A value that only its context gave away may show again, earlier or later, without it.
         let mut fresh = Known::default();
         // Lines that a reading joined may hold two values, which must not be learnt as one.
+        let as_written = vec![OnceCell::new(); inputs.len()];
         let is_joined = |number: usize, finding: &Finding| {
             let other = number.checked_sub(inputs.len()).map(|it| &others[it]);
-            other.is_some_and(|(index, reading)| {
-                let (written, _) = reading.written(texts[number].original_range(&finding.range));
-                slice(inputs[*index].text, written).contains('\n')
+            other.is_some_and(|&(index, ref reading)| {
+                let found = Located {
+                    range: reading
+                        .written(texts[number].original_range(&finding.range))
+                        .0,
+                    kind: finding.kind.clone(),
+                    usable: None,
+                };
+                let apart = || Located::all(&texts[index], findings[index].clone());
+                found.joins_others(as_written[index].get_or_init(apart), inputs[index].text)
             })
         };
         let all = (findings.iter().enumerate())

@@ -51,6 +51,7 @@ fn tags_are_read_as_a_browser_shows_them_and_stay_whole() {
         "<p>«ADDRESS 18 Larch Lane»<br>«ADDRESS Portland, OR 97205»</p>",
         "<p>«EMAIL sales@exam»<wbr>«EMAIL ple.com»</p>",
         "<a href=\"mailto:«EMAIL ana@example.com»\">Write to us</a>",
+        "<p>Passport: <i>«ID 48»</i> <i\nclass=x>«ID 2119»</i></p> ref «ID 48 2119»",
         "**Date of birth:** «DOB 2 March 1979»",
         "fn names() -> Vec<String> { a < b }",
     ]);
@@ -142,6 +143,7 @@ fn a_line_that_wraps_cuts_no_value() {
             "www.example.de\n«EMAIL jo@example.de»",
             "example.com\n«EMAIL j@e.example»",
             "write to «EMAIL carolyn.mcint\nosh@example.co\nm»",
+            "It was all signed for us by Mr «PERSON Zdzich\nBrzoza» on Friday, so ask «PERSON brzoza».",
             "Orders\n1200\n3400\n560",
         ] {
             let text = format!("{margin}{}", text.replace('\n', &format!("\n{margin}")));
