@@ -336,3 +336,35 @@ pub(crate) fn details(call: &ToolCall) -> Vec<String> {
         .map(|field| format!("{}: {}", field.label, field.value))
         .collect()
 }
+
+/// A PDF whose pages draw these, with Helvetica as `/F1`. Each page has these annotations.
+pub(crate) fn pdf(drawings: &[&str], annotations: &str) -> String {
+    let kids = String::from_iter((0..drawings.len()).map(|at| format!("{} 0 R ", 4 + 2 * at)));
+    let mut objects = vec![
+        "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
+        format!(
+            "<< /Type /Pages /Kids [{kids}] /Count {} >>",
+            drawings.len()
+        ),
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>".to_owned(),
+    ];
+    for drawing in drawings {
+        let (contents, length) = (objects.len() + 2, drawing.len());
+        objects.push(format!(
+            "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {contents} 0 R \
+             /Resources << /Font << /F1 3 0 R >> >> /Annots [{annotations}] >>"
+        ));
+        objects.push(format!(
+            "<< /Length {length} >>\nstream\n{drawing}\nendstream"
+        ));
+    }
+    let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), String::new());
+    for (number, object) in (1..).zip(&objects) {
+        table += &format!("{:010} 00000 n \n", file.len());
+        file += &format!("{number} 0 obj\n{object}\nendobj\n");
+    }
+    let (at, size) = (file.len(), objects.len() + 1);
+    format!(
+        "{file}xref\n0 {size}\n0000000000 65535 f \n{table}trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{at}\n%%EOF\n"
+    )
+}

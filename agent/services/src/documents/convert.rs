@@ -1,26 +1,16 @@
 //! From a file's bytes to its text, or to the reason why it has none.
 
 use anydoc::{ConvertError, Format};
-use pdf_inspector::PdfError;
 
-use super::{markdown, pdf};
+use super::{LOCKED, markdown, pdf};
 use crate::error::{Result, failed};
 use crate::text;
-
-const LOCKED: &str = "it is locked with a password; open it in its app, or save a copy without one";
 
 pub(super) fn to_text(bytes: &[u8], extension: &str) -> Result<String> {
     match Format::from_bytes(bytes).or(Format::from_extension(extension)) {
         None => text::decode(bytes),
         Some(_) if bytes.is_empty() => Err(failed("the file is empty")),
-        Some(Format::Pdf) => match pdf::to_text(bytes) {
-            Ok(Some(text)) => Ok(text),
-            Ok(None) => Err(failed(
-                "the PDF has no text that can be read; it may be a scan",
-            )),
-            Err(PdfError::Encrypted) => Err(failed(LOCKED)),
-            Err(error) => Err(failed(format!("it is damaged: {error}"))),
-        },
+        Some(Format::Pdf) => pdf::to_text(bytes),
         Some(format) => match anydoc::to_markdown_bytes(bytes, format) {
             Ok(converted) => Ok(markdown::to_plain(&converted)),
             Err(ConvertError::Encrypted) => Err(failed(LOCKED)),

@@ -25,6 +25,7 @@ const MEMORY_LIMIT_MB: usize = 1024;
 const LONGEST_TEXT_MB: usize = 32;
 /// The reader's exit code when it has written a cause in place of the text.
 const REFUSED: i32 = 3;
+const LOCKED: &str = "it is locked with a password; open it in its app, or save a copy without one";
 
 /// `name` says what a file is where its content does not.
 #[expect(clippy::disallowed_methods, reason = "the reader is started here")]

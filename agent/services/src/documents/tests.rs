@@ -19,7 +19,7 @@ async fn refusal(bench: &Bench, file: &Path) -> String {
 }
 
 #[tokio::test]
-async fn a_tagged_pdfs_cells_stay_whole_where_they_wrap() {
+async fn a_pdfs_cells_stay_whole_where_they_wrap() {
     let bench = Bench::new();
     let rows = [
         ["Name", "Phone", "Address"],
@@ -37,11 +37,14 @@ async fn a_tagged_pdfs_cells_stay_whole_where_they_wrap() {
     let cell = "<td width=70>";
     let table = String::from_iter(rows.map(|row| format!("<tr>{cell}{}", row.join(cell))));
     let page = bench.write("people.html", format!("<table width=220>{table}</table>"));
-    let tagged = r#"pdf:writer_web_pdf_Export:{"UseTaggedPDF":{"type":"boolean","value":"true"}}"#;
-    let file = convert(Path::new(&page), tagged, &bench.services.places.user);
-    let text = read(&bench, &file).await;
-    for row in rows {
-        assert!(text.contains(&format!("| {} |", row.join(" | "))), "{text}");
+    for is_tagged in [true, false] {
+        let options = json!({"UseTaggedPDF": {"type": "boolean", "value": is_tagged.to_string()}});
+        let format = format!("pdf:writer_web_pdf_Export:{options}");
+        let file = convert(Path::new(&page), &format, &bench.services.places.user);
+        let text = read(&bench, &file).await;
+        for row in rows {
+            assert!(text.contains(&format!("| {} |", row.join(" | "))), "{text}");
+        }
     }
 }
 

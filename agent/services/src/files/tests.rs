@@ -4,39 +4,16 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use serde_json::json;
 
 use super::*;
-use crate::testing::Bench;
-
-/// One page that draws `text`.
-fn pdf(text: &str) -> String {
-    let drawing = format!("BT /F1 12 Tf 72 700 Td ({text}) Tj ET");
-    let objects = [
-        "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
-        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>".to_owned(),
-        "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R \
-         /Resources << /Font << /F1 5 0 R >> >> >>"
-            .to_owned(),
-        format!(
-            "<< /Length {} >>\nstream\n{drawing}\nendstream",
-            drawing.len()
-        ),
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>".to_owned(),
-    ];
-    let (mut file, mut table) = ("%PDF-1.4\n".to_owned(), String::new());
-    for (number, object) in (1..).zip(objects) {
-        table += &format!("{:010} 00000 n \n", file.len());
-        file += &format!("{number} 0 obj\n{object}\nendobj\n");
-    }
-    let at = file.len();
-    format!(
-        "{file}xref\n0 6\n0000000000 65535 f \n{table}trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n{at}\n%%EOF\n"
-    )
-}
+use crate::testing::{Bench, pdf};
 
 #[tokio::test]
 async fn text_and_pdf_are_read_and_all_else_is_refused_with_its_cause() {
     let bench = Bench::new();
     bench.write("a.txt", "\u{feff}Zoë\r\nowes 5 €\r\n");
-    bench.write("b.pdf", pdf("Total due: 42"));
+    bench.write(
+        "b.pdf",
+        pdf(&["BT /F1 12 Tf 72 700 Td (Total due: 42) Tj ET"], ""),
+    );
     assert_eq!(
         bench.run("file_read", json!({"path": "~/a.txt"})).await,
         "Zoë\nowes 5 €"
@@ -46,7 +23,7 @@ async fn text_and_pdf_are_read_and_all_else_is_refused_with_its_cause() {
         "Total due: 42"
     );
 
-    bench.write("scan.pdf", pdf(""));
+    bench.write("scan.pdf", pdf(&[""], ""));
     bench.write("torn.pdf", "%PDF-1.4\n1 0 obj");
     bench.write("c.png", b"\x89PNG\0");
     fs::File::create(bench.write("huge.txt", ""))
