@@ -3,6 +3,7 @@
 use std::io::{BufRead, Cursor, Seek};
 
 use image::{DynamicImage, GrayImage, ImageDecoder, ImageReader, RgbaImage};
+use rayon::prelude::*;
 
 use super::PixelRect;
 use super::error::{Error, Result};
@@ -91,14 +92,34 @@ impl Frame {
         areas.filter_map(|area| area.intersection(self.bounds()))
     }
 
+    /// A copy of the image that nothing shows through.
+    pub(super) fn opaque(&self) -> RgbaImage {
+        let mut copy = RgbaImage::new(self.image.width(), self.image.height());
+        let width = 4 * self.image.width() as usize;
+        let rows = copy.par_chunks_mut(width).zip(self.image.par_chunks(width));
+        rows.for_each(|(copy, row)| {
+            for (to, from) in copy.as_chunks_mut().0.iter_mut().zip(row.as_chunks().0) {
+                // As one word, this is vectorised.
+                *to = (u32::from_le_bytes(*from) | 0xff00_0000).to_le_bytes();
+            }
+        });
+        copy
+    }
+
     /// The image in grey, without its withheld parts.
     pub(super) fn grey(&self) -> Result<GrayImage> {
         check_size(self.image.dimensions())?;
         let mut grey = GrayImage::new(self.image.width(), self.image.height());
-        for (value, &[red, green, blue, _]) in grey.iter_mut().zip(self.image.as_chunks().0) {
-            // Blue weighs more than it does to the eye, so that a terminal's blue on black is found.
-            *value = ((u16::from(red) + 2 * u16::from(green) + u16::from(blue)) / 4) as u8;
-        }
+        let width = self.image.width() as usize;
+        let rows = grey
+            .par_chunks_mut(width)
+            .zip(self.image.par_chunks(4 * width));
+        rows.for_each(|(values, pixels)| {
+            for (value, &[red, green, blue, _]) in values.iter_mut().zip(pixels.as_chunks().0) {
+                // Blue weighs more than it does to the eye, so that a terminal's blue on black is found.
+                *value = ((u16::from(red) + 2 * u16::from(green) + u16::from(blue)) / 4) as u8;
+            }
+        });
         super::squiggles::erase(&self.image, &mut grey);
         self.withheld().for_each(|area| blank(&mut grey, area));
         Ok(grey)

@@ -76,11 +76,7 @@ impl Vault {
             .filter(|it| is_a_sight(it.rect))
             .for_each(|it| it.text = Masked::default());
 
-        let mut image = frame.image.clone();
-        for pixel in image.as_chunks_mut::<4>().0 {
-            // As one word, this is vectorised.
-            *pixel = (u32::from_le_bytes(*pixel) | 0xff00_0000).to_le_bytes();
-        }
+        let mut image = frame.opaque();
         let visible = |(rect, kind): (PixelRect, _)| {
             Some(PaintedBox::new(rect.intersection(frame.bounds())?, kind))
         };

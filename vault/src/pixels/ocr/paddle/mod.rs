@@ -236,6 +236,8 @@ fn find(
     };
     let cores = networks.find(&sheet.image)?.into_iter();
     let cores = cores.flat_map(|core| sheet.in_frame(core));
-    let cores = mending::whole(grey, &Vec::from_iter(cores), areas).into_iter();
-    Ok(cores.flat_map(|core| fitting::lines(grey, core)).collect())
+    let cores = mending::whole(grey, &Vec::from_iter(cores), areas).into_par_iter();
+    Ok(cores
+        .flat_map_iter(|core| fitting::lines(grey, core))
+        .collect())
 }

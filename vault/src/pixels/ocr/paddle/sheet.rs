@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, GrayImage};
+use rayon::prelude::*;
 
 use crate::pixels::PixelRect;
 
@@ -35,22 +36,19 @@ impl Sheet {
             (parts, size) = shelved(&[all], zoom);
         }
         let mut image = GrayImage::from_pixel(size.width, size.height, [usual(grey, areas)].into());
-        for Part { in_frame, on_sheet } in &parts {
-            let cut = imageops::crop_imm(
-                grey,
-                in_frame.x,
-                in_frame.y,
-                in_frame.width,
-                in_frame.height,
-            );
-            let cut = DynamicImage::from(cut.to_image());
+        let scaled = |Part { in_frame, on_sheet }: &Part| {
+            let PixelRect {
+                x,
+                y,
+                width,
+                height,
+            } = *in_frame;
+            let cut = DynamicImage::from(imageops::crop_imm(grey, x, y, width, height).to_image());
             let cut = cut.resize_exact(on_sheet.width, on_sheet.height, FilterType::Triangle);
-            imageops::replace(
-                &mut image,
-                &cut.into_luma8(),
-                on_sheet.x.into(),
-                on_sheet.y.into(),
-            );
+            (cut.into_luma8(), *on_sheet)
+        };
+        for (cut, place) in parts.par_iter().map(scaled).collect::<Vec<_>>() {
+            imageops::replace(&mut image, &cut, place.x.into(), place.y.into());
         }
         Some(Self { image, parts, zoom })
     }

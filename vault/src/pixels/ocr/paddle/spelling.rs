@@ -18,9 +18,15 @@ pub(super) struct Letter {
 pub(super) fn letters(scores: &[f32], classes: usize) -> Vec<Letter> {
     let likeliest = |step: usize, from: usize| {
         let scores = &scores[step * classes..][from..classes];
-        let score = scores.iter().copied().fold(0.0, f32::max);
-        let class = from + scores.iter().position(|it| *it == score).unwrap_or(0);
-        Letter { step, class, score }
+        // A step's scores add up to one, so the search through 18,000 classes mostly ends early.
+        let best = (scores.iter().position(|it| *it > 0.5))
+            .or_else(|| (0..scores.len()).min_by(|a, b| scores[*b].total_cmp(&scores[*a])));
+        let best = best.unwrap_or(0);
+        Letter {
+            step,
+            class: from + best,
+            score: scores[best],
+        }
     };
     let path = Vec::from_iter((0..scores.len() / classes).map(|step| likeliest(step, NOTHING)));
     // A letter lasts for one step or several.
