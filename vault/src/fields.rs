@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::detect::address_in;
-use crate::labels::{as_label, certain, heading, is_certain};
+use crate::labels::{are_alike, as_label, certain, heading, is_certain};
 use crate::scan::Input;
 use crate::text::{Source, slice};
 use crate::{Masked, Origin, Place, Plain, Result, Span, Vault};
@@ -147,6 +147,14 @@ pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
         let is_headers = row
             .windows(2)
             .any(|pair| pair.iter().all(|cell| is_label(cell)));
+        let is_one_of_two_names = |cell: &str| {
+            let has = |word: &str| row.iter().any(|it| it.eq_ignore_ascii_case(word));
+            ["first", "last"]
+                .iter()
+                .any(|it| cell.eq_ignore_ascii_case(it))
+                && has("first")
+                && has("last")
+        };
         let mut by_values = vec![""; row.len()];
         for (column, part) in address_in(row) {
             by_values[column] = part.label();
@@ -154,12 +162,22 @@ pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
         let mut before = "";
         let cells = row.iter().zip(&mut above).zip(by_values);
         let cells = cells.map(|((cell, header), by_value)| {
-            let beside = std::mem::take(&mut before);
+            // A form leaves cells empty between a label and its value.
+            let beside = if cell.is_empty() {
+                before
+            } else {
+                std::mem::take(&mut before)
+            };
+            if is_one_of_two_names(cell) {
+                *header = "Full name";
+                return "";
+            }
             if !by_value.is_empty() && header.is_empty() && !is_certain(cell) {
                 return by_value;
             }
             // "Mill Street" ends as a label does, and is a value where a label leads to it.
             let is_value = !is_certain(cell)
+                && !cell.ends_with(':')
                 && [*header, beside]
                     .iter()
                     .any(|label| certain(label, cell).is_some());
@@ -168,34 +186,59 @@ pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
                 return "";
             }
             // In a list of labels and values, the column's own header is only another label.
-            if beside.is_empty() || !header.is_empty() {
+            if beside.is_empty() || !header.is_empty() && !beside.ends_with(':') {
                 *header
             } else {
                 beside
             }
         });
-        cells.collect()
+        let mut labels: Vec<_> = cells.collect();
+        // A table on its side has one label for a row of values.
+        for next in 2..row.len() {
+            if labels[next].is_empty()
+                && labels[next - 1] == row[0]
+                && are_alike(row[next - 1], row[next])
+            {
+                labels[next] = row[0];
+            }
+        }
+        labels
     };
     rows.iter().map(label_row).collect()
 }
 
 /// The text as the cells of its tables, each with its label, and the stretches between the tables.
 fn pieces(text: &str) -> Vec<(&str, Range<usize>, Option<Place>)> {
-    let is_row = |line: &str| line.starts_with("| ") && line.trim_end().ends_with(" |");
+    let is_row = |line: &str| {
+        line.starts_with("| ")
+            && line.trim_end().ends_with(" |")
+            && !line.contains("| |")
+            && !line.contains("||")
+    };
     let mut start = 0;
     let lines: Vec<_> = (text.split_inclusive('\n'))
         .map(|line| {
             start += line.len();
-            (start - line.len()..start, is_row(line))
+            (
+                start - line.len()..start,
+                line.starts_with('|') || line.starts_with("+-"),
+            )
         })
         .collect();
-    let mut pieces = Vec::new();
+    let mut pieces = Vec::<(_, Range<usize>, _)>::new();
     for run in lines.chunk_by(|(_, one), (_, two)| one == two) {
         let (Some((first, is_table)), Some((last, _))) = (run.first(), run.last()) else {
             continue;
         };
-        if !is_table {
-            pieces.push(("", first.start..last.end, None));
+        // One in another style, with rules or tight cells, is read whole as any text is.
+        if !is_table
+            || !run
+                .iter()
+                .all(|(line, _)| is_row(slice(text, line.clone())))
+        {
+            let before = pieces.pop_if(|(_, _, place): &mut (_, _, Option<Place>)| place.is_none());
+            let start = before.map_or(first.start, |(_, range, _)| range.start);
+            pieces.push(("", start..last.end, None));
             continue;
         }
         let rows: Vec<_> = run.iter().map(|(line, _)| cells(text, line)).collect();

@@ -194,6 +194,15 @@ fn next_piece(scan: &Scan, pieces: &[Range<usize>], cue: Option<Cue>) -> Option<
         && !text.at(start + 2).is_digits();
     let carries_on = if is_count {
         false
+    } else if text.at(start).gap == Gap::Wide {
+        // Justified text and a form's boxes set groups as far apart as a table does its cells.
+        let whole = match cue {
+            Some(Cue::Card) => 15,
+            Some(Cue::Phone) => 10,
+            Some(Cue::Ssn) => 9,
+            _ => 0,
+        };
+        marks == 0 && text.at(start).len() <= 6 && digits_of(text, pieces).all.len() < whole
     } else if text.at(start).gap > Gap::Space {
         // A line may wrap inside a card number or after an area code.
         text.at(start).gap == Gap::Line

@@ -259,3 +259,9 @@ pub(crate) fn heading(label: &str, value: &str) -> String {
         _ => format!("{label}: "),
     }
 }
+
+/// Whether two values have digits, and in the same places.
+pub(crate) fn are_alike(one: &str, two: &str) -> bool {
+    let digits = |text: &str| Vec::from_iter(text.chars().map(char::is_numeric));
+    one.contains(char::is_numeric) && digits(one) == digits(two)
+}

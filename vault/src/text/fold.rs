@@ -122,6 +122,8 @@ fn plain(character: char) -> char {
         '\u{2010}'..='\u{2013}' | '\u{2212}' => Some('-'),
         // A footnote's mark is no digit of the number that it follows.
         '¹' | '²' | '³' | '⁰' | '⁴'..='⁹' => Some('^'),
+        // A terminal draws its tables with these.
+        '│' | '┃' | '║' | '┆' | '┊' => Some('|'),
         '\u{2018}' | '\u{2019}' => Some('\''),
         '\u{201C}' | '\u{201D}' => Some('"'),
         '\u{85}' | '\u{2028}' | '\u{2029}' => Some('\n'),

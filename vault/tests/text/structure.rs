@@ -85,6 +85,52 @@ fn a_column_of_names_vouches_for_the_rest_of_its_cells() {
 }
 
 #[test]
+fn headers_label_cells_in_every_style_of_table() {
+    for table in [
+        "| Plan | Born | Passport |\n|---|---|---|\n| Gold | 1980-02-03 | K3338006 |\n| Gold | 1981-04-05 | K3338117 |",
+        "+---+---+\n| Born | Passport |\n+---+---+\n| 1980-02-03 | K3338006 |\n+---+---+\n| 1981-04-05 | K3338117 |",
+        "┌──┬──┬──┐\n│ Plan │ Born │ Passport │\n├──┼──┼──┤\n│ Gold │ 1980-02-03 │ K3338006 │\n│ Gold │ 1981-04-05 │ K3338117 │",
+        "| Plan | Passport | Born |\n| | K3338006 | 1980-02-03 |\n|Gold|K3338117|1981-04-05|",
+        "|  | A | B |\n| Born | 1980-02-03 | 1981-04-05 |\n| Passport | K3338006 | K3338117 |",
+        "Field,A,B\nBorn,1980-02-03,1981-04-05",
+    ] {
+        let masked = vault().mask_document(table, &mail()).unwrap();
+        let masked = masked.as_str();
+        assert!(
+            !masked.contains("198") && !masked.contains("K3338"),
+            "{masked}"
+        );
+        assert!(masked.contains("Born"), "{masked}");
+    }
+}
+
+#[test]
+fn a_record_on_its_side_has_a_label_on_each_line() {
+    let record = "Surname,«PERSON Brook»\nColour,Red\nFirst name,«PERSON Summer»\nPostcode,«ADDRESS 97205»\nPIN,«SECRET 4821»";
+    check(&[
+        record,
+        &format!("Field,Value\n{record}"),
+        &record.replace(',', "\t"),
+        &record.replace(',', "    | "),
+        "Zip ...... «ADDRESS 97205»\n:last_name => \"«PERSON Rivers»\"\nA surname... Perhaps",
+        "Surname,Team\n«PERSON Key»,Red\n«PERSON Pond»,Blue\n«PERSON Brook»,Red",
+        "tokens.map(\n    |token| match token.trim() {\n    word_token: \"|\".to_string(),",
+        "call «PHONE 020   7946   0321»   12, card «CARD 4111\t1111\t1111\t1111»\t2031",
+    ]);
+}
+
+#[test]
+fn a_forms_cells_take_the_label_before_them() {
+    let form = "| First | Last | Note |\n| Pond | Bridge | Red |\n\n\
+        | Date of birth |  | 1966-06-06 |\n| Surname |  |  |\n| Password: | green otter |  |";
+    assert_eq!(
+        vault().mask_document(form, &mail()).unwrap().as_str(),
+        "| First | Last | Note |\n| [PERSON_1] | [PERSON_2] | Red |\n\n\
+        | Date of birth |  | [DOB_1] |\n| Surname |  |  |\n| Password: | [SECRET_1] |  |"
+    );
+}
+
+#[test]
 fn a_programs_lists_are_rows() {
     check(&[
         r#"["«PERSON Odd»", "«PERSON Nygaard»", "«ADDRESS Lillehaugen 31»", "«ADDRESS Gjøvik»", «ADDRESS 2609», null, 19.5]"#,

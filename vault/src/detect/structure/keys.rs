@@ -8,9 +8,29 @@ use crate::text::{Gap, Text, before};
 const LONGEST_KEY: usize = 7;
 const LONGEST_VALUE: usize = 24;
 
+/// Where an arrow or a row of dots that ends at `mark` begins. Three dots are prose.
+fn start_of_marks(text: &Text, mark: usize) -> Option<usize> {
+    if !text.is_mark(mark, ".") {
+        let is_arrow = text.is_mark(mark, ">") && text.is_mark(before(mark, 1), "=");
+        return Some(mark - usize::from(is_arrow));
+    }
+    if text.is_mark(mark + 1, ".") {
+        return None;
+    }
+    let dots = (0..=mark)
+        .rev()
+        .take_while(|at| text.is_mark(*at, "."))
+        .count();
+    (dots > 3).then(|| mark + 1 - dots)
+}
+
 /// The value after the mark at `index`, if the key before it is a known one.
 pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
-    let last = before(mark, 1 + usize::from(text.is_mark(before(mark, 1), "\"'")));
+    let first_mark = start_of_marks(text, mark)?;
+    let last = before(
+        first_mark,
+        1 + usize::from(text.is_mark(before(first_mark, 1), "\"'")),
+    );
     if !text.at(last).is_alphanumeric()
         || text.at(last).is_digits() && text.at(last).len() > 1
         || text.at(mark + 1).gap >= Gap::Line
@@ -27,7 +47,7 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
         .take_while(in_key)
         .last()
         .unwrap_or(last);
-    let is_element = text.is_mark(mark, ">");
+    let is_element = text.is_mark(first_mark, ">");
     let field = (!is_element || text.is_mark(before(first, 1), "<"))
         .then(|| Field::after_key(written(text, first..last + 1)))??;
 

@@ -1,11 +1,13 @@
 //! Values that their place labels: under a column's header, after a key, or in a mail's header.
 
+mod cells;
 mod columns;
 mod keys;
 mod literals;
 mod recipients;
 mod records;
 mod rows;
+mod sideways;
 mod tables;
 
 use std::ops::Range;
@@ -45,6 +47,8 @@ pub(super) fn find(scan: &mut Scan) {
         if matches!(token.shape, Shape::Mark(b':' | b'=' | b'>')) {
             labelled.extend(keys::value_after(text, index));
             recipients::find(scan, index);
+        } else if token.shape == Shape::Mark(b'.') && text.is_mark(index - 1, ".") {
+            labelled.extend(keys::value_after(text, index));
         }
     }
     let mut rows = Rows::default();

@@ -2,22 +2,12 @@
 
 use std::ops::Range;
 
+use super::cells::{LONGEST_HEADER, Separator, first_separator, line_end, row, separator_at};
 use super::rows::Rows;
-use super::{Labelled, written};
+use super::{Labelled, sideways, written};
 use crate::detect::Scan;
 use crate::labels::{Field, is_certain};
-use crate::text::{Gap, Shape, Text, slice};
-
-const LONGEST_HEADER: usize = 7;
-/// In tokens. A quote that is open for longer is a stray one.
-const LONGEST_QUOTE: usize = 200;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Separator {
-    Mark(u8),
-    Tab,
-    Spaces,
-}
+use crate::text::{Gap, Shape, Text};
 
 /// `lists` are the rows that have been read already, in order.
 pub(super) fn find(
@@ -28,10 +18,29 @@ pub(super) fn find(
 ) {
     let text = scan.text;
     let (mut start, mut table) = (0, None::<(Separator, Vec<Option<Field>>)>);
-    let mut after_row = None;
+    let (mut after_row, mut is_sideways) = (None, false);
     while start < text.len() {
         let end = line_end(text, start);
-        if let Some(headers) = headers(text, start..end) {
+        is_sideways &= text.at(start).gap < Gap::Paragraph;
+        let headers = headers(text, start..end);
+        if let Some(line) = sideways::Line::at(text, start..end) {
+            let is_a_value = |(_, fields): &(_, Vec<Option<Field>>)| {
+                fields
+                    .iter()
+                    .flatten()
+                    .next()
+                    .is_some_and(Field::is_certain)
+            };
+            is_sideways = is_sideways
+                || (!table.as_ref().is_some_and(is_a_value) && headers.is_none())
+                || (headers.is_some() && line.heads_a_record(text, end));
+            if is_sideways {
+                labelled.extend(line.labelled(text));
+            }
+        }
+        if let Some(headers) = headers.filter(|(_, fields)| {
+            !is_sideways || fields.iter().skip(1).flatten().any(Field::is_certain)
+        }) {
             let cells = row(text, start, headers.0)
                 .0
                 .into_iter()
@@ -40,7 +49,7 @@ pub(super) fn find(
             // "Mill Street" ends as a label does, and inside a table it is a value.
             if !sure.is_empty() || table.is_none() || text.at(start).gap == Gap::Paragraph {
                 sure.into_iter().for_each(|cell| scan.clear(cell));
-                (start, table) = (end, Some(headers));
+                (start, table, is_sideways) = (end, Some(headers), false);
                 continue;
             }
         }
@@ -116,36 +125,8 @@ fn has_spaced_comma(text: &Text, cells: &[Range<usize>]) -> bool {
     (cells.iter()).any(|it| text.is_mark(it.end, ",") && text.at(it.end + 1).gap == Gap::Space)
 }
 
-fn separator_at(text: &Text, index: usize) -> Option<Separator> {
-    match (text.at(index).gap, text.at(index).shape) {
-        (_, Shape::Mark(mark @ (b',' | b';' | b'|'))) => Some(Separator::Mark(mark)),
-        (Gap::Wide, _) if tabs_before(text, index) > 0 => Some(Separator::Tab),
-        (Gap::Wide, _) => Some(Separator::Spaces),
-        _ => None,
-    }
-}
-
-fn line_end(text: &Text, start: usize) -> usize {
-    (start + 1..text.len())
-        .find(|at| text.at(*at).gap >= Gap::Line)
-        .unwrap_or(text.len())
-}
-
-fn tabs_before(text: &Text, index: usize) -> usize {
-    let start = index
-        .checked_sub(1)
-        .map_or(0, |previous| text.at(previous).range().end);
-    let gap = slice(text.as_str(), start..text.at(index).range().start);
-    gap.bytes()
-        .rev()
-        .take_while(|byte| *byte != b'\n')
-        .filter(|byte| *byte == b'\t')
-        .count()
-}
-
 fn headers(text: &Text, line: Range<usize>) -> Option<(Separator, Vec<Option<Field>>)> {
-    let separator =
-        (line.clone().take(LONGEST_HEADER + 1)).find_map(|at| separator_at(text, at))?;
+    let separator = first_separator(text, line.clone())?;
     let is_prose =
         |at: usize| text.is_mark(at, "!?={") || text.at(at).is_digits() && text.at(at).len() > 1;
     if line.end == text.len() || line.clone().any(is_prose) {
@@ -188,36 +169,4 @@ fn is_code(text: &Text, line: Range<usize>) -> bool {
 
 fn is_a_call(text: &Text, index: usize) -> bool {
     text.is_mark(index, "(") && text.glued(index)
-}
-
-/// The cells of the row at `start`, without their quotes, and where the next row starts.
-fn row(text: &Text, start: usize, separator: Separator) -> (Vec<Range<usize>>, usize) {
-    let (mut cells, mut cell, mut index) = (Vec::new(), start..start, start);
-    while index < text.len() && (index == start || text.at(index).gap < Gap::Line) {
-        let breaks = match separator {
-            Separator::Tab if text.at(index).gap >= Gap::Wide => tabs_before(text, index),
-            Separator::Spaces => usize::from(text.at(index).gap == Gap::Wide),
-            _ => 0,
-        };
-        for _ in 0..breaks {
-            cells.push(std::mem::replace(&mut cell, index..index));
-        }
-        let closes = |at: &usize| {
-            text.is_mark(*at, "\"")
-                && (text.at(at + 1).gap >= Gap::Wide || text.is_mark(at + 1, ",;|"))
-        };
-        let quoted = (cell.is_empty() && text.is_mark(index, "\""))
-            .then(|| (index + 1..index + LONGEST_QUOTE).find(closes));
-        if let Some(end) = quoted.flatten() {
-            (cell, index) = (index + 1..end, end);
-        } else if matches!((separator, text.at(index).shape), (Separator::Mark(one), Shape::Mark(other)) if one == other)
-        {
-            cells.push(std::mem::replace(&mut cell, index + 1..index + 1));
-        } else {
-            cell.end = index + 1;
-        }
-        index += 1;
-    }
-    cells.push(cell);
-    (cells, index)
 }

@@ -1,0 +1,81 @@
+//! Cuts a line into its cells.
+
+use std::ops::Range;
+
+use crate::text::{Gap, Shape, Text, slice};
+
+/// In tokens.
+pub(super) const LONGEST_HEADER: usize = 7;
+/// In tokens. A quote that is open for longer is a stray one.
+const LONGEST_QUOTE: usize = 200;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Separator {
+    Mark(u8),
+    Tab,
+    Spaces,
+}
+
+/// What ends a line's first cell, if that is as short as a header.
+pub(super) fn first_separator(text: &Text, line: Range<usize>) -> Option<Separator> {
+    (line.take(LONGEST_HEADER + 1)).find_map(|at| separator_at(text, at))
+}
+
+pub(super) fn separator_at(text: &Text, index: usize) -> Option<Separator> {
+    match (text.at(index).gap, text.at(index).shape) {
+        (_, Shape::Mark(mark @ (b',' | b';' | b'|'))) => Some(Separator::Mark(mark)),
+        (Gap::Wide, _) if tabs_before(text, index) > 0 => Some(Separator::Tab),
+        (Gap::Wide, _) => Some(Separator::Spaces),
+        _ => None,
+    }
+}
+
+pub(super) fn line_end(text: &Text, start: usize) -> usize {
+    (start + 1..text.len())
+        .find(|at| text.at(*at).gap >= Gap::Line)
+        .unwrap_or(text.len())
+}
+
+fn tabs_before(text: &Text, index: usize) -> usize {
+    let start = index
+        .checked_sub(1)
+        .map_or(0, |previous| text.at(previous).range().end);
+    let gap = slice(text.as_str(), start..text.at(index).range().start);
+    gap.bytes()
+        .rev()
+        .take_while(|byte| *byte != b'\n')
+        .filter(|byte| *byte == b'\t')
+        .count()
+}
+
+/// The cells of the row at `start`, without their quotes, and where the next row starts.
+pub(super) fn row(text: &Text, start: usize, separator: Separator) -> (Vec<Range<usize>>, usize) {
+    let (mut cells, mut cell, mut index) = (Vec::new(), start..start, start);
+    while index < text.len() && (index == start || text.at(index).gap < Gap::Line) {
+        let breaks = match separator {
+            Separator::Tab if text.at(index).gap >= Gap::Wide => tabs_before(text, index),
+            Separator::Spaces => usize::from(text.at(index).gap == Gap::Wide),
+            _ => 0,
+        };
+        for _ in 0..breaks {
+            cells.push(std::mem::replace(&mut cell, index..index));
+        }
+        let closes = |at: &usize| {
+            text.is_mark(*at, "\"")
+                && (text.at(at + 1).gap >= Gap::Wide || text.is_mark(at + 1, ",;|"))
+        };
+        let quoted = (cell.is_empty() && text.is_mark(index, "\""))
+            .then(|| (index + 1..index + LONGEST_QUOTE).find(closes));
+        if let Some(end) = quoted.flatten() {
+            (cell, index) = (index + 1..end, end);
+        } else if matches!((separator, text.at(index).shape), (Separator::Mark(one), Shape::Mark(other)) if one == other)
+        {
+            cells.push(std::mem::replace(&mut cell, index + 1..index + 1));
+        } else {
+            cell.end = index + 1;
+        }
+        index += 1;
+    }
+    cells.push(cell);
+    (cells, index)
+}
