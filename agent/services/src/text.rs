@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::error::{Attempt, Result, failed, invalid};
+use crate::error::{Result, failed, invalid};
 
 /// The most that one result gives of a mail, a file or a page, in bytes.
 const PART: usize = 12_000;
@@ -58,22 +58,6 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-pub(crate) fn from_html(html: &str) -> Result<String> {
-    // Wrapping would split addresses and numbers over lines.
-    const NO_WRAPPING: usize = 100_000;
-    // Parsing takes the square of the depth, and a stranger chooses that.
-    const MOST_TAGS: usize = 30_000;
-    if html.matches('<').count() > MOST_TAGS {
-        return Err(failed(format!("the HTML has over {MOST_TAGS} tags")));
-    }
-    html2text::config::plain_no_decorate()
-        .raw_mode(true)
-        .link_footnotes(true)
-        .allow_width_overflow()
-        .string_from_read(html.as_bytes(), NO_WRAPPING)
-        .could_not("read the HTML")
-}
-
 /// One part of a long text, counted from 1.
 ///
 /// Code chooses the cuts. A model that could choose them could have a value sent in pieces
@@ -107,14 +91,20 @@ pub(crate) fn part(text: &str, number: Option<u16>) -> Result<String> {
 /// The first rows of a table that a cut has parted. Its headers tell the vault what the cells hold.
 fn headers_above(before: &str, part: &str) -> String {
     const ROWS: usize = 3;
-    if !part.starts_with("\n| ") {
+    let Some(first) = part.strip_prefix('\n').and_then(|it| it.lines().next()) else {
         return String::new();
+    };
+    let is_barred = first.starts_with("| ");
+    let in_table = |line: &&str| match is_barred {
+        true => line.starts_with(['|', '+']),
+        false => !line.trim().is_empty(),
+    };
+    let mut rows = Vec::from_iter(before.lines().rev().take_while(in_table));
+    rows.reverse();
+    if !is_barred {
+        let headers = headers_of(first, &rows);
+        return headers.map_or(String::new(), |it| format!("{it}\n"));
     }
-    let rows = before
-        .lines()
-        .rev()
-        .take_while(|line| line.starts_with("| "));
-    let rows: Vec<_> = rows.collect();
     // A title above the headers fills one cell.
     let is_title = |row: &&&str| {
         row.split('|')
@@ -122,9 +112,39 @@ fn headers_above(before: &str, part: &str) -> String {
             .count()
             < 2
     };
-    let titles = rows.iter().rev().take_while(is_title).count().min(ROWS - 1);
-    let kept = rows.iter().rev().take(titles + 1);
-    kept.map(|row| format!("{row}\n")).collect()
+    let titles = rows.iter().take_while(is_title).count().min(ROWS - 1);
+    rows.iter()
+        .take(titles + 1)
+        .map(|row| format!("{row}\n"))
+        .collect()
+}
+
+/// The first of the lines `above` that has as many cells as `row`, if it is of words alone.
+fn headers_of<'a>(row: &str, above: &[&'a str]) -> Option<&'a str> {
+    let cells = |line: &str, separator: &str| {
+        let unquoted = String::from_iter(line.split('"').step_by(2));
+        let cells = unquoted.split(separator);
+        cells
+            .filter(|it| separator != "  " || !it.is_empty())
+            .count()
+    };
+    let by = |separator: &str| {
+        let count = Some(cells(row, separator)).filter(|it| *it > 1)?;
+        // A row may have empty cells, which spaces do not show.
+        let fits = |line: &&&str| match separator {
+            "  " => cells(line, separator) >= count,
+            _ => cells(line, separator) == count,
+        };
+        let headers = above.iter().find(fits)?;
+        let is_a_number = |word: &str| word.starts_with(char::is_numeric) && word.len() != 4;
+        let is_prose = separator == "," && headers.contains(", ") && headers.contains(". ");
+        (!is_prose
+            && !headers
+                .split(|it: char| !it.is_alphanumeric())
+                .any(is_a_number))
+        .then_some(*headers)
+    };
+    ["\t", "|", "│", ";", ",", "  "].into_iter().find_map(by)
 }
 
 pub(crate) fn shorten(text: &str, limit: usize) -> String {
@@ -206,6 +226,28 @@ mod tests {
                 part.starts_with(&format!("{headers}| Ludlow")),
                 "{part:.80}"
             );
+        }
+    }
+
+    #[test]
+    fn a_table_in_plain_text_keeps_its_headers_too() {
+        for (headers, row) in [
+            ("Town\tBorn", "Ludlow\t1980-02-03"),
+            ("Town,Born", "\"Ludlow, Salop\",1980-02-03"),
+            ("Town;Born", "Ludlow;03.02.1980"),
+            ("Town     Born", "Ludlow   1980-02-03"),
+            ("│ Town │ Born │", "│ Ludlow │ 1980-02-03 │"),
+        ] {
+            let rows = format!("{row}\n").repeat(2000);
+            let second = |text: String| part(&text, Some(2)).unwrap();
+            let with = second(format!("Members\n{headers}\n------\n{rows}"));
+            assert!(
+                with.starts_with(&format!("{headers}\n{row}\n")),
+                "{with:.80}"
+            );
+            // With no headers, no row comes twice.
+            let without = second(format!("{}\n{rows}", row.replace("Ludlow", "Frome")));
+            assert!(without.starts_with(row), "{without:.80}");
         }
     }
 

@@ -28,8 +28,14 @@ async fn shortcuts(services: &Services) -> Result<String> {
 }
 
 fn printed(text: &str) -> Result<Output> {
+    // A table's headers need a line of their own.
+    let gap = if text.trim().contains('\n') {
+        '\n'
+    } else {
+        ' '
+    };
     Ok(Output::by_anyone(format!(
-        "It ran, and gave: {}",
+        "It ran, and gave:{gap}{}",
         text::part(text, None)?
     )))
 }

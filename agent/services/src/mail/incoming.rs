@@ -8,6 +8,7 @@ use mail_parser::{
 };
 
 use super::attachment::Attachment;
+use super::html;
 use crate::clock::Zone;
 use crate::error::{Result, invalid};
 use crate::text::{self, one_line};
@@ -211,7 +212,7 @@ fn own_text(message: &Message) -> Result<String> {
         let parts = parts.iter().filter_map(|&part| message.part(part));
         let texts = parts.map(|part| match &part.body {
             PartType::Text(text) => Ok(text.replace("\r\n", "\n")),
-            PartType::Html(html) => text::from_html(html),
+            PartType::Html(html) => html::to_text(html),
             _ => Ok(String::new()),
         });
         Ok(texts
