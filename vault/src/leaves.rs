@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use crate::detect::address_in;
 use crate::fields::table_labels;
-use crate::labels::{as_label, heading, is_certain};
+use crate::labels::{
+    Field, as_label, heading, holds_a_value, inherited, is_certain, names_a_value,
+};
 use crate::scan::Input;
 use crate::text::{mix, word_hash};
 use crate::{Place, Plain};
@@ -83,9 +85,25 @@ impl Leaves {
                 columns[index] = part.label();
             }
         }
+        let naming = cells
+            .iter()
+            .filter(|(key, _)| key.is_some_and(|it| names_a_value(it)));
+        let named =
+            (naming.filter_map(|(_, it)| it.as_str())).find(|it| Field::of_column(it).is_some());
         let row = self.0.len();
         for (index, ((key, cell), column)) in cells.into_iter().zip(columns).enumerate() {
-            let own = key.map_or(label, |key| Label::Key(key));
+            let own = match (label, key) {
+                (_, Some(key)) if let Some(named) = named.filter(|_| holds_a_value(key)) => {
+                    Label::Key(named)
+                }
+                (Label::Key(outer), _)
+                    if let Some(it) = inherited(outer, key.map(String::as_str)) =>
+                {
+                    Label::Key(it)
+                }
+                (_, Some(key)) => Label::Key(key),
+                (_, None) => label,
+            };
             let is_settled = match key {
                 Some(key) => is_certain(column) && as_label(key).is_none(),
                 None => !column.is_empty(),

@@ -196,7 +196,7 @@ impl Field {
                     && !["root", "admin"].contains(&value)
             }
             Holds::Street | Holds::Town | Holds::Country => value.contains(char::is_alphanumeric),
-            Holds::Postcode => has_digit && value.len() <= 12,
+            Holds::Postcode => has_digit && (3..=12).contains(&value.len()),
             Holds::Birthday => has_digit,
             // Products and files have names too, and the model tells one word from another.
             Holds::Shaped(Shape::Name) => {

@@ -1,8 +1,10 @@
 //! What the label of a field or a column says about its values.
 
 mod field;
+mod nested;
 
 pub(crate) use field::{Field, certain, is_certain};
+pub(crate) use nested::{holds_a_value, inherited, names_a_value};
 
 /// What the value under a label looks like.
 #[derive(Clone, Copy)]

@@ -131,6 +131,53 @@ fn a_forms_cells_take_the_label_before_them() {
 }
 
 #[test]
+fn a_label_reaches_the_values_in_its_list_or_beside_it() {
+    let json = [
+        r#"[{"name":"Zip","value":"«ADDRESS 97205»"},{"value":"«PERSON Brook»","key":"last_name"},{"name":"Size","value":"97206"}]"#,
+        r#"{"dob":["«DOB 1980-02-03»","«DOB 1981-04-05»"],"sizes":["97207"],"zips":["«ADDRESS 97205»","«ADDRESS 97206»"]}"#,
+        r#"{"last_name":{"0":"«PERSON Brook»","1":"«PERSON Pond»"},"zip":{"type":"string","maxLength":"10"}}"#,
+        r#"{"name":{"first":"«PERSON Summer»","last":"«PERSON Brook»"},"page":{"first":"Summary"}}"#,
+    ];
+    check(&json);
+    // The API masks JSON leaf by leaf.
+    for case in json {
+        let (mut real, mut values) = (String::new(), 0);
+        for (at, piece) in case.split(['«', '»']).enumerate() {
+            real += if at % 2 == 1 {
+                piece.split_once(' ').unwrap().1
+            } else {
+                piece
+            };
+            values += at % 2;
+        }
+        let masked = vault()
+            .mask_json(&serde_json::from_str(&real).unwrap(), &mail())
+            .unwrap()
+            .as_value()
+            .to_string();
+        assert_eq!(masked.matches("]\"").count(), values, "{masked}");
+    }
+    check(&[
+        "env:\n- name: DB_PASSWORD\n  value: «SECRET Tr0ub4dor»\n- name: DB_HOST\n  value: pg-Main01",
+        "birthdays:\n  - «DOB 1980-02-03»\n  - «DOB 1981-04-05»\n\nholidays:\n  - 2027-01-01",
+        r#"<input name="zip" value="«ADDRESS 97205»"><input name="qty" value="97206">"#,
+        "<key>ZIP</key>\n<string>«ADDRESS 97205»</string>",
+        "zip: [«ADDRESS 97205»] cut short at a key:",
+        "\"nickname\" => Property::Nickname,",
+        "zip = «ADDRESS 97205»\nlast_name = [first, second]",
+    ]);
+}
+
+#[test]
+fn a_cell_in_a_table_of_spaces_is_known_by_its_place() {
+    check(&[
+        "   last_name    zip\n0      «PERSON Brook»  «ADDRESS 97205»\n1       «PERSON Pond»  «ADDRESS 97206»",
+        "Team  Zip    Units\nRed   «ADDRESS 97205»  30318\nBlue         30319\n      «ADDRESS 97206»  30320",
+        "COPY people (id, last_name, zip) FROM stdin;\n1\t«PERSON Brook»\t«ADDRESS 97205»",
+    ]);
+}
+
+#[test]
 fn a_programs_lists_are_rows() {
     check(&[
         r#"["«PERSON Odd»", "«PERSON Nygaard»", "«ADDRESS Lillehaugen 31»", "«ADDRESS Gjøvik»", «ADDRESS 2609», null, 19.5]"#,

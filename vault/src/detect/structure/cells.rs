@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::text::{Gap, Shape, Text, slice};
+use crate::text::{Gap, Shape, Text, before, slice};
 
 /// In tokens.
 pub(super) const LONGEST_HEADER: usize = 7;
@@ -18,7 +18,9 @@ pub(super) enum Separator {
 
 /// What ends a line's first cell, if that is as short as a header.
 pub(super) fn first_separator(text: &Text, line: Range<usize>) -> Option<Separator> {
-    (line.take(LONGEST_HEADER + 1)).find_map(|at| separator_at(text, at))
+    let by_two_spaces = |at| is_spaced_out(text, at).then_some(Separator::Spaces);
+    (line.take(LONGEST_HEADER + 1))
+        .find_map(|at| separator_at(text, at).or_else(|| by_two_spaces(at)))
 }
 
 pub(super) fn separator_at(text: &Text, index: usize) -> Option<Separator> {
@@ -54,7 +56,9 @@ pub(super) fn row(text: &Text, start: usize, separator: Separator) -> (Vec<Range
     while index < text.len() && (index == start || text.at(index).gap < Gap::Line) {
         let breaks = match separator {
             Separator::Tab if text.at(index).gap >= Gap::Wide => tabs_before(text, index),
-            Separator::Spaces => usize::from(text.at(index).gap == Gap::Wide),
+            Separator::Spaces => {
+                usize::from(text.at(index).gap == Gap::Wide || is_spaced_out(text, index))
+            }
             _ => 0,
         };
         for _ in 0..breaks {
@@ -78,4 +82,32 @@ pub(super) fn row(text: &Text, start: usize, separator: Separator) -> (Vec<Range
     }
     cells.push(cell);
     (cells, index)
+}
+
+/// Two spaces follow a column's widest cell, and also a typist's full stop.
+fn is_spaced_out(text: &Text, index: usize) -> bool {
+    let previous = before(index, 1);
+    text.at(index).gap == Gap::Space
+        && text.at(index).range().start - text.at(previous).range().end > 1
+        && !text.is_mark(previous, ".!?:")
+}
+
+/// The columns of letters that each of a line's cells takes up.
+pub(super) fn extents(text: &Text, cells: &[Range<usize>]) -> Vec<Range<usize>> {
+    let first = cells
+        .first()
+        .map_or(0, |it| text.at(it.start).range().start);
+    let mut byte = slice(text.as_str(), 0..first)
+        .rfind('\n')
+        .map_or(0, |at| at + 1);
+    let mut column = 0;
+    let mut column_at = |next: usize| {
+        column += slice(text.as_str(), byte..next).chars().count();
+        byte = byte.max(next);
+        column
+    };
+    let bytes = cells.iter().map(|cell| text.bytes(cell.clone()));
+    bytes
+        .map(|it| column_at(it.start)..column_at(it.end))
+        .collect()
 }

@@ -1,5 +1,7 @@
 //! `"lastName": "Rivers"`, `zip=97214`, `Surname: Rivers` and `<zip>97214</zip>`.
 
+use std::ops::Range;
+
 use super::{Labelled, written};
 use crate::labels::Field;
 use crate::name_words::is_code;
@@ -24,53 +26,72 @@ fn start_of_marks(text: &Text, mark: usize) -> Option<usize> {
     (dots > 3).then(|| mark + 1 - dots)
 }
 
-/// The value after the mark at `index`, if the key before it is a known one.
+/// The words before the mark at `mark`, without their quotes.
+pub(super) fn key_before(text: &Text, mark: usize) -> Option<Range<usize>> {
+    let last = before(mark, 1 + usize::from(text.is_mark(before(mark, 1), "\"'")));
+    let in_key = |at: &usize| {
+        (text.at(*at).is_alphanumeric() || text.is_mark(*at, "_-") && text.glued(at + 1))
+            && text.at(at + 1).gap <= Gap::Space
+    };
+    text.at(last).is_alphanumeric().then(|| {
+        let earlier = (last.saturating_sub(LONGEST_KEY)..last).rev();
+        earlier.take_while(in_key).last().unwrap_or(last)..last + 1
+    })
+}
+
+/// What stands between the quote at `open` and its match.
+pub(super) fn quoted(text: &Text, open: usize) -> Option<Range<usize>> {
+    let closes = |at: &usize| text.word(*at) == text.word(open) && !text.joins(*at, "'");
+    // The text may be cut short, or be one leaf of JSON.
+    let ends = || {
+        within(text, open + 1)
+            .last()
+            .filter(|last| last + 1 == text.len())
+    };
+    Some(
+        open + 1
+            ..within(text, open + 1)
+                .find(closes)
+                .or_else(|| ends().map(|last| last + 1))?,
+    )
+}
+
+/// The tokens from `start` that one value may take up.
+fn within<'t>(text: &'t Text, start: usize) -> impl Iterator<Item = usize> + 't {
+    (start..start + LONGEST_VALUE)
+        .take_while(move |at| *at == start || text.at(*at).gap <= Gap::Space)
+}
+
+/// The value after the mark at `mark`, if the key before it is a known one.
 pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
+    if text.at(mark + 1).gap >= Gap::Line || text.is_mark(mark + 1, ":=/") {
+        return None;
+    }
     let first_mark = start_of_marks(text, mark)?;
-    let last = before(
-        first_mark,
-        1 + usize::from(text.is_mark(before(first_mark, 1), "\"'")),
-    );
-    if !text.at(last).is_alphanumeric()
-        || text.at(last).is_digits() && text.at(last).len() > 1
-        || text.at(mark + 1).gap >= Gap::Line
-        || text.is_mark(mark + 1, ":=/")
+    let key = key_before(text, first_mark)?;
+    let last = text.at(key.end - 1);
+    let is_element = text.is_mark(first_mark, ">");
+    if last.is_digits() && last.len() > 1 || is_element && !text.is_mark(before(key.start, 1), "<")
     {
         return None;
     }
-    let in_key = |at: &usize| {
-        (text.at(*at).is_alphanumeric() || text.is_mark(*at, "_-"))
-            && text.at(at + 1).gap <= Gap::Space
-    };
-    let first = (last.saturating_sub(LONGEST_KEY)..last)
-        .rev()
-        .take_while(in_key)
-        .last()
-        .unwrap_or(last);
-    let is_element = text.is_mark(first_mark, ">");
-    let field = (!is_element || text.is_mark(before(first, 1), "<"))
-        .then(|| Field::after_key(written(text, first..last + 1)))??;
+    let field = match is_element {
+        true => {
+            key_element_before(text, key.start - 1).or_else(|| Field::after_key(written(text, key)))
+        }
+        false => Field::after_key(written(text, key)),
+    }?;
 
     let start = mark + 1;
-    let within = |start: usize| {
-        (start..start + LONGEST_VALUE)
-            .take_while(move |at| *at == start || text.at(*at).gap <= Gap::Space)
-    };
     let tokens = if is_element {
-        start..within(start).find(|at| text.is_mark(*at, "<"))?
+        start..within(text, start).find(|at| text.is_mark(*at, "<"))?
     } else if text.is_mark(start, "\"'") {
-        let closes = |at: &usize| text.word(*at) == text.word(start) && !text.joins(*at, "'");
-        // The text may be cut short, or be one leaf of JSON.
-        let ends = within(start + 1)
-            .last()
-            .filter(|last| last + 1 == text.len());
-        start + 1
-            ..within(start + 1)
-                .find(closes)
-                .or(ends.map(|last| last + 1))?
+        quoted(text, start)?
     } else {
         // With spaces around it, an equals sign is a program's, and a street is the address finder's.
-        let is_assignment = text.is_mark(mark, "=") && !(text.glued(mark) && text.glued(start));
+        let is_assignment = text.is_mark(first_mark, "=")
+            && !(first_mark == mark && text.glued(mark) && text.glued(start))
+            && !(text.at(start).is_digits() && text.at(start).len() > 3);
         if is_assignment
             || field.needs_bounds()
             || text.glued(start + 1) && text.is_mark(start + 1, "(<[")
@@ -87,7 +108,7 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
                             && !is_next_key
                             && (token.is_capitalised() || token.has_digit()))
         };
-        let end = within(start)
+        let end = within(text, start)
             .skip(1)
             .take_while(carries_on)
             .last()
@@ -102,4 +123,13 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
     // A translation has a label for its value.
     (!tokens.is_empty() && Field::after_key(written(text, tokens.clone())).is_none())
         .then_some((field, tokens))
+}
+
+/// A property list has `<key>ZIP</key>` before the element that opens at `open`.
+fn key_element_before(text: &Text, open: usize) -> Option<Field> {
+    let end = open.checked_sub(4)?;
+    if !text.is(end + 2, &["key"]) || !text.is_mark(end + 1, "/") {
+        return None;
+    }
+    Field::after_key(written(text, key_before(text, end)?))
 }

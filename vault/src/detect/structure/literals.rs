@@ -54,7 +54,7 @@ pub(super) fn find(
 }
 
 /// The items of the list that opens at `open`, without their quotes, and the token after it.
-fn list(text: &Text, open: usize) -> Option<(Vec<Range<usize>>, usize)> {
+pub(super) fn list(text: &Text, open: usize) -> Option<(Vec<Range<usize>>, usize)> {
     if !text.is_mark(open, "[(") {
         return None;
     }

@@ -4,6 +4,7 @@ mod cells;
 mod columns;
 mod keys;
 mod literals;
+mod nested;
 mod recipients;
 mod records;
 mod rows;
@@ -46,6 +47,7 @@ pub(super) fn find(scan: &mut Scan) {
         has_cells |= token.gap >= Gap::Wide || tables::may_part_cells(text, index);
         if matches!(token.shape, Shape::Mark(b':' | b'=' | b'>')) {
             labelled.extend(keys::value_after(text, index));
+            nested::find(text, index, &mut labelled);
             recipients::find(scan, index);
         } else if token.shape == Shape::Mark(b'.') && text.is_mark(index - 1, ".") {
             labelled.extend(keys::value_after(text, index));

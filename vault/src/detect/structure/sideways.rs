@@ -22,6 +22,7 @@ impl Line {
         let separator = first_separator(text, line.clone())?;
         // A closure has its parameters between bars, and a statement its own ending.
         let is_code = text.is_mark(line.end - 1, "{(=;")
+            || separator == Separator::Spaces && text.is_mark(line.end - 1, ",")
             || text.is_mark(line.start, "|") && !text.is_mark(line.end - 1, "|");
         if is_code && !(separator == Separator::Mark(b';') && text.is_mark(line.end - 1, ";")) {
             return None;

@@ -2,12 +2,60 @@
 
 use std::ops::Range;
 
-use super::cells::{LONGEST_HEADER, Separator, first_separator, line_end, row, separator_at};
+use super::cells::{
+    LONGEST_HEADER, Separator, extents, first_separator, line_end, row, separator_at,
+};
 use super::rows::Rows;
-use super::{Labelled, sideways, written};
+use super::{Labelled, literals, sideways, written};
 use crate::detect::Scan;
 use crate::labels::{Field, is_certain};
-use crate::text::{Gap, Shape, Text};
+use crate::text::{Gap, Shape, Text, before};
+
+/// A line of headers.
+struct Table {
+    separator: Separator,
+    fields: Vec<Option<Field>>,
+    cells: Vec<Range<usize>>,
+    /// Where each header stands in its line.
+    extents: Vec<Range<usize>>,
+}
+
+impl Table {
+    /// `None` if no header is a label.
+    fn new(text: &Text, separator: Separator, cells: Vec<Range<usize>>) -> Option<Self> {
+        let names = cells.iter().map(|cell| written(text, cell.clone()));
+        let fields = Field::of_columns(&Vec::from_iter(names));
+        fields.iter().any(Option::is_some).then(|| Self {
+            separator,
+            fields,
+            extents: extents(text, &cells),
+            cells,
+        })
+    }
+
+    /// The label of each of a row's cells. `None` if it is no row of this table.
+    fn labels(&self, text: &Text, cells: &[Range<usize>]) -> Option<Vec<Option<Field>>> {
+        let is_short = cells.len() < self.fields.len() && self.separator == Separator::Tab;
+        if cells.len() == self.fields.len() || is_short && cells.len() > 1 {
+            return Some(self.fields.clone());
+        }
+        if self.separator != Separator::Spaces || cells.len() < 2 {
+            return None;
+        }
+        // Spaces show neither an empty cell nor an empty header, so a cell is known by its place.
+        let headers = &self.extents;
+        let label = |cell: Range<usize>| {
+            let at = headers.partition_point(|it| it.end <= cell.start);
+            let is_above = |at: usize| headers.get(at).is_some_and(|it| it.start < cell.end);
+            (!is_above(at + 1)).then(|| is_above(at).then(|| self.fields[at].clone()).flatten())
+        };
+        extents(text, cells).into_iter().map(label).collect()
+    }
+
+    fn sure_fields(&self) -> impl Iterator<Item = bool> {
+        self.fields.iter().flatten().map(Field::is_certain)
+    }
+}
 
 /// `lists` are the rows that have been read already, in order.
 pub(super) fn find(
@@ -17,46 +65,37 @@ pub(super) fn find(
     labelled: &mut Vec<Labelled>,
 ) {
     let text = scan.text;
-    let (mut start, mut table) = (0, None::<(Separator, Vec<Option<Field>>)>);
+    let (mut start, mut table) = (0, None::<Table>);
     let (mut after_row, mut is_sideways) = (None, false);
     while start < text.len() {
         let end = line_end(text, start);
-        is_sideways &= text.at(start).gap < Gap::Paragraph;
-        let headers = headers(text, start..end);
+        let follows_a_gap = text.at(start).gap == Gap::Paragraph;
+        is_sideways &= !follows_a_gap;
+        let headers = headers(text, start..end).or_else(|| of_a_dump(text, start..end));
         if let Some(line) = sideways::Line::at(text, start..end) {
-            let is_a_value = |(_, fields): &(_, Vec<Option<Field>>)| {
-                fields
-                    .iter()
-                    .flatten()
-                    .next()
-                    .is_some_and(Field::is_certain)
+            is_sideways |= match headers {
+                Some(_) => line.heads_a_record(text, end),
+                None => table.as_ref().and_then(|it| it.sure_fields().next()) != Some(true),
             };
-            is_sideways = is_sideways
-                || (!table.as_ref().is_some_and(is_a_value) && headers.is_none())
-                || (headers.is_some() && line.heads_a_record(text, end));
             if is_sideways {
                 labelled.extend(line.labelled(text));
             }
         }
-        if let Some(headers) = headers.filter(|(_, fields)| {
-            !is_sideways || fields.iter().skip(1).flatten().any(Field::is_certain)
-        }) {
-            let cells = row(text, start, headers.0)
-                .0
-                .into_iter()
-                .filter(|cell| !cell.is_empty());
-            let sure = Vec::from_iter(cells.filter(|cell| is_certain(written(text, cell.clone()))));
+        if let Some(headers) =
+            headers.filter(|it| !is_sideways || it.sure_fields().skip(1).any(|it| it))
+        {
+            let is_sure = |cell: &Range<usize>| is_certain(written(text, cell.clone()));
+            let sure = Vec::from_iter(headers.cells.iter().cloned().filter(is_sure));
             // "Mill Street" ends as a label does, and inside a table it is a value.
-            if !sure.is_empty() || table.is_none() || text.at(start).gap == Gap::Paragraph {
+            if !sure.is_empty() || table.is_none() || follows_a_gap {
                 sure.into_iter().for_each(|cell| scan.clear(cell));
                 (start, table, is_sideways) = (end, Some(headers), false);
                 continue;
             }
         }
         // A table may have empty rows. A sentence after one has as many cells only by chance.
-        let follows_a_gap = text.at(start).gap == Gap::Paragraph;
         table = table.filter(|_| !(follows_a_gap && text.is_mark(end - 1, ".!?:")));
-        let Some((separator, fields)) = &table else {
+        let Some(headers) = &table else {
             let list = lists.get(lists.partition_point(|it| it.end <= start));
             if list.is_none_or(|it| it.start >= end)
                 && let Some(separator) = separator_of(text, start..end)
@@ -67,23 +106,30 @@ pub(super) fn find(
             start = end;
             continue;
         };
-        let (cells, next) = row(text, start, *separator);
-        let is_short =
-            cells.len() > 1 && cells.len() < fields.len() && *separator == Separator::Tab;
-        let fits = cells.len() == fields.len() || is_short;
+        let (cells, next) = row(text, start, headers.separator);
+        let labels = headers.labels(text, &cells);
         let follows = after_row.replace(next) == Some(start);
         rows.add(
             scan,
             &cells,
-            if fits { fields } else { &[] },
+            labels.as_deref().unwrap_or_default(),
             follows,
             labelled,
         );
-        if !fits && follows_a_gap {
+        if labels.is_none() && follows_a_gap {
             table = None;
         }
         start = next;
     }
+}
+
+/// `COPY people (id, last_name) FROM stdin;`, after which PostgreSQL writes rows with tabs.
+fn of_a_dump(text: &Text, line: Range<usize>) -> Option<Table> {
+    if !text.is(line.start, &["copy"]) || !text.is(before(line.end, 2), &["stdin"]) {
+        return None;
+    }
+    let (cells, _) = line.into_iter().find_map(|at| literals::list(text, at))?;
+    Table::new(text, Separator::Tab, cells)
 }
 
 /// In prose, a space follows a comma.
@@ -125,7 +171,7 @@ fn has_spaced_comma(text: &Text, cells: &[Range<usize>]) -> bool {
     (cells.iter()).any(|it| text.is_mark(it.end, ",") && text.at(it.end + 1).gap == Gap::Space)
 }
 
-fn headers(text: &Text, line: Range<usize>) -> Option<(Separator, Vec<Option<Field>>)> {
+fn headers(text: &Text, line: Range<usize>) -> Option<Table> {
     let separator = first_separator(text, line.clone())?;
     let is_prose =
         |at: usize| text.is_mark(at, "!?={") || text.at(at).is_digits() && text.at(at).len() > 1;
@@ -136,6 +182,10 @@ fn headers(text: &Text, line: Range<usize>) -> Option<(Separator, Vec<Option<Fie
     // `user,` on a line of code heads nothing.
     let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
     if filled < 2 || cells.iter().any(|cell| cell.len() > LONGEST_HEADER) {
+        return None;
+    }
+    // Programmers line up a map's entries with spaces.
+    if separator == Separator::Spaces && text.is_mark(line.end - 1, ",;") {
         return None;
     }
     // "Surname, Weight(kg)" looks like code too, but the row under it does not.
@@ -151,12 +201,7 @@ fn headers(text: &Text, line: Range<usize>) -> Option<(Separator, Vec<Option<Fie
     if has_spaced_comma(text, &cells) && row(text, line.end, separator).0.len() != cells.len() {
         return None;
     }
-    let names = cells.into_iter().map(|cell| written(text, cell));
-    let fields = Field::of_columns(&Vec::from_iter(names));
-    fields
-        .iter()
-        .any(Option::is_some)
-        .then_some((separator, fields))
+    Table::new(text, separator, cells)
 }
 
 /// Programmers put a space after a comma, and none before a bracket.
