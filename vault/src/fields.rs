@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::detect::address_in;
-use crate::labels::{are_alike, as_label, certain, heading, is_certain};
+use crate::cell_labels::table_labels;
+use crate::labels::heading;
 use crate::scan::Input;
 use crate::text::{Source, slice};
 use crate::{Masked, Origin, Place, Plain, Result, Span, Vault};
@@ -133,78 +133,6 @@ impl Vault {
         }
         Ok(found)
     }
-}
-
-/// Each cell's label, or an empty one: the nearest header above it that the vault knows, or else
-/// what it is of an address in its row, or the cell before it if that is a label.
-/// Titles may lie above the headers, and one table above another.
-pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
-    let is_label = |text: &str| as_label(text).is_some() || is_certain(text);
-    let mut above: Vec<&str> = Vec::new();
-    let label_row = |row: &Vec<&'t str>| {
-        above.resize(above.len().max(row.len()), "");
-        // Two labels side by side make a row of headers, in which no cell labels the next.
-        let is_headers = row
-            .windows(2)
-            .any(|pair| pair.iter().all(|cell| is_label(cell)));
-        let is_one_of_two_names = |cell: &str| {
-            let has = |word: &str| row.iter().any(|it| it.eq_ignore_ascii_case(word));
-            ["first", "last"]
-                .iter()
-                .any(|it| cell.eq_ignore_ascii_case(it))
-                && has("first")
-                && has("last")
-        };
-        let mut by_values = vec![""; row.len()];
-        for (column, part) in address_in(row) {
-            by_values[column] = part.label();
-        }
-        let mut before = "";
-        let cells = row.iter().zip(&mut above).zip(by_values);
-        let cells = cells.map(|((cell, header), by_value)| {
-            // A form leaves cells empty between a label and its value.
-            let beside = if cell.is_empty() {
-                before
-            } else {
-                std::mem::take(&mut before)
-            };
-            if is_one_of_two_names(cell) {
-                *header = "Full name";
-                return "";
-            }
-            if !by_value.is_empty() && header.is_empty() && !is_certain(cell) {
-                return by_value;
-            }
-            // "Mill Street" ends as a label does, and is a value where a label leads to it.
-            let is_value = !is_certain(cell)
-                && !cell.ends_with(':')
-                && [*header, beside]
-                    .iter()
-                    .any(|label| certain(label, cell).is_some());
-            if is_label(cell) && !is_value {
-                (*header, before) = (cell, if is_headers { "" } else { cell });
-                return "";
-            }
-            // In a list of labels and values, the column's own header is only another label.
-            if beside.is_empty() || !header.is_empty() && !beside.ends_with(':') {
-                *header
-            } else {
-                beside
-            }
-        });
-        let mut labels: Vec<_> = cells.collect();
-        // A table on its side has one label for a row of values.
-        for next in 2..row.len() {
-            if labels[next].is_empty()
-                && labels[next - 1] == row[0]
-                && are_alike(row[next - 1], row[next])
-            {
-                labels[next] = row[0];
-            }
-        }
-        labels
-    };
-    rows.iter().map(label_row).collect()
 }
 
 /// The text as the cells of its tables, each with its label, and the stretches between the tables.

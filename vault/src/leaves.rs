@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use crate::cell_labels::table_labels;
 use crate::detect::address_in;
-use crate::fields::table_labels;
 use crate::labels::{
     Field, as_label, heading, holds_a_value, inherited, is_certain, names_a_value,
 };

@@ -15,6 +15,7 @@
 //! # Ok::<(), hushgate_vault::Error>(())
 //! ```
 
+mod cell_labels;
 mod contacts;
 mod detect;
 mod echo;
@@ -50,10 +51,11 @@ mod store;
 mod text;
 mod vault;
 
+pub use cell_labels::table_labels;
 pub use contacts::{Contact, read_vcards, system_contacts};
 pub use detect::Detector;
 pub use error::{Error, Result};
-pub use fields::{Field, table_labels};
+pub use fields::Field;
 pub use kind::Kind;
 pub use lexicon::dictionary::contains as is_ordinary_word;
 pub use masked::{Masked, MaskedJson, Span};

@@ -178,6 +178,15 @@ fn a_cell_in_a_table_of_spaces_is_known_by_its_place() {
 }
 
 #[test]
+fn a_header_is_no_value_of_the_header_before_it() {
+    let table = "| Surname | Dept | Grade |\n| Brook | Sales | 4 |\n| Pond | IT | 5 |";
+    assert_eq!(
+        vault().mask_document(table, &mail()).unwrap().as_str(),
+        "| Surname | Dept | Grade |\n| [PERSON_1] | Sales | 4 |\n| [PERSON_2] | IT | 5 |"
+    );
+}
+
+#[test]
 fn a_programs_lists_are_rows() {
     check(&[
         r#"["«PERSON Odd»", "«PERSON Nygaard»", "«ADDRESS Lillehaugen 31»", "«ADDRESS Gjøvik»", «ADDRESS 2609», null, 19.5]"#,

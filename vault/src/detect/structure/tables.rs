@@ -84,8 +84,8 @@ pub(super) fn find(
         if let Some(headers) =
             headers.filter(|it| !is_sideways || it.sure_fields().skip(1).any(|it| it))
         {
-            let is_sure = |cell: &Range<usize>| is_certain(written(text, cell.clone()));
-            let sure = Vec::from_iter(headers.cells.iter().cloned().filter(is_sure));
+            let is_sure = |cell: &&Range<usize>| is_certain(written(text, (*cell).clone()));
+            let sure = Vec::from_iter(headers.cells.iter().filter(is_sure).cloned());
             // "Mill Street" ends as a label does, and inside a table it is a value.
             if !sure.is_empty() || table.is_none() || follows_a_gap {
                 sure.into_iter().for_each(|cell| scan.clear(cell));
