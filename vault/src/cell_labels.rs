@@ -1,7 +1,7 @@
 //! Which label each cell of a table has, where an app or a document gives the cells apart.
 
 use crate::detect::address_in;
-use crate::labels::{are_alike, as_label, certain, is_certain};
+use crate::labels::{are_alike, as_label, certain, gist, is_certain};
 
 /// Each cell's label, or an empty one: the nearest header above it that the vault knows, or else
 /// what it is of an address in its row, or the cell before it if that is a label.
@@ -26,6 +26,10 @@ pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
             };
             if is_one_of_two_names(cell, row) {
                 *header = "Full name";
+                return "";
+            }
+            if at == 0 && gist(cell) != *cell {
+                *header = gist(cell);
                 return "";
             }
             if !by_value.is_empty() && header.is_empty() && !is_certain(cell) {
@@ -81,7 +85,11 @@ fn is_headers(row: &[&str], below: &[Vec<&str>]) -> bool {
     };
     let is_of_words = || {
         row.iter().filter(|it| !it.is_empty()).count() >= 3
-            && !row.iter().any(|it| it.contains(char::is_numeric))
+            && !row.iter().any(|it| {
+                it.contains(char::is_numeric)
+                    && it.len() != "2026".len()
+                    && !it.contains(char::is_alphabetic)
+            })
     };
     (row.windows(2)).any(|pair| pair.iter().all(|cell| is_label(cell)))
         || is_of_words()

@@ -22,6 +22,8 @@ enum Holds {
     Country,
     Postcode,
     Birthday,
+    /// It may be any word at all.
+    Password,
     /// A label that may also be something else's, so the value must look right.
     Shaped(Shape),
 }
@@ -50,7 +52,7 @@ const CERTAIN: [(&str, Holds); 6] = [
         Holds::Postcode,
     ),
     (
-        "dateofbirth birthdate birthday dob born geburtsdatum datedenaissance fechadenacimiento",
+        "dateofbirth birthdate birthday dob born geburtsdatum geburtstag datedenaissance fechadenacimiento",
         Holds::Birthday,
     ),
 ];
@@ -114,7 +116,7 @@ impl Field {
         let has_both_names = has("first") && has("last");
         let field = |header: &&str| match squashed(header).as_str() {
             "first" | "last" if has_both_names => Self::certain("surname"),
-            _ => Self::of_column(header),
+            _ => Self::of_column(gist(header)),
         };
         headers.iter().map(field).collect()
     }
@@ -148,10 +150,15 @@ impl Field {
             ("Password" | "PIN" | "CVC" | "Verification code", _) => Kind::Secret,
             _ => Kind::Id,
         };
-        Some(Self {
-            kind,
-            holds: Holds::Shaped(shape),
-        })
+        let label = squashed(header);
+        let holds = match ["password", "passphrase", "passwort"]
+            .iter()
+            .any(|it| label.ends_with(it))
+        {
+            true => Holds::Password,
+            false => Holds::Shaped(shape),
+        };
+        Some(Self { kind, holds })
     }
 
     pub(crate) fn is_town(&self) -> bool {
@@ -159,7 +166,7 @@ impl Field {
     }
 
     pub(crate) fn is_certain(&self) -> bool {
-        !matches!(self.holds, Holds::Shaped(_))
+        !matches!(self.holds, Holds::Shaped(_) | Holds::Password)
     }
 
     pub(crate) fn is_country(&self) -> bool {
@@ -198,6 +205,11 @@ impl Field {
             Holds::Street | Holds::Town | Holds::Country => value.contains(char::is_alphanumeric),
             Holds::Postcode => has_digit && (3..=12).contains(&value.len()),
             Holds::Birthday => has_digit,
+            Holds::Password => {
+                value.contains(char::is_alphanumeric)
+                    && !value.contains("${")
+                    && !value.contains("{{")
+            }
             // Products and files have names too, and the model tells one word from another.
             Holds::Shaped(Shape::Name) => {
                 Shape::Name.fits(value) && value.contains(' ') && !is_english()
@@ -218,4 +230,24 @@ pub(crate) fn certain(label: &str, value: &str) -> Option<Kind> {
 /// Whether a label settles the kind of some value.
 pub(crate) fn is_certain(label: &str) -> bool {
     Field::certain(label).is_some()
+}
+
+/// The label within a longer header: a survey's question, or an export's `Address 1 - Postal Code`.
+pub(crate) fn gist(header: &str) -> &str {
+    // "Forgot your password?" is a mail's subject.
+    let is_label = |it: &&str| Field::of_column(it).is_some_and(|it| it.kind != Kind::Secret);
+    let found = if let Some((group, part)) = header.split_once(" - ") {
+        let group = group.trim_end_matches(|it: char| it.is_ascii_digit() || it == ' ');
+        Some(if part == "Value" { group } else { part }).filter(is_label)
+    } else {
+        header.split_once(" your ").and_then(|(_, rest)| {
+            let ends = rest
+                .match_indices([' ', '?'])
+                .map(|(at, _)| at)
+                .chain([rest.len()]);
+            let starts = ends.take(3).filter_map(|end| rest.get(..end));
+            starts.filter(is_label).last()
+        })
+    };
+    found.unwrap_or(header)
 }

@@ -187,6 +187,42 @@ fn a_header_is_no_value_of_the_header_before_it() {
 }
 
 #[test]
+fn any_word_under_a_password_header_is_one() {
+    check(&[
+        "site,login_password,note\nBank,«SECRET sunshine»,\nShop,«SECRET tulip river horse»,old\nMail,yes,",
+        "- name: DB_PASSWORD\n  value: «SECRET monkey»\n- name: OLD_PASSWORD\n  value: \"${OLD}\"",
+        "'grep','handle','pack',\n'optional','ords','osname',",
+        "Options\n  password    is asked for if left out",
+    ]);
+}
+
+#[test]
+fn headers_may_be_wordy_and_rows_ragged() {
+    let survey = "Team,What is your date of birth?,2026,Give your postcode so that we can post it,Address 1 - Postal Code\n\
+        Red,«DOB 1980-02-03»,30318,«ADDRESS 97205»,«ADDRESS 97206»";
+    check(&[
+        survey,
+        "Surname,Zip,Units\n«PERSON Brook»,«ADDRESS 97205»\n«PERSON Pond»,«ADDRESS 97206»,30318,\nThanks, all",
+        "Surname (as «PERSON Maria Lopez» wrote it),Team\n«PERSON Brook»,Red",
+    ]);
+    let rows = survey
+        .replace(['«', '»'], "")
+        .replace("DOB ", "")
+        .replace("ADDRESS ", "");
+    let rows = String::from_iter(
+        rows.lines()
+            .map(|row| format!("| {} |\n", row.replace(',', " | "))),
+    );
+    let masked = vault().mask_document(&rows, &mail()).unwrap();
+    assert!(
+        masked
+            .as_str()
+            .ends_with("| Red | [DOB_1] | 30318 | [ADDRESS_1] | [ADDRESS_2] |\n"),
+        "{masked}"
+    );
+}
+
+#[test]
 fn a_programs_lists_are_rows() {
     check(&[
         r#"["«PERSON Odd»", "«PERSON Nygaard»", "«ADDRESS Lillehaugen 31»", "«ADDRESS Gjøvik»", «ADDRESS 2609», null, 19.5]"#,

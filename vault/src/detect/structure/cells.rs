@@ -111,3 +111,19 @@ pub(super) fn extents(text: &Text, cells: &[Range<usize>]) -> Vec<Range<usize>> 
         .map(|it| column_at(it.start)..column_at(it.end))
         .collect()
 }
+
+/// In prose, a space follows a comma.
+pub(super) fn may_part_cells(text: &Text, index: usize) -> bool {
+    match text.at(index).shape {
+        Shape::Mark(b',') => text.glued(index + 1),
+        Shape::Mark(b';' | b'|') => true,
+        _ => false,
+    }
+}
+
+pub(super) fn has_spaced_comma(text: &Text, cells: &[Range<usize>]) -> bool {
+    let mut ends = cells
+        .iter()
+        .map(|it| it.end + usize::from(text.is_mark(it.end, "\"")));
+    ends.any(|at| text.is_mark(at, ",") && text.at(at + 1).gap == Gap::Space)
+}

@@ -2,6 +2,7 @@
 
 mod cells;
 mod columns;
+mod headers;
 mod keys;
 mod literals;
 mod nested;
@@ -38,13 +39,15 @@ const BLANKS: &[&str] = &[
     "text",
     "na",
     "nan",
+    "yes",
+    "no",
 ];
 
 pub(super) fn find(scan: &mut Scan) {
     let (text, mut labelled) = (scan.text, Vec::new());
     let mut has_cells = false;
     for (index, token) in text.tokens().iter().enumerate().skip(1) {
-        has_cells |= token.gap >= Gap::Wide || tables::may_part_cells(text, index);
+        has_cells |= token.gap >= Gap::Wide || cells::may_part_cells(text, index);
         if matches!(token.shape, Shape::Mark(b':' | b'=' | b'>')) {
             labelled.extend(keys::value_after(text, index));
             nested::find(text, index, &mut labelled);

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::cells::{Separator, first_separator, line_end, row};
 use super::{Labelled, written};
+use crate::Kind;
 use crate::labels::{Field, are_alike};
 use crate::text::{Gap, Text};
 
@@ -63,7 +64,11 @@ impl Line {
         let is_alike = |it: &&Range<usize>| {
             *it == first || are_alike(written(text, first.clone()), written(text, (*it).clone()))
         };
-        let values = self.values.iter().take_while(is_alike);
+        // A program's help has a sentence after each option.
+        let is_help = self.separator == Separator::Spaces
+            && self.field.kind == Kind::Secret
+            && written(text, first.clone()).contains(' ');
+        let values = self.values.iter().take_while(|it| !is_help && is_alike(it));
         values.map(|it| (self.field.clone(), it.clone())).collect()
     }
 }
