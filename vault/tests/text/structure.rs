@@ -113,6 +113,7 @@ fn a_record_on_its_side_has_a_label_on_each_line() {
         &record.replace(',', "\t"),
         &record.replace(',', "    | "),
         "Zip ...... «ADDRESS 97205»\n:last_name => \"«PERSON Rivers»\"\nA surname... Perhaps",
+        "Account,«ID 31926819»\nPhone,Day,PIN\n«PHONE 5550132»,Monday,«SECRET 4821»",
         "Surname,Team\n«PERSON Key»,Red\n«PERSON Pond»,Blue\n«PERSON Brook»,Red",
         "tokens.map(\n    |token| match token.trim() {\n    word_token: \"|\".to_string(),",
         "call «PHONE 020   7946   0321»   12, card «CARD 4111\t1111\t1111\t1111»\t2031",

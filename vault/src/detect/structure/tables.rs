@@ -24,19 +24,20 @@ pub(super) fn find(
         let end = line_end(text, start);
         let follows_a_gap = text.at(start).gap == Gap::Paragraph;
         is_sideways &= !follows_a_gap;
-        let headers = Table::at(text, start..end, table.is_some() && !follows_a_gap);
+        let mut headers = Table::at(text, start..end, table.is_some() && !follows_a_gap);
         if let Some(line) = sideways::Line::at(text, start..end) {
             is_sideways |= match headers {
                 Some(_) => line.heads_a_record(text, end),
                 None => table.as_ref().and_then(|it| it.sure_fields().next()) != Some(true),
             };
-            if is_sideways {
+            // A statement has a record at its top, and then a table.
+            let has_many_labels = |it: &Table| it.cells.len() > 2 && it.sure_fields().count() > 1;
+            if is_sideways && !headers.as_ref().is_some_and(has_many_labels) {
                 labelled.extend(line.labelled(text));
+                headers = None;
             }
         }
-        if let Some(headers) =
-            headers.filter(|it| !is_sideways || it.sure_fields().skip(1).any(|it| it))
-        {
+        if let Some(headers) = headers {
             let is_sure = |cell: &&Range<usize>| is_certain(written(text, (*cell).clone()));
             let sure = Vec::from_iter(headers.cells.iter().filter(is_sure).cloned());
             // "Mill Street" ends as a label does, and inside a table it is a value.
@@ -102,6 +103,9 @@ fn separator_of(text: &Text, line: Range<usize>) -> Option<Separator> {
         .zip(counts)
         .max_by_key(|(_, count)| *count)?;
     // "It cost 1,200, or 1,350 with tax" has commas of both sorts, and a file has one.
-    let is_prose = || has_spaced_comma(text, &row(text, line.start, separator).0);
+    let is_prose = || {
+        !text.is_mark(line.start, "\"")
+            && has_spaced_comma(text, &row(text, line.start, separator).0)
+    };
     (count >= 2 && !is_prose()).then_some(separator)
 }
