@@ -1,15 +1,16 @@
 //! Which label each cell of a table has, where an app or a document gives the cells apart.
 
 use crate::detect::address_in;
-use crate::labels::{are_alike, as_label, certain, gist, is_certain};
+use crate::labels::{Field, are_alike, as_label, certain, is_a_surname, is_certain, meant};
 
 /// Each cell's label, or an empty one: the nearest header above it that the vault knows, or else
 /// what it is of an address in its row, or the cell before it if that is a label.
 /// Titles may lie above the headers, and one table above another.
 pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
-    let mut above: Vec<&str> = Vec::new();
+    // Each column's last label, and whether it stood in a row of headers.
+    let mut above: Vec<(&str, bool)> = Vec::new();
     let label_row = |(at, row): (usize, &Vec<&'t str>)| {
-        above.resize(above.len().max(row.len()), "");
+        above.resize(above.len().max(row.len()), ("", false));
         let is_headers = is_headers(row, &rows[at + 1..]);
         let mut by_values = vec![""; row.len()];
         for (column, part) in address_in(row) {
@@ -17,20 +18,24 @@ pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
         }
         let mut before = "";
         let cells = row.iter().zip(&mut above).zip(by_values);
-        let cells = cells.map(|((cell, header), by_value)| {
+        let cells = cells.map(|((cell, (header, is_on_top)), by_value)| {
             // A form leaves cells empty between a label and its value.
             let beside = if cell.is_empty() {
                 before
             } else {
                 std::mem::take(&mut before)
             };
-            if is_one_of_two_names(cell, row) {
-                *header = "Full name";
+            let meant = meant(cell, row);
+            // Further down, a question is more often a subject than a header.
+            if meant != *cell && (at == 0 || !cell.contains(' ')) {
+                (*header, *is_on_top) = (meant, true);
                 return "";
             }
-            if at == 0 && gist(cell) != *cell {
-                *header = gist(cell);
-                return "";
+            let is_a_name = |it: Field| {
+                it.takes_as_surname(cell) && row.iter().all(|it| it == cell || !is_certain(it))
+            };
+            if *is_on_top && Field::of_column(header).is_some_and(is_a_name) {
+                return *header;
             }
             if !by_value.is_empty() && header.is_empty() && !is_certain(cell) {
                 return by_value;
@@ -42,7 +47,8 @@ pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
                     .iter()
                     .any(|label| certain(label, cell).is_some());
             if is_label(cell) && !is_value {
-                (*header, before) = (cell, if is_headers { "" } else { cell });
+                (*header, *is_on_top) = (cell, is_headers);
+                before = if is_headers { "" } else { cell };
                 return "";
             }
             // In a list of labels and values, the column's own header is only another label.
@@ -81,7 +87,8 @@ fn is_headers(row: &[&str], below: &[Vec<&str>]) -> bool {
             .map(|row| row.get(column).copied().unwrap_or_default());
         below.len() >= 2
             && !row[column].ends_with(':')
-            && cells.into_iter().all(|it| !it.is_empty() && !is_label(it))
+            && (cells.clone()).all(|it| !it.is_empty() && (!is_label(it) || is_a_surname(it)))
+            && !cells.into_iter().all(is_label)
     };
     let is_of_words = || {
         row.iter().filter(|it| !it.is_empty()).count() >= 3
@@ -97,10 +104,4 @@ fn is_headers(row: &[&str], below: &[Vec<&str>]) -> bool {
                 .iter()
                 .position(|it| is_label(it))
                 .is_some_and(has_values_under)
-}
-
-fn is_one_of_two_names(cell: &str, row: &[&str]) -> bool {
-    let names = ["first", "last"];
-    let has = |name: &&str| row.iter().any(|it| it.eq_ignore_ascii_case(name));
-    names.iter().any(|it| cell.eq_ignore_ascii_case(it)) && names.iter().all(has)
 }

@@ -20,7 +20,8 @@ enum Holds {
     Town,
     /// It stays readable, and its column tells it from a name.
     Country,
-    Postcode,
+    /// Of at least this length.
+    Postcode(usize),
     Birthday,
     /// It may be any word at all.
     Password,
@@ -29,7 +30,7 @@ enum Holds {
 }
 
 /// Labels that leave no doubt, without their spaces, case and accents.
-const CERTAIN: [(&str, Holds); 6] = [
+const CERTAIN: [(&str, Holds); 7] = [
     (
         "firstname givenname forename middlename lastname surname familyname maidenname fullname displayname \
          contactname customername clientname patientname employeename fname lname vorname nachname prenom \
@@ -48,13 +49,19 @@ const CERTAIN: [(&str, Holds); 6] = [
     ),
     ("town city towncity citytown", Holds::Town),
     (
-        "postcode postalcode zip zipcode zippostalcode plz postleitzahl codepostal codigopostal cep postnummer",
-        Holds::Postcode,
+        "postcode postalcode zipcode zippostalcode plz postleitzahl codepostal codigopostal cep postnummer",
+        Holds::Postcode(1),
     ),
+    // Programs use this word too, with small numbers.
+    ("zip", Holds::Postcode(3)),
     (
         "dateofbirth birthdate birthday dob born geburtsdatum geburtstag datedenaissance fechadenacimiento",
         Holds::Birthday,
     ),
+];
+/// Labels that are also surnames, and so may be values in a column of names.
+const SURNAMES: [&str; 9] = [
+    "street", "born", "town", "guest", "holder", "key", "card", "pin", "sender",
 ];
 /// Whose field it is, as in `billing_zip`.
 const OWNERS: [&str; 9] = [
@@ -112,12 +119,7 @@ impl Field {
     }
 
     pub(crate) fn of_columns(headers: &[&str]) -> Vec<Option<Self>> {
-        let has = |word: &str| headers.iter().any(|it| it.eq_ignore_ascii_case(word));
-        let has_both_names = has("first") && has("last");
-        let field = |header: &&str| match squashed(header).as_str() {
-            "first" | "last" if has_both_names => Self::certain("surname"),
-            _ => Self::of_column(gist(header)),
-        };
+        let field = |header: &&str| Self::of_column(meant(header, headers));
         headers.iter().map(field).collect()
     }
 
@@ -159,6 +161,11 @@ impl Field {
             false => Holds::Shaped(shape),
         };
         Some(Self { kind, holds })
+    }
+
+    /// Whether this cell of its column is a person's name, though it is spelt as a label.
+    pub(crate) fn takes_as_surname(&self, cell: &str) -> bool {
+        matches!(self.holds, Holds::Name) && is_a_surname(cell)
     }
 
     pub(crate) fn is_town(&self) -> bool {
@@ -203,7 +210,7 @@ impl Field {
                     && !["root", "admin"].contains(&value)
             }
             Holds::Street | Holds::Town | Holds::Country => value.contains(char::is_alphanumeric),
-            Holds::Postcode => has_digit && (3..=12).contains(&value.len()),
+            Holds::Postcode(least) => has_digit && (least..=12).contains(&value.len()),
             Holds::Birthday => has_digit,
             Holds::Password => {
                 value.contains(char::is_alphanumeric)
@@ -232,8 +239,22 @@ pub(crate) fn is_certain(label: &str) -> bool {
     Field::certain(label).is_some()
 }
 
+pub(crate) fn is_a_surname(label: &str) -> bool {
+    SURNAMES.iter().any(|it| it.eq_ignore_ascii_case(label))
+}
+
+/// The label that a header stands for among these. `First` and `Last` are names only together.
+pub(crate) fn meant<'a>(header: &'a str, headers: &[&str]) -> &'a str {
+    let halves = ["first", "last"];
+    let has = |half: &&str| headers.iter().any(|it| it.eq_ignore_ascii_case(half));
+    match halves.iter().any(|it| header.eq_ignore_ascii_case(it)) && halves.iter().all(has) {
+        true => "Full name",
+        false => gist(header),
+    }
+}
+
 /// The label within a longer header: a survey's question, or an export's `Address 1 - Postal Code`.
-pub(crate) fn gist(header: &str) -> &str {
+fn gist(header: &str) -> &str {
     // "Forgot your password?" is a mail's subject.
     let is_label = |it: &&str| Field::of_column(it).is_some_and(|it| it.kind != Kind::Secret);
     let found = if let Some((group, part)) = header.split_once(" - ") {

@@ -3,7 +3,7 @@
 mod field;
 mod nested;
 
-pub(crate) use field::{Field, certain, gist, is_certain};
+pub(crate) use field::{Field, certain, is_a_surname, is_certain, meant};
 pub(crate) use nested::{holds_a_value, inherited, names_a_value};
 
 /// What the value under a label looks like.

@@ -121,6 +121,36 @@ fn a_record_on_its_side_has_a_label_on_each_line() {
 }
 
 #[test]
+fn a_surname_that_is_also_a_label_neither_heads_nor_turns_its_table() {
+    for name in ["Street", "Born", "Town", "Guest", "Holder"] {
+        for table in [
+            "Surname,Team\nNAME,Red\nPond,Blue",
+            "Surname,Team\nNAME,Red\nNAME,Red\nPond,Blue\nLake,Red",
+            "Qty,Surname,Team\n3,Lake,Red\n4,NAME,Red\n5,Pond,Blue",
+            "Surname,Pond\nNAME,Lake 1984",
+        ] {
+            let masked = vault().mask(&table.replace("NAME", name), &mail()).unwrap();
+            let left = [name, "Pond"].map(|it| masked.as_str().contains(it));
+            assert_eq!(left, [false; 2], "{}", masked.as_str());
+        }
+        let table = format!("| Surname | Qty | Team |\n| {name} | 3 | Red |\n| Pond | 4 | Red |");
+        assert_eq!(
+            vault().mask_document(&table, &mail()).unwrap().as_str(),
+            "| Surname | Qty | Team |\n| [PERSON_1] | 3 | Red |\n| [PERSON_2] | 4 | Red |"
+        );
+    }
+}
+
+#[test]
+fn one_sure_label_further_down_makes_a_record() {
+    check(&[
+        "Surname,«PERSON Pond»\nPostcode,«ADDRESS 97205»",
+        "Surname,«PERSON Pond»\nColour,Red\nFloor,3\nPostcode,«ADDRESS 97205»\nDesk,12",
+        "Postcode: «ADDRESS D2»\nzip: 1",
+    ]);
+}
+
+#[test]
 fn a_forms_cells_take_the_label_before_them() {
     let form = "| First | Last | Note |\n| Pond | Bridge | Red |\n\n\
         | Date of birth |  | 1966-06-06 |\n| Surname |  |  |\n| Password: | green otter |  |";

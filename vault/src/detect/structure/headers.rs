@@ -69,6 +69,20 @@ impl Table {
         extents(text, cells).into_iter().map(label).collect()
     }
 
+    /// Whether its only labels are surnames, in columns of names of the table `above`.
+    pub(super) fn is_a_row_of(&self, text: &Text, above: &Self) -> bool {
+        let is_a_name = |column: usize| {
+            let header = above.fields.get(column).and_then(Option::as_ref);
+            header.is_some_and(|it| it.takes_as_surname(written(text, self.cells[column].clone())))
+        };
+        self.separator == above.separator
+            && (0..self.cells.len()).all(|it| self.fields[it].is_none() || is_a_name(it))
+    }
+
+    pub(super) fn starts_surely(&self) -> bool {
+        self.sure_fields().next() == Some(true)
+    }
+
     pub(super) fn sure_fields(&self) -> impl Iterator<Item = bool> {
         self.fields.iter().flatten().map(Field::is_certain)
     }

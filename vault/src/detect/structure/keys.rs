@@ -26,9 +26,14 @@ fn start_of_marks(text: &Text, mark: usize) -> Option<usize> {
     (dots > 3).then(|| mark + 1 - dots)
 }
 
+/// The last token of the key that the mark at `mark` follows, if it follows one.
+pub(super) fn end_of_key(text: &Text, mark: usize) -> usize {
+    before(mark, 1 + usize::from(text.is_mark(before(mark, 1), "\"'")))
+}
+
 /// The words before the mark at `mark`, without their quotes.
 pub(super) fn key_before(text: &Text, mark: usize) -> Option<Range<usize>> {
-    let last = before(mark, 1 + usize::from(text.is_mark(before(mark, 1), "\"'")));
+    let last = end_of_key(text, mark);
     let in_key = |at: &usize| {
         (text.at(*at).is_alphanumeric() || text.is_mark(*at, "_-") && text.glued(at + 1))
             && text.at(at + 1).gap <= Gap::Space

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::cells::line_end;
-use super::keys::{key_before, quoted};
+use super::keys::{end_of_key, key_before, quoted};
 use super::{Labelled, written};
 use crate::labels::{Field, holds_a_value, inherited, names_a_value};
 use crate::text::{Gap, Text, before, slice};
@@ -23,8 +23,7 @@ struct Member {
 pub(super) fn find(text: &Text, mark: usize, labelled: &mut Vec<Labelled>) {
     let start = mark + 1;
     let opens = text.is_mark(start, "[{") || text.at(start).gap == Gap::Line;
-    let last = before(mark, 1 + usize::from(text.is_mark(before(mark, 1), "\"'")));
-    if holds_a_value(text.word(last)) && !opens {
+    if holds_a_value(text.word(end_of_key(text, mark))) && !opens {
         labelled.extend(label_beside(text, mark).zip(scalar(text, mark).map(|(value, _)| value)));
     } else if opens && let Some(key) = key_before(text, mark) {
         for Member { key: inner, value } in members(text, mark) {

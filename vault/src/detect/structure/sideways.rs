@@ -5,14 +5,24 @@ use std::ops::Range;
 use super::cells::{Separator, first_separator, line_end, row};
 use super::{Labelled, written};
 use crate::Kind;
-use crate::labels::{Field, are_alike};
+use crate::labels::{Field, are_alike, is_a_surname};
 use crate::text::{Gap, Text};
 
 /// So many lines are looked at, to tell such a record from a table with its headers on top.
 const NEAR: usize = 6;
 
+/// Which way the lines run that begin with one which could be a table's headers.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lie {
+    Upright,
+    /// `Surname,Dept` above `Street,Red`. It is read both ways.
+    Either,
+    Sideways,
+}
+
 pub(super) struct Line {
     separator: Separator,
+    label: Range<usize>,
     field: Field,
     /// The filled cells after the label. There is at least one.
     values: Vec<Range<usize>>,
@@ -39,23 +49,33 @@ impl Line {
         let is_prose = text.is_mark(label.end, ",;") && !text.glued(label.end + 1);
         (values.first().is_some_and(is_a_value) && !is_prose).then_some(Self {
             separator,
+            label,
             field,
             values,
         })
     }
 
-    /// Whether the lines from `next` on begin with labels too. Street and Born are surnames as well,
-    /// so one such line counts only among few.
-    pub(super) fn heads_a_record(&self, text: &Text, mut next: usize) -> bool {
-        let (mut lines, mut labels) = (0, 0);
-        while lines < NEAR && next < text.len() && text.at(next).gap < Gap::Paragraph {
+    /// It is sideways if the lines from `next` on begin with labels that can be nothing else.
+    pub(super) fn lie(&self, text: &Text, mut next: usize) -> Lie {
+        let mut doubtful = None;
+        for _ in 0..NEAR {
+            if next >= text.len() || text.at(next).gap == Gap::Paragraph {
+                break;
+            }
             let end = line_end(text, next);
-            labels += usize::from(
-                Self::at(text, next..end).is_some_and(|it| it.separator == self.separator),
-            );
-            (lines, next) = (lines + 1, end);
+            if let Some(line) =
+                Self::at(text, next..end).filter(|it| it.separator == self.separator)
+            {
+                let label = written(text, line.label);
+                let fits = line.field.fits(written(text, line.values[0].clone()));
+                if fits && !is_a_surname(label) || doubtful.is_some_and(|it| it != label) {
+                    return Lie::Sideways;
+                }
+                doubtful = Some(label);
+            }
+            next = end;
         }
-        labels >= 2 || labels == 1 && lines <= 2
+        doubtful.map_or(Lie::Upright, |_| Lie::Either)
     }
 
     /// The first value, and those after it that are like it.

@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::cells::{Separator, has_spaced_comma, line_end, may_part_cells, row, separator_at};
 use super::headers::Table;
 use super::rows::Rows;
-use super::{Labelled, sideways, written};
+use super::sideways::{self, Lie};
+use super::{Labelled, written};
 use crate::detect::Scan;
 use crate::labels::is_certain;
 use crate::text::{Gap, Text};
@@ -24,20 +25,26 @@ pub(super) fn find(
         let end = line_end(text, start);
         let follows_a_gap = text.at(start).gap == Gap::Paragraph;
         is_sideways &= !follows_a_gap;
-        let mut headers = Table::at(text, start..end, table.is_some() && !follows_a_gap);
+        let above = table.as_ref().filter(|_| !follows_a_gap);
+        let mut headers = Table::at(text, start..end, above.is_some());
+        headers.take_if(|it| above.is_some_and(|above| it.is_a_row_of(text, above)));
+        let mut lie = Lie::Upright;
         if let Some(line) = sideways::Line::at(text, start..end) {
-            is_sideways |= match headers {
-                Some(_) => line.heads_a_record(text, end),
-                None => table.as_ref().and_then(|it| it.sure_fields().next()) != Some(true),
+            lie = match &headers {
+                // A statement has a record at its top, and then a table.
+                Some(it) if it.cells.len() > 2 && it.sure_fields().count() > 1 => Lie::Upright,
+                Some(_) if !is_sideways => line.lie(text, end),
+                None if !is_sideways && table.as_ref().is_some_and(Table::starts_surely) => {
+                    Lie::Upright
+                }
+                _ => Lie::Sideways,
             };
-            // A statement has a record at its top, and then a table.
-            let has_many_labels = |it: &Table| it.cells.len() > 2 && it.sure_fields().count() > 1;
-            if is_sideways && !headers.as_ref().is_some_and(has_many_labels) {
+            if lie != Lie::Upright {
                 labelled.extend(line.labelled(text));
-                headers = None;
+                is_sideways = true;
             }
         }
-        if let Some(headers) = headers {
+        if let Some(headers) = headers.filter(|_| lie != Lie::Sideways) {
             let is_sure = |cell: &&Range<usize>| is_certain(written(text, (*cell).clone()));
             let sure = Vec::from_iter(headers.cells.iter().filter(is_sure).cloned());
             // "Mill Street" ends as a label does, and inside a table it is a value.
@@ -47,7 +54,7 @@ pub(super) fn find(
                     let end = cell.clone().find(|at| text.is_mark(*at, "("));
                     scan.clear(cell.start..end.unwrap_or(cell.end));
                 }
-                (start, table, is_sideways) = (end, Some(headers), false);
+                (start, table, is_sideways) = (end, Some(headers), lie == Lie::Either);
                 continue;
             }
         }
