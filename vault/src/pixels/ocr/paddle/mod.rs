@@ -3,6 +3,7 @@
 
 mod areas;
 mod fitting;
+mod last_layer;
 mod mending;
 mod networks;
 mod pitch;
@@ -51,6 +52,10 @@ impl Paddle {
             seen: HashMap::new(),
         })
     }
+}
+
+fn failed(cause: impl std::fmt::Display) -> Error {
+    Error::OcrFailed(format!("PP-OCR: {cause}"))
 }
 
 fn loaded<'a>(

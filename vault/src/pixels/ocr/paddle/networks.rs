@@ -4,12 +4,13 @@ use std::path::Path;
 
 use image::imageops::FilterType;
 use image::{DynamicImage, GrayImage};
-use rten::{Model, ModelOptions, Value};
-use rten_tensor::Layout;
+use rten::{Model, ModelOptions, NodeId, Value};
+use rten_tensor::{Layout, NdTensor};
 
-use super::pitch;
+use super::last_layer::LastLayer;
 use super::spelling::{self, Letter};
-use crate::pixels::error::{Error, Result};
+use super::{failed, pitch};
+use crate::pixels::error::Result;
 use crate::pixels::ocr::{Reading, TEXT_MODEL_FILES};
 use crate::pixels::{PixelRect, blobs};
 
@@ -28,6 +29,7 @@ const IS_TEXT: f32 = 0.3;
 pub(super) struct Networks {
     finder: Model,
     reader: Model,
+    last_layer: LastLayer,
     /// What each of the reader's classes stands for. The first is for nothing.
     letters: Vec<String>,
 }
@@ -45,8 +47,16 @@ impl Networks {
         let listed = reader.metadata().get("character");
         let listed = listed.ok_or_else(|| failed("its reader lists no letters"))?;
         let letters = [""].into_iter().chain(listed.lines()).chain([" "]);
+        let (letters, last_layer) = (
+            Vec::from_iter(letters.map(String::from)),
+            LastLayer::of(&reader)?,
+        );
+        if last_layer.classes() != letters.len() {
+            return Err(failed("its reader's classes do not fit its letters"));
+        }
         Ok(Self {
-            letters: letters.map(String::from).collect(),
+            letters,
+            last_layer,
             finder,
             reader,
         })
@@ -57,11 +67,24 @@ impl Networks {
         let (width, height) = page.dimensions();
         let edge = |x: u32, y: u32| *page.get_pixel(x.min(width - 1), y.min(height - 1));
         let [across, down] = [width, height].map(|side| side.next_multiple_of(GRID));
-        let (shape, scores) = run::<4>(&self.finder, &GrayImage::from_fn(across, down, edge))?;
-        if shape != [1, 1, down as usize, across as usize] {
+        let output = self
+            .finder
+            .output_ids()
+            .first()
+            .ok_or_else(|| failed("its finder has no output"))?;
+        let scores = run::<4>(
+            &self.finder,
+            &GrayImage::from_fn(across, down, edge),
+            *output,
+        )?;
+        if scores.shape() != [1, 1, down as usize, across as usize] {
             return Err(failed("its finder's answer has the wrong size"));
         }
-        let is_text: Vec<_> = scores.iter().map(|it| u8::from(*it > IS_TEXT)).collect();
+        let is_text: Vec<_> = scores
+            .into_data()
+            .iter()
+            .map(|it| u8::from(*it > IS_TEXT))
+            .collect();
         Ok(blobs::connect(&is_text, across as usize))
     }
 
@@ -91,11 +114,11 @@ impl Networks {
             HEIGHT,
             FilterType::CatmullRom,
         );
-        let ([_, steps, classes], scores) = run(&self.reader, &cut.into_luma8())?;
-        if classes != self.letters.len() || steps == 0 {
-            return Err(failed("its reader's answer does not fit its letters"));
-        }
-        let letters = spelling::letters(&scores, classes);
+        let features = run(&self.reader, &cut.into_luma8(), self.last_layer.input)?;
+        let [1, _, steps @ (1..)] = features.shape() else {
+            return Err(failed("its reader's answer has the wrong size"));
+        };
+        let letters = spelling::letters(&self.last_layer.scores(&features)?, self.letters.len());
         let spelt = |letter: &Letter| self.letters[letter.class].as_str();
         let column = |step: usize| line.x + (step.min(steps) * line.width as usize / steps) as u32;
         let words = letters.split(|letter| spelt(letter).trim().is_empty());
@@ -133,25 +156,26 @@ fn least(words: &[Reading]) -> f32 {
         .unwrap_or(0.0)
 }
 
-fn run<const N: usize>(network: &Model, image: &GrayImage) -> Result<([usize; N], Vec<f32>)> {
+fn run<const N: usize>(
+    network: &Model,
+    image: &GrayImage,
+    output: NodeId,
+) -> Result<NdTensor<f32, N>> {
     let plane: Vec<_> = image
         .iter()
         .map(|it| f32::from(*it) / 127.5 - 1.0)
         .collect();
     let shape = [1, 3, image.height() as usize, image.width() as usize];
     let input = Value::from_shape(shape, plane.repeat(3)).map_err(failed)?;
-    let output = network.run_one(input.into(), None).map_err(failed)?;
-    let scores = rten_tensor::NdTensor::<f32, N>::try_from(output).map_err(failed)?;
-    Ok((scores.shape(), scores.into_data()))
-}
-
-fn failed(cause: impl std::fmt::Display) -> Error {
-    Error::OcrFailed(format!("PP-OCR: {cause}"))
+    let inputs = Vec::from_iter(network.input_ids().iter().copied().zip([input.into()]));
+    let [output] = network.run_n(inputs, [output], None).map_err(failed)?;
+    output.try_into().map_err(failed)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::pixels::ocr::TEXT_MODEL;
 
     fn rank_of(words: &[(&str, f32)]) -> (usize, f32) {
         let reading = |&(text, confidence): &(&str, f32)| Reading {
@@ -160,6 +184,30 @@ mod tests {
             confidence,
         };
         rank(&Vec::from_iter(words.iter().map(reading)))
+    }
+
+    #[test]
+    fn the_last_layer_scores_as_the_whole_reader_does() {
+        let models = std::env::var_os("HUSHGATE_MODELS").expect("`make test` sets it");
+        let networks =
+            Networks::load(&Path::new(&models).join(TEXT_MODEL.replace('/', "--"))).unwrap();
+        let Networks {
+            reader, last_layer, ..
+        } = &networks;
+        let bars = |x: u32, y: u32| [if x % 23 < 5 && y % 40 > 8 { 0 } else { 255 }].into();
+        let line = GrayImage::from_fn(150, HEIGHT, bars);
+        let whole = run::<3>(reader, &line, reader.output_ids()[0])
+            .unwrap()
+            .into_data();
+        let own = last_layer
+            .scores(&run(reader, &line, last_layer.input).unwrap())
+            .unwrap();
+        assert_eq!(own.len(), whole.len());
+        assert!(
+            own.iter()
+                .zip(whole)
+                .all(|(own, whole)| (own - whole).abs() < 1e-4)
+        );
     }
 
     #[test]
