@@ -43,6 +43,16 @@ pub(crate) fn letters(text: &str) -> impl Iterator<Item = char> {
         .flat_map(char::to_lowercase)
 }
 
+/// The letters and digits of `text`, in lower case and without accents.
+pub(crate) fn squashed(text: &str) -> String {
+    match text.is_ascii() {
+        true => (text.chars().filter(char::is_ascii_alphanumeric))
+            .map(|it| it.to_ascii_lowercase())
+            .collect(),
+        false => letters(text).filter(|it| it.is_alphanumeric()).collect(),
+    }
+}
+
 /// Mixes in eight bytes at a time.
 pub(crate) fn word_hash(word: &str) -> u64 {
     let (mut hash, mut chunk, mut filled) = (*SEED, 0, 0);

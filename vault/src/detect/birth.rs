@@ -45,11 +45,29 @@ pub(super) fn find(scan: &mut Scan) {
         let stated = !text.is(label, &["birthday", "bday"])
             || text.is(label + 1, &["is"])
             || text.is_mark(label + 1, ":\"");
+        // German and Chinese put the verb after its date.
+        if text.has(label, Class::GLOSSED) {
+            let mut starts = label.saturating_sub(REACH)..label;
+            let ends_here = |start| {
+                foreign_date(text, start).filter(|end| (*end..label).len() <= 1 && *end <= label)
+            };
+            if let Some(date) = starts
+                .find_map(|start| Some(start..ends_here(start)?))
+                .filter(|it| scan.is_free(it.start))
+            {
+                scan.add(date, Kind::Dob);
+            }
+        }
         let date = (label + 1..=label + REACH)
             .take_while(|index| {
                 text.at(*index).gap < Gap::Paragraph && !ends_sentence(text, *index, label)
             })
-            .find_map(|start| Some((start, read_date(text, start)?)));
+            .find_map(|start| {
+                Some((
+                    start,
+                    foreign_date(text, start).or_else(|| read_date(text, start))?,
+                ))
+            });
         if let Some((start, end)) = date
             && scan.is_free(start)
             && (stated || start <= label + 2 && (start..end).any(|index| is_year(text, index)))
@@ -67,6 +85,31 @@ fn is_year(text: &Text, index: usize) -> bool {
     text.at(index).is_digits()
         && text.at(index).len() == 4
         && matches!(text.word(index).get(..2), Some("19" | "20"))
+}
+
+/// `3. Februar 1984`, `3 de febrero de 1984`, `03.02.1984` or `1984年2月3日`. Any word may be the month.
+fn foreign_date(text: &Text, start: usize) -> Option<usize> {
+    if is_year(text, start) {
+        let is_marked = text.is(start + 1, &["年", "년"]) && text.is(start + 3, &["月", "월"]);
+        return is_marked.then(|| {
+            start
+                + if text.is(start + 5, &["日", "일"]) {
+                    6
+                } else {
+                    4
+                }
+        });
+    }
+    let after = |part: usize| part + 1 + usize::from(text.is(part + 1, &[".", "de"]));
+    let is_a_day = text
+        .word(start)
+        .trim_end_matches("er")
+        .parse()
+        .is_ok_and(|day: u8| (1..=31).contains(&day));
+    let month = after(start);
+    let is_a_month =
+        text.at(month).is_word() && !text.is_plain_word(month) || text.joins(month + 1, ".");
+    (is_a_day && is_a_month && is_year(text, after(month))).then(|| after(month) + 1)
 }
 
 fn read_date(text: &Text, start: usize) -> Option<usize> {

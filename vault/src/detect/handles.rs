@@ -1,11 +1,11 @@
-//! User names: after an at sign, in a home folder's path, in a prompt, and wherever the model sees one.
+//! User names: after an at sign, and wherever the model sees one.
 
 use std::ops::Range;
 
 use super::model::Scores;
 use super::{Finding, Rank, Scan};
 use crate::Kind;
-use crate::lexicon::{Class, dictionary};
+use crate::lexicon::dictionary;
 use crate::name_words::is_file_ending;
 use crate::text::{Gap, Shape, Text, before};
 
@@ -27,34 +27,22 @@ const NOBODY: &[&str] = &[
     "postgres",
 ];
 const CREDITS: &[&str] = &["by", "thanks", "cc", "ping", "via"];
-/// What follows the at sign of a package or a branch.
-const RELEASES: &[&str] = &[
-    "latest", "next", "main", "master", "stable", "beta", "nightly", "canary",
-];
 
 pub(super) fn find(scan: &mut Scan, scores: &Scores) {
     let text = scan.text;
-    if scores.is_empty() && !text.has_any_mark("@/\\") {
+    if scores.is_empty() && !text.has_any_mark("@") {
         return;
     }
     for index in 0..text.len() {
         let found = match text.at(index).shape {
-            Shape::Mark(b'@') if text.joins(index, "@") => {
-                on_host(text, index).map(|tokens| (tokens, Kind::Email))
-            }
-            Shape::Mark(b'@') => {
-                mention(text, scores, index + 1).map(|tokens| (tokens, Kind::Person))
-            }
-            Shape::Mark(b'/' | b'\\') => in_path(text, index).map(|tokens| (tokens, Kind::Person)),
+            Shape::Mark(b'@') if !text.joins(index, "@") => mention(text, scores, index + 1),
             _ if scores.is_open(index) && is_scored(text, scores, index) => {
-                Some((whole(text, index), Kind::Person))
+                Some(whole(text, index))
             }
             _ => None,
         };
-        if let Some((tokens, kind)) =
-            found.filter(|(tokens, _)| tokens.clone().all(|at| scan.is_free(at)))
-        {
-            scan.push(Finding::new(text.bytes(tokens), kind, Rank::Guess));
+        if let Some(tokens) = found.filter(|it| it.clone().all(|at| scan.is_free(at))) {
+            scan.push(Finding::new(text.bytes(tokens), Kind::Person, Rank::Guess));
         }
     }
 }
@@ -69,7 +57,7 @@ fn is_scored(text: &Text, scores: &Scores, index: usize) -> bool {
 }
 
 /// The word at `index`, with those that dots, dashes and underscores join to it.
-fn whole(text: &Text, index: usize) -> Range<usize> {
+pub(super) fn whole(text: &Text, index: usize) -> Range<usize> {
     let links = |mark: usize| {
         text.joins(mark, ".-") && !is_file_ending(text, mark + 1) || text.is_mark(mark, "_")
     };
@@ -81,7 +69,7 @@ fn whole(text: &Text, index: usize) -> Range<usize> {
     index - left.count()..index + 1 + right.count()
 }
 
-fn is_somebody(text: &Text, tokens: &Range<usize>) -> bool {
+pub(super) fn is_somebody(text: &Text, tokens: &Range<usize>) -> bool {
     let first = tokens.start;
     let has_letter = tokens
         .clone()
@@ -126,28 +114,4 @@ fn is_credited(text: &Text, tokens: &Range<usize>) -> bool {
         text.is(before(previous, 1), &["in", "values"]) && text.is_mark(previous, "(");
     text.is_mark(previous, "[(") && text.is_mark(tokens.end, "])") && is_apart && !is_a_parameter
         || text.is(previous, CREDITS) && is_somebody(text, tokens)
-}
-
-/// `/Users/akim`, `/home/akim`, `C:\Users\akim`.
-fn in_path(text: &Text, slash: usize) -> Option<Range<usize>> {
-    let folder = before(slash, 1);
-    let is_home =
-        ["Users", "home"].contains(&text.word(folder)) && text.is_mark(before(folder, 1), "/\\");
-    let start = slash + 1 + usize::from(text.is_mark(slash + 1, "\\"));
-    let tokens = (is_home && text.glued(start) && text.at(start).is_alphanumeric())
-        .then(|| whole(text, start))?;
-    is_somebody(text, &tokens).then_some(tokens)
-}
-
-/// `akim@laptop`, as prompts and logins have it.
-fn on_host(text: &Text, at: usize) -> Option<Range<usize>> {
-    let (user, host) = (whole(text, at - 1), whole(text, at + 1));
-    let is_host = text.at(host.start).len() > 2
-        && text.word(host.start).starts_with(char::is_alphabetic)
-        && !text.is(host.start, RELEASES)
-        && !text.word(host.start).starts_with("sha");
-    let is_user = text.word(user.start).starts_with(char::is_lowercase)
-        && !text.is_mark(before(user.start, 1), "/")
-        && !text.has(user.start, Class::PRODUCT);
-    (is_host && is_user && is_somebody(text, &user)).then_some(user.start..host.end)
 }

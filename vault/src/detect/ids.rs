@@ -1,11 +1,13 @@
 //! Ids that hold letters: after a label, in a national format, or with many digits.
 //! Ids of digits alone are read with the other numbers.
 
+use std::ops::Range;
+
 use super::digits::{Cue, cue_before};
 use super::{Finding, Rank, Scan};
 use crate::Kind;
 use crate::lexicon::Class;
-use crate::text::{Gap, Shape, Text, before, slice};
+use crate::text::{Gap, Shape, Text, before, runs, slice};
 
 /// `A` is a capital and `9` a digit. A space may be left out.
 const FORMATS: &[&str] = &[
@@ -21,6 +23,26 @@ const FORMATS: &[&str] = &[
     "AAAAA999999AA9AA",   // UK driving licence
 ];
 const MAX_TOKENS: usize = 12;
+
+/// The lines at the foot of a passport or an identity card are 30, 36 or 44 long. OCR may drop some signs.
+const MACHINE_LINE: std::ops::RangeInclusive<usize> = 26..=46;
+
+/// `P<GBRPOND<<SUMMER<<<<`, and the lines beside it, which hold a number and a birthday.
+pub(super) fn machine_lines(scan: &mut Scan) {
+    let text = scan.text;
+    let is_inside = |it: u8| it.is_ascii_uppercase() | it.is_ascii_digit() | (it == b'<');
+    let lines = runs(text.as_str().as_bytes(), *MACHINE_LINE.start(), is_inside);
+    let lines = Vec::from_iter(lines.filter(|it| MACHINE_LINE.contains(&it.len())));
+    for group in lines.chunk_by(|above, below| below.start - above.end <= "\r\n".len()) {
+        let is_filled = |it: &Range<usize>| {
+            let line = slice(text.as_str(), it.clone());
+            line.contains("<<") && !line.starts_with('<')
+        };
+        if group.iter().any(is_filled) {
+            (group.iter()).for_each(|it| scan.push(Finding::new(it.clone(), Kind::Id, Rank::Form)));
+        }
+    }
+}
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;

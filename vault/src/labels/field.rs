@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use super::{Shape, as_label};
 use crate::Kind;
-use crate::hash::letters;
-use crate::lexicon::dictionary;
+use crate::hash::squashed;
+use crate::lexicon::{dictionary, glossary};
 
 /// Longer text is a remark, and the detectors read it as any other.
 const LONGEST_VALUE: usize = 120;
@@ -33,31 +33,26 @@ enum Holds {
 const CERTAIN: [(&str, Holds); 7] = [
     (
         "firstname givenname forename middlename lastname surname familyname maidenname fullname displayname \
-         contactname customername clientname patientname employeename fname lname vorname nachname prenom \
-         nomdefamille apellido apellidos cognome sobrenome voornaam achternaam fornamn efternamn nazwisko \
-         фамилия отчество фио 姓名 氏名",
+         contactname customername clientname patientname employeename fname lname",
         Holds::Name,
     ),
     (
-        "username user login loginname screenname nickname handle benutzername",
+        "username user userid login loginname screenname nickname handle",
         Holds::Login,
     ),
     (
         "street streetaddress homeaddress postaladdress mailingaddress billingaddress shippingaddress \
-         addressline1 addressline2 address1 strasse straße anschrift",
+         addressline1 addressline2 address1",
         Holds::Street,
     ),
     ("town city towncity citytown", Holds::Town),
     (
-        "postcode postalcode zipcode zippostalcode plz postleitzahl codepostal codigopostal cep postnummer",
+        "postcode postalcode zipcode zippostalcode",
         Holds::Postcode(1),
     ),
     // Programs use this word too, with small numbers.
     ("zip", Holds::Postcode(3)),
-    (
-        "dateofbirth birthdate birthday dob born geburtsdatum geburtstag datedenaissance fechadenacimiento",
-        Holds::Birthday,
-    ),
+    ("dateofbirth birthdate birthday dob born", Holds::Birthday),
 ];
 /// Labels that are also surnames, and so may be values in a column of names.
 const SURNAMES: [&str; 9] = [
@@ -75,16 +70,10 @@ pub(crate) struct Field {
     holds: Holds,
 }
 
-fn squashed(label: &str) -> String {
+/// A label in English, without its spaces, case and accents, or what it has in brackets.
+fn spelling(label: &str) -> String {
     let label = label.split('(').next().unwrap_or(label);
-    match label.is_ascii() {
-        true => label
-            .chars()
-            .filter(char::is_ascii_alphanumeric)
-            .map(|it| it.to_ascii_lowercase())
-            .collect(),
-        false => letters(label).filter(|it| it.is_alphanumeric()).collect(),
-    }
+    squashed(glossary::english(label).unwrap_or(label))
 }
 
 impl Field {
@@ -95,7 +84,7 @@ impl Field {
                 .flat_map(|(labels, holds)| labels.split(' ').map(|label| (label, *holds)))
                 .collect()
         });
-        let label = (label.len() <= LONGEST_LABEL).then(|| squashed(label))?;
+        let label = (label.len() <= LONGEST_LABEL).then(|| spelling(label))?;
         let unowned = OWNERS.iter().filter_map(|owner| label.strip_prefix(owner));
         let holds = *[label.as_str()]
             .into_iter()
@@ -115,7 +104,7 @@ impl Field {
             kind: Kind::Address,
             holds: Holds::Shaped(Shape::Address),
         };
-        Self::certain(key).or(key.eq_ignore_ascii_case("address").then_some(street))
+        Self::certain(key).or((spelling(key) == "address").then_some(street))
     }
 
     pub(crate) fn of_columns(headers: &[&str]) -> Vec<Option<Self>> {
@@ -152,8 +141,8 @@ impl Field {
             ("Password" | "PIN" | "CVC" | "Verification code", _) => Kind::Secret,
             _ => Kind::Id,
         };
-        let label = squashed(header);
-        let holds = match ["password", "passphrase", "passwort"]
+        let label = spelling(header);
+        let holds = match ["password", "passphrase"]
             .iter()
             .any(|it| label.ends_with(it))
         {

@@ -3,6 +3,8 @@
 mod field;
 mod nested;
 
+use crate::lexicon::glossary;
+
 pub(crate) use field::{Field, certain, is_a_surname, is_certain, meant};
 pub(crate) use nested::{holds_a_value, inherited, names_a_value};
 
@@ -37,16 +39,7 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
         Shape::Token,
     ),
     (
-        &[
-            "password",
-            "passphrase",
-            "secret",
-            "token",
-            "key",
-            "passwort",
-            "mot de passe",
-            "contraseña",
-        ],
+        &["password", "passphrase", "secret", "token", "key"],
         "Password",
         Shape::Token,
     ),
@@ -77,7 +70,6 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
             "birthday",
             "born",
             "dob",
-            "geburtsdatum",
         ],
         "Date of birth",
         Shape::Date,
@@ -152,7 +144,6 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
             "ship to",
             "bill to",
             "deliver to",
-            "adresse",
         ],
         "Address",
         Shape::Address,
@@ -194,6 +185,12 @@ pub(crate) fn as_label(text: &str) -> Option<(&'static str, Shape)> {
     if text.split(' ').count() > 4 {
         return None;
     }
+    let starts = text.match_indices(' ').map(|(at, _)| at);
+    let mut endings = [0]
+        .into_iter()
+        .chain(starts)
+        .filter_map(|at| text.get(at..));
+    let text = endings.find_map(glossary::english).unwrap_or(text);
     let in_full = match text.rsplit_once(' ') {
         Some((rest, "no" | "nr" | "num")) => &format!("{rest} number"),
         _ => text,

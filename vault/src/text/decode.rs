@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 
 use super::layer::{Layer, Role};
-use super::{has_byte, runs, slice};
+use super::{has_byte, runs, slice, starts_with_timestamp};
 
 /// Six bytes, which is the shortest value that is found without a label.
 const SHORTEST_RUN: usize = 8;
@@ -37,10 +37,12 @@ pub(super) fn escapes(written: &str) -> Option<Layer> {
         return None;
     }
     let (bytes, mut layer, mut at) = (written.as_bytes(), Layer::default(), 0);
+    let mut quoted_end = 0;
     while let Some(&byte) = bytes.get(at) {
         let rest = || slice(written, at..written.len());
         let mut length = 1;
         let found = match byte {
+            b'=' => quoted_printable(rest(), at > 0 && at == quoted_end),
             _ if starts_escape(byte) => escape(rest()),
             _ if byte.is_ascii_alphanumeric() => {
                 length = bytes[at..]
@@ -61,6 +63,7 @@ pub(super) fn escapes(written: &str) -> Option<Layer> {
             };
             layer.swap(written, at..at + taken, &read, role);
             length = taken;
+            quoted_end = if byte == b'=' { at + taken } else { 0 };
         }
         at += length;
     }
@@ -78,6 +81,42 @@ fn may_be_encoded(bytes: &[u8]) -> bool {
 
 fn starts_escape(byte: u8) -> bool {
     (byte == b'\\') | (byte == b'%') | (byte == b'=') | (byte == b'&') | (byte == 0)
+}
+
+/// As [`escape`], for mail's `=C3=A9`. It `follows` another if that ends where it starts.
+fn quoted_printable(text: &str, follows: bool) -> Option<(usize, String)> {
+    let break_at = |at: usize| {
+        let rest = slice(text, at..text.len());
+        ["=\n", "=\r\n"]
+            .iter()
+            .find(|it| rest.starts_with(**it))
+            .map(|it| it.len())
+    };
+    if let Some(length) = break_at(0) {
+        return Some((length, String::new()));
+    }
+    // A line may break between the bytes of one letter.
+    let (mut row, mut ends) = (Vec::new(), vec![0]);
+    while let Some(&end) = ends.last().filter(|_| row.len() < 4) {
+        let start = end + break_at(end).unwrap_or(0);
+        let digits = slice(text, start..start + 3).strip_prefix('=');
+        let digits =
+            digits.filter(|it| it.bytes().all(|it| matches!(it, b'0'..=b'9' | b'A'..=b'F')));
+        let Some(byte) = digits.and_then(|it| u8::from_str_radix(it, 16).ok()) else {
+            break;
+        };
+        row.push(byte);
+        ends.push(start + 3);
+    }
+    // Alone, most are a setting's value, as in `size=48`. A phone's contacts have every letter so.
+    let is_usual = matches!(row.first()?, b' ' | b'@' | 0xC0..)
+        && !starts_with_timestamp(slice(text, 1..text.len()));
+    if !(is_usual || follows || row.len() > 1) {
+        return None;
+    }
+    let letter = row.utf8_chunks().next()?.valid().chars().next();
+    let (bytes, letter) = letter.map_or((1, row[0].into()), |it| (it.len_utf8(), it));
+    Some((ends[bytes], letter.to_string()))
 }
 
 /// The length of the escape that the text starts with, and what it stands for.
@@ -103,11 +142,6 @@ fn escape(text: &str) -> Option<(usize, String)> {
     match text.as_bytes() {
         // UTF-16, read as if it were UTF-8.
         [0, ..] => Some((1, String::new())),
-        [b'=', b'\n', ..] => Some((2, String::new())),
-        [b'=', b'\r', b'\n', ..] => Some((3, String::new())),
-        [b'=', b'2', b'0', ..] | [b'=', b'4', b'0', ..] | [b'=', b'C'..=b'F', ..] => {
-            bytes("=", 2, 16)
-        }
         [b'%', ..] => bytes("%", 2, 16),
         [b'&', rest @ ..] => {
             let entity = text.get(..rest.iter().take(32).position(|byte| *byte == b';')? + 2)?;

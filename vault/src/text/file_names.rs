@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::layer::{Role, Swap};
-use super::{slice, word_hash};
+use super::run_together::parted;
+use super::{slice, word_hash, zone_length};
 use crate::lexicon::{Class, class_of, dictionary};
 
 /// The endings of files that people name, and programs seldom do.
@@ -31,8 +32,12 @@ pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
         let mut start = (bytes[..sign].iter().rposition(is_edge)).map_or(0, |at| at + 1);
         end = (bytes[sign..].iter().position(is_edge)).map_or(bytes.len(), |at| sign + at);
         let path = slice(text, start..end);
+        let mut zone_end = 0;
         for part in path.split(SLASHES) {
-            open_up(text, start..start + part.len(), swaps);
+            zone_end = zone_length(slice(text, start..end)).map_or(zone_end, |it| start + it);
+            if start >= zone_end {
+                open_up(text, start..start + part.len(), swaps);
+            }
             start += part.len() + 1;
         }
     }
@@ -88,17 +93,4 @@ fn is_capitalised(word: &str) -> bool {
     letters.next().is_some_and(char::is_uppercase)
         && word.len() > 2
         && !letters.any(|it| it.is_uppercase() || it.is_ascii_digit())
-}
-
-/// `Ana Lee 2024`, for `AnaLee2024`. A word has two small letters at least, so `McKay` stays whole.
-fn parted(word: &str) -> Option<String> {
-    let (mut read, mut small) = (String::new(), 0);
-    for letter in word.chars() {
-        if small >= 2 && (letter.is_uppercase() || letter.is_ascii_digit()) {
-            read.push(' ');
-        }
-        small = if letter.is_lowercase() { small + 1 } else { 0 };
-        read.push(letter);
-    }
-    (read.len() > word.len()).then_some(read)
 }

@@ -119,7 +119,8 @@ fn without_markup(text: &str, source: Source) -> Option<Layer> {
         margins::find,
         markup::find,
         file_names::find,
-        run_together::find,
+        run_together::hashtags,
+        run_together::numbers,
     ] {
         find(text, &mut swaps);
     }

@@ -1,11 +1,11 @@
-//! Numbers that have lost the space between them and a word, as OCR and text from a PDF leave them:
-//! `Call415-555-0177`, `12Elm Street`.
+//! Words and numbers that have lost the space between them, as in OCR, text from a PDF and hashtags:
+//! `Call415-555-0177`, `12Elm Street`, `#AnaLee`.
 
 use std::ops::Range;
 
 use super::layer::{Role, Swap};
 use super::{runs, slice, word_hash};
-use crate::lexicon::{Class, class_of};
+use crate::lexicon::{Class, class_of, dictionary};
 
 /// No phone's or account's number has fewer digits.
 const LONG_NUMBER: usize = 7;
@@ -13,7 +13,38 @@ const LONGEST_HOUSE_NUMBER: usize = 5;
 /// No word is longer, and no number is read further.
 const REACH: usize = 24;
 
-pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
+pub(super) fn hashtags(text: &str, swaps: &mut Vec<Swap>) {
+    for (at, _) in text.match_indices('#') {
+        let rest = slice(text, at + 1..text.len());
+        let tag = rest
+            .split(|it: char| !it.is_alphanumeric())
+            .next()
+            .unwrap_or_default();
+        let starts_with_a_name = |read: &String| {
+            let first = read.split(' ').next().unwrap_or_default();
+            first.starts_with(char::is_uppercase)
+                && (class_of(word_hash(first)).has(Class::GIVEN) || dictionary::has_name(first))
+        };
+        if let Some(read) = parted(tag).filter(starts_with_a_name) {
+            swaps.push(Swap::new(at + 1..at + 1 + tag.len(), read, Role::Respelt));
+        }
+    }
+}
+
+/// `Ana Lee 2024`, for `AnaLee2024`. A word has two small letters at least, so `McKay` stays whole.
+pub(super) fn parted(word: &str) -> Option<String> {
+    let (mut read, mut small) = (String::new(), 0);
+    for letter in word.chars() {
+        if small >= 2 && (letter.is_uppercase() || letter.is_ascii_digit()) {
+            read.push(' ');
+        }
+        small = if letter.is_lowercase() { small + 1 } else { 0 };
+        read.push(letter);
+    }
+    (read.len() > word.len()).then_some(read)
+}
+
+pub(super) fn numbers(text: &str, swaps: &mut Vec<Swap>) {
     let mut part_at = |at: usize| swaps.push(Swap::new(at..at, " ", Role::Respelt));
     let bytes = text.as_bytes();
     let may_be_letter = |byte: &u8| byte.is_ascii_alphabetic() | !byte.is_ascii();

@@ -6,7 +6,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::slice;
 use crate::hash::{mix, word_hash};
-use crate::lexicon::{self, Class};
+use crate::lexicon::{self, Class, glossary};
 
 /// What a token is made of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -176,7 +176,38 @@ pub(super) fn split(text: &str) -> (Vec<Token>, u128) {
         spaces = usize::from(bytes.get(end) == Some(&b' '));
         (end, lines) = (end + spaces, 0);
     }
+    gloss(text, &mut tokens);
     (tokens, marks)
+}
+
+/// Gives the last token of each foreign label the cues of its English one. None of its words is a name.
+fn gloss(text: &str, tokens: &mut [Token]) {
+    for last in 0..tokens.len() {
+        if !tokens[last].class.has(Class::GLOSSED) {
+            continue;
+        }
+        tokens[last].class = tokens[last].class.without(Class::GLOSSED);
+        let near = (last.saturating_sub(glossary::MOST_TOKENS - 1)..last).rev();
+        let first = near
+            .take_while(|at| tokens[at + 1].gap <= Gap::Space)
+            .last();
+        let label = (first.unwrap_or(last)..=last).find_map(|start| {
+            let label = slice(text, tokens[start].range().start..tokens[last].range().end);
+            tokens[start]
+                .is_word()
+                .then(|| Some((start, glossary::english(label)?)))?
+        });
+        // In running text, `Straße` ends a street's name.
+        let Some((start, english)) = label.filter(|_| !tokens[last].class.has(Class::STREET))
+        else {
+            continue;
+        };
+        // A longer label outranks one that it starts with: `votre code postal`.
+        for token in &mut tokens[start..=last] {
+            token.class = token.class.without(Class::CUES | Class::GLOSSED) | Class::COMMON;
+        }
+        tokens[last].class = tokens[last].class | Class::GLOSSED | glossary::cues(english);
+    }
 }
 
 /// The letters and digits that a text starts with.

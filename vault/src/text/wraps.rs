@@ -30,6 +30,15 @@ pub(super) fn find(text: &str, source: Source, swaps: &mut Vec<Swap>) {
     if !text.trim_end().contains('\n') {
         return;
     }
+    // A vCard or a calendar's file breaks a line at any letter, and starts the next with a space.
+    if text.contains("BEGIN:V") || text.contains("END:V") {
+        for (at, _) in text.match_indices('\n') {
+            if matches!(text.as_bytes().get(at + 1), Some(b' ' | b'\t')) {
+                let start = at - usize::from(slice(text, 0..at).ends_with('\r'));
+                swaps.push(Swap::new(start..at + 2, "", Role::Escape));
+            }
+        }
+    }
     let lines = lines(text);
     // A word may have begun lines earlier.
     let mut tail = Zeroizing::new(String::new());

@@ -2,8 +2,10 @@
 
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod cards;
 mod conversation;
 mod finding;
+mod languages;
 mod linking;
 mod lists;
 mod markup;

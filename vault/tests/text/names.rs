@@ -99,6 +99,8 @@ fn initials_that_sign_a_message() {
             "The pump is fixed and the bill is in the post.\n\n«PERSON RT»\n\n> Is it fixed?",
             "Can you let me know by Friday?\n- «PERSON Jb»",
             "See you all at the station at nine.\n«PERSON J.P.»",
+            "Best,\n«PERSON J.D.»",
+            "Do you have these figures?\n\n«PERSON Kt»",
             "The file could not be saved.\nOK",
             "Do you want to keep the changes?\nNo",
             "Which of these is the right answer?\nA\nB\nC",
@@ -313,5 +315,18 @@ fn a_broken_model_fails_closed_but_common_words_never_need_it() {
     assert!(
         matches!(&outcome, Err(Error::NameModel(cause)) if cause.contains("config.json")),
         "{outcome:?}"
+    );
+}
+
+#[test]
+fn a_name_is_told_from_a_tag_a_zone_and_a_foreign_label() {
+    check_with(
+        with_model,
+        &[
+            "well done #«PERSON SerenaOkafor» #MondayMotivation",
+            "The call is at 9 in Europe/Sofia and at 2 in America/Lima",
+            "Morgen kommt «PERSON Nele» zu uns.",
+            "Фамилия: «PERSON Мороз»",
+        ],
     );
 }

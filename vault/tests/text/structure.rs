@@ -337,6 +337,13 @@ fn user_names() {
         "ask @«PERSON tess_q» or @«PERSON _kofi9».",
         "Fix the parser [@«PERSON lantern»] and the docs (@«PERSON Meadow»), not //a[@class] or f(@size)",
         "SELECT total FROM orders WHERE id IN (@values)",
+        "«PERSON Rivers»-MacBook-Air:Documents «PERSON bnowak»$ ls\nIt cost five bucks: lotsa$ really",
+        "-rw-r--r--@ 1 «PERSON bnowak»  staff  40 Jan  2 10:00 a.txt\ndrwxr-xr-x  5 root  wheel  96 Jan  2 10:00 src",
+        "uid=501(«PERSON bnowak») gid=20(staff)",
+        "Host work\n  User «PERSON bnowak»\n  Port 22",
+        "psql -U «PERSON bnowak» shop\ngit push -u upstrm trunk\npip install --user numpy",
+        "Server=db;User Id=«PERSON bnowak»;Pooling=true",
+        "linkedin.com/in/«PERSON summer-pond-48», t.me/«PERSON bnowak» and x.com/settings",
         "/Users/Shared, /home/user, root@box, npm i vite@latest @types/node, see you @3pm\n * @param size",
     ]);
 }
@@ -370,5 +377,41 @@ fn national_numbers() {
         "«NUMBER 62 48 1970» or «NUMBER 8 305 2291» or «PHONE (503) 555.0126»",
         "Missed: «PHONE +353 20 913 4471» (12)",
         "29 30 31 1 2 3 4\n12 13 14 15 16 17 18\n20250302-18:04:11 started, \"at\": 1693048275, 2.500.000 €, 1920x1080",
+    ]);
+}
+
+#[test]
+fn a_saved_chat_names_who_speaks() {
+    check(&[
+        "[02/01/2027, 14:02:11] «PERSON Meadow Lake»: see you\n[02/01/2027, 14:03:40] «PERSON Pond»: ok",
+        "1/2/27, 2:02 PM - «PERSON Pond»: ok\n1/2/27, 2:03 PM - You: fine\n1/2/27, 2:04 PM - Missed voice call",
+        "[14:02] <«PERSON lantern_b»> did you see it\n14:03 <«PERSON otter»> yes",
+        "[1/2/2027, 2:02:11 PM] Error: no disk\n[2027-01-02 14:02:11] Scheduler: started",
+    ]);
+}
+
+#[test]
+fn a_dash_leads_from_a_label_to_the_rest_of_its_line() {
+    check(&[
+        "Surname - «PERSON Pond»\nPostcode – «ADDRESS 97205»",
+        "Surname - The name that a family shares",
+    ]);
+}
+
+#[test]
+fn secrets_as_programs_keep_them() {
+    check(&[
+        "machine mail.example.org\n  login root\n  password «SECRET sunflower»",
+        "A machine keeps your login and password safely.",
+        "sshpass -p «SECRET sunflower» ssh box",
+        "{\"password\": [\"«SECRET hunter2x!»\", \"«SECRET Tr0ub4dor»\"]}",
+    ]);
+}
+
+#[test]
+fn a_passports_machine_lines_are_ids() {
+    check(&[
+        "«ID P<UTOPOND<<MEADOW<ANNE<<<<<<<<<<<<<<<<<<<<<<»\n«ID L898902C36UTO7408122F1204159ZE184226B1234510»",
+        "<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<\nABCDEFGHIJKLMNOPQRSTUVWXYZ",
     ]);
 }

@@ -8,7 +8,7 @@ use crate::text::{Gap, Shape, Source, Text, before};
 /// The fewest tokens in a line of prose, with its full stop.
 const PROSE: usize = 5;
 
-/// The initials from `index`, if they have a line to themselves that ends a paragraph of prose.
+/// The initials from `index`, if they have a line to themselves after prose or a sign-off.
 pub(super) fn signing(text: &Text, index: usize) -> Option<Range<usize>> {
     let token = text.at(index);
     // OCR reads many an icon as a letter or two.
@@ -21,11 +21,16 @@ pub(super) fn signing(text: &Text, index: usize) -> Option<Range<usize>> {
     let end = index + if is_dotted { 3 } else { 1 };
     let end = end + usize::from(is_dotted && text.is_mark(end, "."));
     let is_a_line = text.at(first).gap >= Gap::Line && text.at(end).gap >= Gap::Line;
-    let follows_prose = first >= PROSE
-        && text.is_mark(first - 1, ".?!")
-        && (first + 1 - PROSE..first).all(|at| text.at(at).gap <= Gap::Space);
+    let is_ended = text.is_mark(before(first, 1), ".?!");
+    let is_of_prose = |at: usize| text.at(at).gap <= Gap::Space;
+    let follows_prose = first >= PROSE && is_ended && (first + 1 - PROSE..first).all(is_of_prose);
+    let last_word = before(first, 1 + usize::from(text.is_mark(before(first, 1), ",!")));
+    let follows_sign_off = text.has(last_word, Class::SIGN_OFF);
     // A lone letter may be a list's, and "No" a button.
-    let is_marked = has_dash || is_dotted || token.shape == Shape::Upper && token.len() == 2;
+    let is_marked = has_dash || is_dotted || token.shape == Shape::Upper && token.len() == 2
+        // After the end of a message, it can be little else.
+        || token.len() == 2 && end == text.len() && text.at(first).gap == Gap::Paragraph;
     let is_a_word = token.len() == 2 && text.has(index, Class::ORDINARY);
-    (is_a_line && follows_prose && is_marked && !is_a_word).then_some(index..end)
+    (is_a_line && (follows_prose || follows_sign_off) && is_marked && !is_a_word)
+        .then_some(index..end)
 }

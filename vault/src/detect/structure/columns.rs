@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::written;
 use crate::detect::{Finding, Rank};
 use crate::labels::{as_label, is_certain};
 use crate::lexicon::Class;
@@ -52,7 +51,7 @@ impl<'t> Cell<'t> {
 
     /// A header, a total or "Unassigned" is no value.
     fn may_be(&self, kind: &Kind) -> bool {
-        let (text, cell) = (self.text, written(self.text, self.tokens.clone()));
+        let (text, cell) = (self.text, self.text.written(self.tokens.clone()));
         let any = |test: &dyn Fn(usize) -> bool| self.tokens.clone().any(test);
         let has_digit = any(&|at| text.at(at).has_digit());
         let is_a_word = |at: usize| text.at(at).is_word() && text.at(at).len() > 1;

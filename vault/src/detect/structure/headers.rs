@@ -6,7 +6,7 @@ use super::cells::{
     LONGEST_HEADER, Separator, extents, first_separator, has_spaced_comma, may_part_cells, row,
     separator_at,
 };
-use super::{literals, written};
+use super::literals;
 use crate::labels::{Field, is_certain};
 use crate::text::{Gap, Text, before};
 
@@ -31,7 +31,7 @@ impl Table {
 
     /// `None` if no header is a label.
     fn new(text: &Text, separator: Separator, cells: Vec<Range<usize>>) -> Option<Self> {
-        let names = cells.iter().map(|cell| written(text, cell.clone()));
+        let names = cells.iter().map(|cell| text.written(cell.clone()));
         let fields = Field::of_columns(&Vec::from_iter(names));
         fields.iter().any(Option::is_some).then(|| Self {
             separator,
@@ -73,7 +73,7 @@ impl Table {
     pub(super) fn is_a_row_of(&self, text: &Text, above: &Self) -> bool {
         let is_a_name = |column: usize| {
             let header = above.fields.get(column).and_then(Option::as_ref);
-            header.is_some_and(|it| it.takes_as_surname(written(text, self.cells[column].clone())))
+            header.is_some_and(|it| it.takes_as_surname(text.written(self.cells[column].clone())))
         };
         self.separator == above.separator
             && (0..self.cells.len()).all(|it| self.fields[it].is_none() || is_a_name(it))
@@ -105,7 +105,7 @@ fn short_headers(text: &Text, line: Range<usize>) -> Option<Table> {
         return None;
     }
     // "Surname, Weight(kg)" looks like code too, but the row under it does not.
-    let is_labelled = || cells.iter().any(|it| is_certain(written(text, it.clone())));
+    let is_labelled = || cells.iter().any(|it| is_certain(text.written(it.clone())));
     let heads_values = || {
         let (_, end) = row(text, line.end, separator);
         !(line.end..end).any(|at| text.is_mark(at, "={") || is_a_call(text, at))

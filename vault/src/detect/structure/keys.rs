@@ -1,8 +1,8 @@
-//! `"lastName": "Rivers"`, `zip=97214`, `Surname: Rivers` and `<zip>97214</zip>`.
+//! `"lastName": "Rivers"`, `zip=97214`, `Surname: Rivers`, `Surname - Rivers` and `<zip>97214</zip>`.
 
 use std::ops::Range;
 
-use super::{Labelled, written};
+use super::Labelled;
 use crate::labels::Field;
 use crate::name_words::is_code;
 use crate::text::{Gap, Text, before};
@@ -35,7 +35,9 @@ pub(super) fn end_of_key(text: &Text, mark: usize) -> usize {
 pub(super) fn key_before(text: &Text, mark: usize) -> Option<Range<usize>> {
     let last = end_of_key(text, mark);
     let in_key = |at: &usize| {
-        (text.at(*at).is_alphanumeric() || text.is_mark(*at, "_-") && text.glued(at + 1))
+        (text.at(*at).is_alphanumeric()
+            || text.is_mark(*at, "_-") && text.glued(at + 1)
+            || text.joins(*at, "'"))
             && text.at(at + 1).gap <= Gap::Space
     };
     text.at(last).is_alphanumeric().then(|| {
@@ -74,7 +76,7 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
     }
     let first_mark = start_of_marks(text, mark)?;
     let key = key_before(text, first_mark)?;
-    let last = text.at(key.end - 1);
+    let (key_start, last) = (key.start, text.at(key.end - 1));
     let is_element = text.is_mark(first_mark, ">");
     if last.is_digits() && last.len() > 1 || is_element && !text.is_mark(before(key.start, 1), "<")
     {
@@ -82,14 +84,16 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
     }
     let field = match is_element {
         true => {
-            key_element_before(text, key.start - 1).or_else(|| Field::after_key(written(text, key)))
+            key_element_before(text, key.start - 1).or_else(|| Field::after_key(text.written(key)))
         }
-        false => Field::after_key(written(text, key)),
+        false => Field::after_key(text.written(key)),
     }?;
 
     let start = mark + 1;
     let tokens = if is_element {
-        start..within(text, start).find(|at| text.is_mark(*at, "<"))?
+        // A command's help has `<address> [--depth <n>]`.
+        let end = within(text, start).find(|at| text.is_mark(*at, "<"))?;
+        (text.is_mark(end + 1, "/") || text.glued(end)).then_some(start..end)?
     } else if text.is_mark(start, "\"'") {
         quoted(text, start)?
     } else {
@@ -125,8 +129,13 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
                 || !text.at(start).is_capitalised() && text.is_plain_word(start));
         (text.at(start).is_alphanumeric() && !is_variable).then_some(start..end)?
     };
+    // A dash parts other things too, so it counts only with the line to themselves.
+    let is_a_line = text.at(key_start).gap >= Gap::Line && text.at(tokens.end).gap >= Gap::Line;
+    if text.is_mark(mark, "-") && !is_a_line {
+        return None;
+    }
     // A translation has a label for its value.
-    (!tokens.is_empty() && Field::after_key(written(text, tokens.clone())).is_none())
+    (!tokens.is_empty() && Field::after_key(text.written(tokens.clone())).is_none())
         .then_some((field, tokens))
 }
 
@@ -136,5 +145,5 @@ fn key_element_before(text: &Text, open: usize) -> Option<Field> {
     if !text.is(end + 2, &["key"]) || !text.is_mark(end + 1, "/") {
         return None;
     }
-    Field::after_key(written(text, key_before(text, end)?))
+    Field::after_key(text.written(key_before(text, end)?))
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::Labelled;
 use super::rows::Rows;
-use super::{Labelled, written};
 use crate::detect::Scan;
 use crate::labels::Field;
 use crate::text::{Text, before};
@@ -31,7 +31,7 @@ pub(super) fn find(
         if !follows || headers.len() != cells.len() {
             headers.clear();
         }
-        let names = Vec::from_iter(cells.iter().map(|cell| written(text, cell.clone())));
+        let names = Vec::from_iter(cells.iter().map(|cell| text.written(cell.clone())));
         let fields = Field::of_columns(&names);
         let has_digits = cells
             .iter()

@@ -21,7 +21,7 @@ use self::rows::Rows;
 use super::Scan;
 use crate::Kind;
 use crate::labels::Field;
-use crate::text::{Gap, Shape, Text, slice};
+use crate::text::{Gap, Shape};
 
 /// What programs and forms write where there is no value.
 const BLANKS: &[&str] = &[
@@ -52,7 +52,9 @@ pub(super) fn find(scan: &mut Scan) {
             labelled.extend(keys::value_after(text, index));
             nested::find(text, index, &mut labelled);
             recipients::find(scan, index);
-        } else if token.shape == Shape::Mark(b'.') && text.is_mark(index - 1, ".") {
+        } else if token.shape == Shape::Mark(b'.') && text.is_mark(index - 1, ".")
+            || token.shape == Shape::Mark(b'-') && token.gap == Gap::Space && !text.glued(index + 1)
+        {
             labelled.extend(keys::value_after(text, index));
         }
     }
@@ -68,7 +70,7 @@ pub(super) fn find(scan: &mut Scan) {
         let is_blank = tokens.len() == 1 && text.is(tokens.start, BLANKS);
         tokens.clone().all(|at| scan.is_free(at))
             && !is_blank
-            && field.fits(written(text, tokens.clone()))
+            && field.fits(text.written(tokens.clone()))
     });
     // A town is personal as a part of an address.
     let has_address = labelled
@@ -89,10 +91,3 @@ pub(super) fn find(scan: &mut Scan) {
 }
 
 type Labelled = (Field, Range<usize>);
-
-fn written<'t>(text: &'t Text, tokens: Range<usize>) -> &'t str {
-    match tokens.is_empty() {
-        true => "",
-        false => slice(text.as_str(), text.bytes(tokens)),
-    }
-}

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use super::Labelled;
 use super::cells::line_end;
 use super::keys::{end_of_key, key_before, quoted};
-use super::{Labelled, written};
 use crate::labels::{Field, holds_a_value, inherited, names_a_value};
 use crate::text::{Gap, Text, before, slice};
 
@@ -27,8 +27,8 @@ pub(super) fn find(text: &Text, mark: usize, labelled: &mut Vec<Labelled>) {
         labelled.extend(label_beside(text, mark).zip(scalar(text, mark).map(|(value, _)| value)));
     } else if opens && let Some(key) = key_before(text, mark) {
         for Member { key: inner, value } in members(text, mark) {
-            let inner = inner.map(|it| written(text, it));
-            let label = inherited(written(text, key.clone()), inner);
+            let inner = inner.map(|it| text.written(it));
+            let label = inherited(text.written(key.clone()), inner);
             labelled.extend(label.and_then(Field::of_column).map(|field| (field, value)));
         }
     }
@@ -47,7 +47,7 @@ fn label_beside(text: &Text, mark: usize) -> Option<Field> {
     let label = |at: usize| {
         let key = text.is_mark(at, ":=").then(|| key_before(text, at))??;
         let (label, _) = names_a_value(text.word(key.end - 1)).then(|| scalar(text, at))??;
-        Field::of_column(written(text, label))
+        Field::of_column(text.written(label))
     };
     earlier.chain(later).find_map(label)
 }

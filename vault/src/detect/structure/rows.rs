@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Labelled, address_in, written};
+use super::{Labelled, address_in};
 use crate::detect::Scan;
 use crate::labels::Field;
 use crate::text::{Gap, Text, before};
@@ -34,7 +34,7 @@ impl Rows {
         let mut fields = headers.to_vec();
         fields.resize(cells.len(), None);
         if cells.len() >= 3 && !headers.iter().flatten().any(Field::is_street) {
-            let values = Vec::from_iter(bare.iter().map(|cell| written(text, cell.clone())));
+            let values = Vec::from_iter(bare.iter().map(|cell| text.written(cell.clone())));
             for (column, part) in address_in(&values) {
                 fields[column] = fields[column].take().or(Field::of_column(part.label()));
             }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use super::Labelled;
 use super::cells::{Separator, first_separator, line_end, row};
-use super::{Labelled, written};
 use crate::Kind;
 use crate::labels::{Field, are_alike, is_a_surname};
 use crate::text::{Gap, Text};
@@ -40,7 +40,7 @@ impl Line {
         }
         let (cells, _) = row(text, line.start, separator);
         let mut filled = cells.into_iter().filter(|cell| !cell.is_empty());
-        let field_of = |cell: &Range<usize>| Field::of_column(written(text, cell.clone()));
+        let field_of = |cell: &Range<usize>| Field::of_column(text.written(cell.clone()));
         let is_of_words = |at: usize| text.at(at).is_alphanumeric() || text.is_mark(at, "_-.:");
         let label = filled.next().filter(|it| it.clone().all(is_of_words))?;
         let (field, values) = (field_of(&label)?, Vec::from_iter(filled));
@@ -66,8 +66,8 @@ impl Line {
             if let Some(line) =
                 Self::at(text, next..end).filter(|it| it.separator == self.separator)
             {
-                let label = written(text, line.label);
-                let fits = line.field.fits(written(text, line.values[0].clone()));
+                let label = text.written(line.label);
+                let fits = line.field.fits(text.written(line.values[0].clone()));
                 if fits && !is_a_surname(label) || doubtful.is_some_and(|it| it != label) {
                     return Lie::Sideways;
                 }
@@ -82,12 +82,12 @@ impl Line {
     pub(super) fn labelled(&self, text: &Text) -> Vec<Labelled> {
         let first = &self.values[0];
         let is_alike = |it: &&Range<usize>| {
-            *it == first || are_alike(written(text, first.clone()), written(text, (*it).clone()))
+            *it == first || are_alike(text.written(first.clone()), text.written((*it).clone()))
         };
         // A program's help has a sentence after each option.
         let is_help = self.separator == Separator::Spaces
             && self.field.kind == Kind::Secret
-            && written(text, first.clone()).contains(' ');
+            && text.written(first.clone()).contains(' ');
         let values = self.values.iter().take_while(|it| !is_help && is_alike(it));
         values.map(|it| (self.field.clone(), it.clone())).collect()
     }

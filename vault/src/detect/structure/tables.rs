@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use super::Labelled;
 use super::cells::{Separator, has_spaced_comma, line_end, may_part_cells, row, separator_at};
 use super::headers::Table;
 use super::rows::Rows;
 use super::sideways::{self, Lie};
-use super::{Labelled, written};
 use crate::detect::Scan;
 use crate::labels::is_certain;
 use crate::text::{Gap, Text};
@@ -45,7 +45,7 @@ pub(super) fn find(
             }
         }
         if let Some(headers) = headers.filter(|_| lie != Lie::Sideways) {
-            let is_sure = |cell: &&Range<usize>| is_certain(written(text, (*cell).clone()));
+            let is_sure = |cell: &&Range<usize>| is_certain(text.written((*cell).clone()));
             let sure = Vec::from_iter(headers.cells.iter().filter(is_sure).cloned());
             // "Mill Street" ends as a label does, and inside a table it is a value.
             if !sure.is_empty() || table.is_none() || follows_a_gap {
