@@ -123,6 +123,9 @@ impl Vault {
     }
 
     pub(crate) fn note_relations(&mut self, text: &Text) {
+        if !text.may_have(Class::RELATION) {
+            return;
+        }
         for index in (0..text.len()).filter(|index| text.has(*index, Class::RELATION)) {
             let is_mine = text.is(before(index, 1), &["my"]);
             let lead = before(index, 1 + usize::from(is_mine));

@@ -34,6 +34,9 @@ const ORDINALS: &[&str] = &[
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
+    if !text.may_have(Class::BIRTH_CUE) && !text.may_have_any(&["b"]) {
+        return;
+    }
     for label in 0..text.len() {
         let is_initials = text.is(label, &["b"])
             && text.joins(before(label, 1), ".")

@@ -35,7 +35,13 @@ const REACH: usize = 24;
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
+    if !text.has_any_mark("@/\\$=-") && !text.as_str().contains("Host") {
+        return;
+    }
     for (index, token) in text.tokens().iter().enumerate() {
+        if !matches!(token.shape, Shape::Mark(_)) && token.gap < Gap::Line {
+            continue;
+        }
         let mut kind = Kind::Person;
         let found = match token.shape {
             Shape::Mark(b'@') if text.joins(index, "@") => {
@@ -133,6 +139,9 @@ fn after_flag(text: &Text, flag: usize) -> Option<Range<usize>> {
 /// `drwxr-xr-x@ 5 akim staff`, from any dash in it.
 fn in_listing(text: &Text, dash: usize) -> Option<Range<usize>> {
     const MODE: usize = "drwxr-xr-x".len();
+    if !text.word(dash + 1).starts_with(['-', 'r', 'w', 'x']) {
+        return None;
+    }
     let start = (dash.saturating_sub(MODE)..=dash)
         .rev()
         .find(|at| !text.glued(*at))?;
@@ -151,7 +160,6 @@ fn in_ssh_settings(text: &Text, key: usize) -> Option<Range<usize>> {
             .word(key + 1)
             .starts_with(|it: char| it.is_ascii_lowercase()))
     .then(|| user_at(text, key + 1))??;
-    let has_host =
-        (key.saturating_sub(2 * REACH)..key).any(|at| text.is(at, &["host", "hostname"]));
+    let has_host = (key.saturating_sub(2 * REACH)..key).any(|at| text.word(at).starts_with("Host"));
     (has_host && text.at(user.end).gap >= Gap::Line).then_some(user)
 }

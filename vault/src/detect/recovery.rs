@@ -15,7 +15,7 @@ const LONGEST_CODE: usize = 11;
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
-    for index in 0..text.len() {
+    for index in (0..text.len()).take_while(|_| text.may_have_any(&["codes"])) {
         if text.is(index, &["codes"])
             && text.is(before(index, 1), &["backup", "recovery", "scratch"])
         {
@@ -28,7 +28,7 @@ pub(super) fn find(scan: &mut Scan) {
         Some(*length)
     });
     // Prose seldom has that many such words in a row.
-    if lengths.max() < Some(FEWEST_WORDS) {
+    if text.len() < FEWEST_WORDS || lengths.max() < Some(FEWEST_WORDS) {
         return;
     }
     let mut index = 0;

@@ -73,7 +73,8 @@ pub(crate) struct Field {
 /// A label in English, without its spaces, case and accents, or what it has in brackets.
 fn spelling(label: &str) -> String {
     let label = label.split('(').next().unwrap_or(label);
-    squashed(glossary::english(label).unwrap_or(label))
+    let letters = squashed(label);
+    glossary::english(label, &letters).map_or(letters, squashed)
 }
 
 impl Field {

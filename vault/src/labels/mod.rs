@@ -3,6 +3,7 @@
 mod field;
 mod nested;
 
+use crate::hash::{squashed, word_hash};
 use crate::lexicon::glossary;
 
 pub(crate) use field::{Field, certain, is_a_surname, is_certain, meant};
@@ -185,12 +186,12 @@ pub(crate) fn as_label(text: &str) -> Option<(&'static str, Shape)> {
     if text.split(' ').count() > 4 {
         return None;
     }
-    let starts = text.match_indices(' ').map(|(at, _)| at);
+    let starts = text.match_indices(' ').map(|(at, _)| at + 1);
     let mut endings = [0]
         .into_iter()
         .chain(starts)
         .filter_map(|at| text.get(at..));
-    let text = endings.find_map(glossary::english).unwrap_or(text);
+    let text = endings.find_map(in_english).unwrap_or(text);
     let in_full = match text.rsplit_once(' ') {
         Some((rest, "no" | "nr" | "num")) => &format!("{rest} number"),
         _ => text,
@@ -207,6 +208,12 @@ pub(crate) fn as_label(text: &str) -> Option<(&'static str, Shape)> {
         || ["add", "new", "edit", "delete", "remove", "forgot"].contains(&first)
             && matches!(shape, Shape::Name);
     (!wording.is_empty() && !is_other).then_some((wording, shape))
+}
+
+fn in_english(label: &str) -> Option<&'static str> {
+    let first = label.split([' ', '-', '.', '\'', '’']).next()?;
+    let may_be_one = !first.is_ascii() || glossary::may_start(word_hash(first));
+    may_be_one.then(|| glossary::english(label, &squashed(label)))?
 }
 
 impl Shape {

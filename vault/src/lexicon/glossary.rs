@@ -1,32 +1,17 @@
 //! Labels in other languages. Each counts wherever its English one does.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Class, class_of};
-use crate::hash::{squashed, word_hash};
+use crate::hash::{Hashed, squashed, word_hash};
 
 /// Kana have a token each.
 pub(crate) const MOST_TOKENS: usize = 6;
 
-/// `né le` is neither `ne le` nor Nele, so a label as short as this keeps its accents and spaces.
+/// `né le` is neither `ne le` nor Nele, so a label as short as this keeps its spaces, and with them its accents.
 const SHORT: usize = 6;
-
-static ENGLISH: LazyLock<HashMap<String, &str>> =
-    LazyLock::new(|| (entries().map(|(label, english)| (key(label), english))).collect());
-
-fn key(label: &str) -> String {
-    match squashed(label) {
-        short if short.is_ascii() && short.len() <= SHORT => label
-            .trim_matches(|it: char| !it.is_alphanumeric())
-            .nfc()
-            .flat_map(char::to_lowercase)
-            .collect(),
-        long => long,
-    }
-}
 
 /// Each foreign label, with its English one.
 fn entries() -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -51,8 +36,36 @@ pub(super) fn endings() -> impl Iterator<Item = &'static str> {
     })
 }
 
-pub(crate) fn english(label: &str) -> Option<&'static str> {
-    ENGLISH.get(&key(label)).copied()
+/// Whether a label starts with the token that has this hash.
+pub(crate) fn may_start(hash: u64) -> bool {
+    static STARTS: LazyLock<Hashed<()>> = LazyLock::new(|| {
+        let starts = entries().flat_map(|(label, _)| {
+            // In Chinese and Japanese, a letter is a token.
+            let letter = label.get(..3).filter(|it| it.chars().count() == 1);
+            label
+                .split([' ', '-', '.', '\''])
+                .next()
+                .into_iter()
+                .chain(letter)
+        });
+        starts.map(|it| (word_hash(it), ())).collect()
+    });
+    STARTS.contains_key(&hash)
+}
+
+/// The English for a label, which is given both as it is written and [`squashed`].
+pub(crate) fn english(label: &str, letters: &str) -> Option<&'static str> {
+    static BY_LETTERS: LazyLock<Hashed<(&str, &str)>> = LazyLock::new(|| {
+        entries()
+            .map(|it| (word_hash(&squashed(it.0)), it))
+            .collect()
+    });
+    let &(listed, english) = BY_LETTERS.get(&word_hash(letters))?;
+    let exact = label
+        .trim_matches(|it: char| !it.is_alphanumeric())
+        .to_lowercase();
+    let is_spelt_so = exact == letters && !listed.contains(' ') || exact.nfc().eq(listed.chars());
+    (is_spelt_so || letters.len() > SHORT || !letters.is_ascii()).then_some(english)
 }
 
 /// What an English label says of the value after it.
@@ -69,7 +82,11 @@ mod tests {
     #[test]
     fn every_label_stands_for_one_that_the_vault_knows() {
         for (label, meaning) in entries() {
-            assert_eq!(english(label), Some(meaning), "{label} is listed twice");
+            assert_eq!(
+                english(label, &squashed(label)),
+                Some(meaning),
+                "{label} is listed twice"
+            );
             assert!(Field::of_column(label).is_some(), "{label}");
         }
     }

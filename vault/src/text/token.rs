@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::char::is_combining_mark;
 
 use super::slice;
-use crate::hash::{mix, word_hash};
+use crate::hash::{mix, squashed, word_hash};
 use crate::lexicon::{self, Class, glossary};
 
 /// What a token is made of.
@@ -62,6 +62,12 @@ impl Outline {
             [] => Self(0),
             [first, ..] => Self(u16::from_le_bytes([*first | 0x20, word.len() as u8])),
         }
+    }
+
+    /// Its place in a set of outlines. Some share one.
+    #[inline]
+    pub(super) const fn bit(self) -> u128 {
+        1 << (self.0.wrapping_mul(0x9E37) >> 9)
     }
 }
 
@@ -176,12 +182,11 @@ pub(super) fn split(text: &str) -> (Vec<Token>, u128) {
         spaces = usize::from(bytes.get(end) == Some(&b' '));
         (end, lines) = (end + spaces, 0);
     }
-    gloss(text, &mut tokens);
     (tokens, marks)
 }
 
 /// Gives the last token of each foreign label the cues of its English one. None of its words is a name.
-fn gloss(text: &str, tokens: &mut [Token]) {
+pub(super) fn gloss(text: &str, tokens: &mut [Token]) {
     for last in 0..tokens.len() {
         if !tokens[last].class.has(Class::GLOSSED) {
             continue;
@@ -193,9 +198,8 @@ fn gloss(text: &str, tokens: &mut [Token]) {
             .last();
         let label = (first.unwrap_or(last)..=last).find_map(|start| {
             let label = slice(text, tokens[start].range().start..tokens[last].range().end);
-            tokens[start]
-                .is_word()
-                .then(|| Some((start, glossary::english(label)?)))?
+            glossary::may_start(tokens[start].hash)
+                .then(|| Some((start, glossary::english(label, &squashed(label))?)))?
         });
         // In running text, `Straße` ends a street's name.
         let Some((start, english)) = label.filter(|_| !tokens[last].class.has(Class::STREET))

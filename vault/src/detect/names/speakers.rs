@@ -15,6 +15,9 @@ const LEVELS: &[&str] = &[
 
 /// The speaker's name from `index`.
 pub(super) fn at(text: &Text, index: usize) -> Option<Range<usize>> {
+    if !text.has_any_mark(":") {
+        return None;
+    }
     let is_a_nick = text.is_mark(before(index, 1), "<") && text.glued(index);
     let mark = before(index, 1 + usize::from(is_a_nick));
     if !(text.is_mark(mark, "]-") || is_a_nick && text.at(mark).is_digits()) || text.glued(mark + 1)
