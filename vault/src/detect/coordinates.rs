@@ -2,6 +2,7 @@
 
 use super::Scan;
 use crate::Kind;
+use crate::lexicon::dictionary;
 use crate::text::{Gap, Text, before};
 
 /// Four decimals are eleven metres. Longer fractions than the most are arithmetic.
@@ -17,9 +18,9 @@ pub(super) fn find(scan: &mut Scan) {
         let start = index - usize::from(text.is_mark(before(index, 1), "-") && text.glued(index));
         let label = (1..=4)
             .map(|back| before(start, back))
-            .find(|at| !text.is_mark(*at, ":=\"'"));
+            .find(|at| !text.is_mark(*at, ":=>\"'"));
         let end = match label {
-            Some(label) if text.is(label, LABELS) && is_decimal(text, index, 180) => {
+            Some(label) if is_decimal(text, index, 180) && is_label(text.word(label)) => {
                 Some(index + 3)
             }
             _ => decimal_pair(text, index).or_else(|| degrees_and_minutes(text, index)),
@@ -28,6 +29,15 @@ pub(super) fn find(scan: &mut Scan) {
             scan.add(start..end, Kind::Address);
         }
     }
+}
+
+/// `lat`, `maxlon` or `GPSLatitude`, but not `flat` or `along`.
+fn is_label(word: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    let is_a_prefix = |it: &str| it.is_empty() || it.len() >= 3 && !dictionary::contains(&word);
+    LABELS
+        .iter()
+        .any(|it| word.strip_suffix(it).is_some_and(is_a_prefix))
 }
 
 fn is_decimal(text: &Text, index: usize, most: u8) -> bool {

@@ -325,6 +325,7 @@ fn a_name_is_told_from_a_tag_a_zone_and_a_foreign_label() {
         &[
             "well done #«PERSON SerenaOkafor» #MondayMotivation",
             "The call is at 9 in Europe/Sofia and at 2 in America/Lima",
+            "<trkpt lat=\"«ADDRESS 45.77216»\" lon=\"«ADDRESS 14.35765»\">\n<ele>542.3</ele>\n<desc>«PERSON Nele Okafor»</desc></trkpt>",
             "Morgen kommt «PERSON Nele» zu uns.",
             "Фамилия: «PERSON Мороз»",
         ],

@@ -362,6 +362,7 @@ fn recovery_phrases_and_backup_codes() {
 #[test]
 fn coordinates() {
     check(&[
+        "<bounds maxlon=\"«ADDRESS 14.003989»\"/><GPSLatitude>«ADDRESS 45.46308»</GPSLatitude> flat: 12.50001",
         "{\"lat\": «ADDRESS 52.37021», \"lng\": «ADDRESS -4.89517»}",
         "/maps/@«ADDRESS 40.741895,-73.989308»,17z",
         "«ADDRESS 33°51'25.4\"S» «ADDRESS 151°12'55.1\"E»",
