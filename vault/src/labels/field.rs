@@ -162,6 +162,10 @@ impl Field {
         matches!(self.holds, Holds::Town)
     }
 
+    pub(crate) fn is_postcode(&self) -> bool {
+        matches!(self.holds, Holds::Postcode(_))
+    }
+
     pub(crate) fn is_certain(&self) -> bool {
         !matches!(self.holds, Holds::Shaped(_) | Holds::Password)
     }

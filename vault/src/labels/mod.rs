@@ -18,6 +18,8 @@ pub(crate) enum Shape {
     Digits(usize),
     Date,
     Token,
+    /// One word, and no button's.
+    Login,
 }
 
 /// How labels end, the wording that the detectors are given for them, and their values' shape.
@@ -242,6 +244,9 @@ impl Shape {
             }
             Self::Digits(least) => {
                 digits >= least && small * 3 <= digits && !text.contains(['$', '€', '£', ':'])
+            }
+            Self::Login => {
+                words == 1 && (text.starts_with(char::is_lowercase) || digits > 0 && small > 0)
             }
             Self::Date => digits >= 3 && words <= 4,
             Self::Token => {

@@ -6,7 +6,7 @@
 use super::grid::Grid;
 use super::{Line, PixelRect};
 use crate::detect::{Part, address_in};
-use crate::labels::{Shape, as_label};
+use crate::labels::{Field, Shape, as_label};
 
 /// Whether this wording leaves no doubt, so that its line is masked whole, as a field is.
 pub(super) fn is_for_a_field(wording: &str) -> bool {
@@ -19,7 +19,7 @@ pub(super) fn is_for_a_field(wording: &str) -> bool {
 pub(super) fn of_lines(lines: &[Line], grid: &Grid) -> Vec<Option<&'static str>> {
     let labels: Vec<_> = lines
         .iter()
-        .map(|line| as_label(line.text.expose()).or_else(|| as_town(line.text.expose())))
+        .map(|line| as_label(line.text.expose()).or_else(|| as_field(line.text.expose())))
         .collect();
     let mut found = vec![None; lines.len()];
     for (label, (wording, shape)) in labels
@@ -58,12 +58,22 @@ pub(super) fn of_lines(lines: &[Line], grid: &Grid) -> Vec<Option<&'static str>>
     found
 }
 
-fn as_town(text: &str) -> Option<(&'static str, Shape)> {
-    let text = text.trim_matches(|it: char| !it.is_alphabetic());
-    let is_one = ["town", "city"]
-        .iter()
-        .any(|it| it.eq_ignore_ascii_case(text));
-    is_one.then_some((Part::Town.label(), Shape::Name))
+/// The labels that no detector reads by their wording.
+fn as_field(text: &str) -> Option<(&'static str, Shape)> {
+    let field = Field::after_key(text)?;
+    if field.is_town() {
+        Some((Part::Town.label(), Shape::Name))
+    } else if field.is_postcode() {
+        // In a list of files, `ZIP` has a size beside it.
+        let digits = if text.eq_ignore_ascii_case("zip") {
+            5
+        } else {
+            2
+        };
+        Some((Part::Postcode.label(), Shape::Digits(digits)))
+    } else {
+        field.is_one_word().then_some(("Username", Shape::Login))
+    }
 }
 
 /// Under an empty field's label comes the next field's.

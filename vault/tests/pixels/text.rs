@@ -274,6 +274,26 @@ fn a_label_beside_or_above_gives_a_value_away() {
 }
 
 #[test]
+fn a_forms_user_name_and_postcode_are_known_by_their_labels() {
+    let mut canvas = Canvas::new(500, 260);
+    let rows = [
+        ("Kennwort", "maple7Harbor"),
+        ("Benutzername", "hwinter"),
+        ("Postcode", "50667"),
+        ("Login", "Continue"),
+        ("ZIP", "128 KB"),
+    ];
+    for (y, (label, value)) in (20..).step_by(44).zip(rows) {
+        canvas.text(20, y, label);
+        canvas.text(240, y, value);
+    }
+    assert_eq!(
+        lines(&canvas.redact()).join("|"),
+        "Kennwort|[SECRET_1]|Benutzername|[PERSON_1]|Postcode|[ADDRESS_1]|Login|Continue|ZIP|128 KB"
+    );
+}
+
+#[test]
 fn the_button_under_an_empty_password_field_is_no_password() {
     let mut canvas = Canvas::new(300, 120);
     canvas.text(20, 20, "Password");
