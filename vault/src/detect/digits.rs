@@ -101,7 +101,13 @@ fn cue_of(text: &Text, index: usize) -> Option<Cue> {
             },
         )
     } else if class.has(Class::PHONE_CUE) {
-        Some(Cue::Phone)
+        // "Tu código de WhatsApp".
+        let is_whose = |back| text.is_foreign(before(index, back), Class::CODE_CUE);
+        Some(if is_whose(1) || is_whose(2) {
+            Cue::Code
+        } else {
+            Cue::Phone
+        })
     } else if class.has(Class::ID_CUE)
         || ID_STEMS.iter().any(|stem| {
             text.word(index)

@@ -312,6 +312,11 @@ fn add(
             let says_code = text.is(end, &["is"])
                 && (end + 1..end + 6)
                     .any(|at| is_code_label(text, at) || text.has(at, Class::CODE_CUE));
+            let mut line = (end..end + 8)
+                .take_while(|at| text.at(*at).gap <= Gap::Space && !text.at(*at).has_digit());
+            let says_code = says_code
+                || text.may_have(Class::GLOSSED)
+                    && line.any(|at| text.is_foreign(at, Class::CODE_CUE));
             let label = end + usize::from(text.is_mark(end, "(-"));
             let says_phone = text.at(label).gap <= Gap::Space
                 && text.is(label, &["mobile", "cell", "fax", "office", "home", "work"]);

@@ -11,6 +11,8 @@ enum Claim {
     Free,
     /// A mark between two cells of a row, which nothing has taken.
     Edge,
+    /// It is nobody's value.
+    Cleared,
     AddressStart,
     Address,
     Other,
@@ -75,7 +77,7 @@ impl<'t> Scan<'t> {
         self.claims[tokens]
             .iter_mut()
             .filter(|claim| **claim == Claim::Free)
-            .for_each(|claim| *claim = Claim::Other);
+            .for_each(|claim| *claim = Claim::Cleared);
     }
 
     pub(super) fn is_address(&self, index: usize) -> bool {
@@ -89,6 +91,13 @@ impl<'t> Scan<'t> {
 
     pub(super) fn is_free(&self, index: usize) -> bool {
         matches!(self.claims.get(index), Some(Claim::Free | Claim::Edge))
+    }
+
+    pub(super) fn is_in_a_value(&self, index: usize) -> bool {
+        matches!(
+            self.claims.get(index),
+            Some(Claim::AddressStart | Claim::Address | Claim::Other)
+        )
     }
 
     pub(super) fn part_cells_at(&mut self, mark: usize) {

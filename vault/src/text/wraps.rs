@@ -30,15 +30,7 @@ pub(super) fn find(text: &str, source: Source, swaps: &mut Vec<Swap>) {
     if !text.trim_end().contains('\n') {
         return;
     }
-    // A vCard or a calendar's file breaks a line at any letter, and starts the next with a space.
-    if text.contains("BEGIN:V") || text.contains("END:V") {
-        for (at, _) in text.match_indices('\n') {
-            if matches!(text.as_bytes().get(at + 1), Some(b' ' | b'\t')) {
-                let start = at - usize::from(slice(text, 0..at).ends_with('\r'));
-                swaps.push(Swap::new(start..at + 2, "", Role::Escape));
-            }
-        }
-    }
+    unfold(text, swaps);
     let lines = lines(text);
     // A word may have begun lines earlier.
     let mut tail = Zeroizing::new(String::new());
@@ -67,6 +59,31 @@ pub(super) fn find(text: &str, source: Source, swaps: &mut Vec<Swap>) {
         }
         if reading != Some((0, "")) {
             tail.clear();
+        }
+    }
+}
+
+/// A vCard or a calendar's file breaks a line at any letter, and starts the next with a space.
+fn unfold(text: &str, swaps: &mut Vec<Swap>) {
+    if !text.contains("BEGIN:V") && !text.contains("END:V") {
+        return;
+    }
+    // A mail may hold the file, and a part of a long one may lack its start or its end.
+    let [begin, end] = [
+        ["BEGIN:VCARD", "BEGIN:VCALENDAR"],
+        ["END:VCARD", "END:VCALENDAR"],
+    ];
+    let start = begin.iter().filter_map(|it| text.find(it)).min();
+    let file = start.unwrap_or(0)
+        ..end
+            .iter()
+            .filter_map(|it| text.rfind(it))
+            .max()
+            .unwrap_or(text.len());
+    for (at, _) in text.match_indices('\n').filter(|(at, _)| file.contains(at)) {
+        if matches!(text.as_bytes().get(at + 1), Some(b' ' | b'\t')) {
+            let start = at - usize::from(slice(text, 0..at).ends_with('\r'));
+            swaps.push(Swap::new(start..at + 2, "", Role::Escape));
         }
     }
 }

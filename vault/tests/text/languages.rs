@@ -8,6 +8,8 @@ fn a_password_follows_its_label() {
         "Kennwort: «SECRET sonnenblume»",
         "Mot de passe : «SECRET tournesol7»",
         "Mi contraseña es «SECRET Sol2027x»",
+        "Das Passwort für das WLAN ist «SECRET Sonne2027»",
+        "Change the password on Windows10 too",
         "Senha atual: «SECRET girassol7»",
         "Пароль: «SECRET podsolnuh»",
         "密码是«SECRET abc12345»请勿告诉他人",
@@ -23,6 +25,8 @@ fn a_one_time_code_follows_its_label() {
     check(&[
         "Ihr Bestätigungscode lautet «SECRET 482913»",
         "Votre code de vérification est «SECRET 482913»",
+        "«SECRET 482913» es tu código de verificación",
+        "Il tuo codice WhatsApp è «SECRET 482-913»",
         "Ваш код: «SECRET 4829»",
         "您的验证码是«SECRET 482913»",
         "Votre code postal est incomplet, 6900",
@@ -50,6 +54,7 @@ fn a_header_or_a_key_labels_its_values() {
         "Nom d’utilisateur : «PERSON bnowak»\nCode postal : «ADDRESS 69003»",
         "{\"date_de_naissance\": \"«DOB 03/02/1984»\", \"codePostal\": \"«ADDRESS 69003»\"}",
         "电话：«PHONE 88321208»",
+        "<p>Versandart Express <strong>5</strong></p>",
         "clone <名字> [--depth <深度>]",
         "Write to «ADDRESS 1333 Elm Street, Washington, D.C. 20005» today",
     ]);

@@ -85,8 +85,7 @@ fn by_context(scan: &Scan, index: usize) -> bool {
     let end = grow(scan, index).end;
     let ends_field = text.at(end).gap >= Gap::Wide || !text.at(end).is_alphanumeric();
     let bracket = end + usize::from(text.is_mark(end, "\""));
-    let heads_address =
-        text.is_mark(bracket, "<") && !scan.is_free(bracket + 1) && bracket + 1 < text.len();
+    let heads_address = text.is_mark(bracket, "<") && scan.is_in_a_value(bracket + 1);
     // A file and a product have a "name" too, so one word after that label needs more.
     let is_thing = text.is(lead, &["name"])
         && end == index + 1
