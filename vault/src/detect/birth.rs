@@ -65,12 +65,7 @@ pub(super) fn find(scan: &mut Scan) {
             .take_while(|index| {
                 text.at(*index).gap < Gap::Paragraph && !ends_sentence(text, *index, label)
             })
-            .find_map(|start| {
-                Some((
-                    start,
-                    foreign_date(text, start).or_else(|| read_date(text, start))?,
-                ))
-            });
+            .find_map(|start| Some((start, read_date(text, start)?)));
         if let Some((start, end)) = date
             && scan.is_free(start)
             && (stated || start <= label + 2 && (start..end).any(|index| is_year(text, index)))
@@ -94,14 +89,8 @@ fn is_year(text: &Text, index: usize) -> bool {
 fn foreign_date(text: &Text, start: usize) -> Option<usize> {
     if is_year(text, start) {
         let is_marked = text.is(start + 1, &["年", "년"]) && text.is(start + 3, &["月", "월"]);
-        return is_marked.then(|| {
-            start
-                + if text.is(start + 5, &["日", "일"]) {
-                    6
-                } else {
-                    4
-                }
-        });
+        let has_day = text.is(start + 5, &["日", "일"]);
+        return is_marked.then_some(start + 4 + 2 * usize::from(has_day));
     }
     let after = |part: usize| part + 1 + usize::from(text.is(part + 1, &[".", "de"]));
     let is_a_day = text
@@ -116,6 +105,9 @@ fn foreign_date(text: &Text, start: usize) -> Option<usize> {
 }
 
 fn read_date(text: &Text, start: usize) -> Option<usize> {
+    if let Some(end) = foreign_date(text, start) {
+        return Some(end);
+    }
     let is_part = |index: usize| {
         let token = text.at(index);
         token.is_digits() && token.len() <= 4

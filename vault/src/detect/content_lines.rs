@@ -131,6 +131,10 @@ fn line(text: &Text, start: usize, any_case: bool) -> Option<(Pair, Vec<Pair>)> 
         mark = until(value.end, ";:");
         parameters.push(Pair { name, value });
     }
+    // A fold may have cut it short. With neither sign, it is a table's row: `N;LOPEZ;MARIA`.
+    if mark >= end && parameters.iter().all(|it| it.value.is_empty()) {
+        return None;
+    }
     // With a space after its colon, it is a heading.
     let first = if text.glued(mark + 1) { mark + 1 } else { end };
     let value = first.min(end)..end;

@@ -20,35 +20,27 @@ fn entries() -> impl Iterator<Item = (&'static str, &'static str)> {
     lines.flat_map(|(english, labels)| labels.split(", ").map(move |it| (it, english)))
 }
 
+fn words(label: &str) -> impl DoubleEndedIterator<Item = &str> {
+    label.split([' ', '-', '.', '\''])
+}
+
+/// In Chinese and Japanese, each is a token.
+fn wide_letters(label: &str) -> impl DoubleEndedIterator<Item = &str> {
+    label.matches(|it: char| it.len_utf8() > 2)
+}
+
 /// The tokens that a label can end in.
 pub(super) fn endings() -> impl Iterator<Item = &'static str> {
-    entries().flat_map(|(label, _)| {
-        let letter = label
-            .char_indices()
-            .last()
-            .filter(|(_, it)| it.len_utf8() > 2);
-        let letter = letter.and_then(|(at, _)| label.get(at..));
-        label
-            .rsplit([' ', '-', '\''])
-            .next()
-            .into_iter()
-            .chain(letter)
-    })
+    entries()
+        .flat_map(|(it, _)| [words(it).next_back(), wide_letters(it).next_back()])
+        .flatten()
 }
 
 /// Whether a label starts with the token that has this hash.
 pub(crate) fn may_start(hash: u64) -> bool {
     static STARTS: LazyLock<Hashed<()>> = LazyLock::new(|| {
-        let starts = entries().flat_map(|(label, _)| {
-            // In Chinese and Japanese, a letter is a token.
-            let letter = label.get(..3).filter(|it| it.chars().count() == 1);
-            label
-                .split([' ', '-', '.', '\''])
-                .next()
-                .into_iter()
-                .chain(letter)
-        });
-        starts.map(|it| (word_hash(it), ())).collect()
+        let starts = entries().flat_map(|(it, _)| [words(it).next(), wide_letters(it).next()]);
+        starts.flatten().map(|it| (word_hash(it), ())).collect()
     });
     STARTS.contains_key(&hash)
 }
