@@ -5,6 +5,7 @@ use std::ops::Range;
 use calcard::common::IanaParse;
 use calcard::icalendar::ICalendarProperty;
 use calcard::vcard::VCardProperty;
+use chrono::NaiveDate;
 
 use super::Scan;
 use crate::Kind;
@@ -18,7 +19,7 @@ const HANDLES: &str =
     "IMPP X-AIM X-ICQ X-JABBER X-SKYPE X-SKYPE-USERNAME X-SOCIALPROFILE X-TWITTER";
 /// Those whose value, in capitals, is a keyword or a time.
 const KEYWORDS: &str = "BEGIN CALSCALE CHARSET CUTYPE DTEND DTSTART DUE DURATION ENCODING END EXDATE PARTSTAT RDATE \
-    RECURRENCE-ID ROLE RRULE RSVP TRIGGER TYPE TZNAME VALUE";
+    RECURRENCE-ID RRULE RSVP TRIGGER TYPE TZNAME VALUE";
 
 /// A property or a parameter, in tokens.
 struct Pair {
@@ -53,7 +54,17 @@ pub(super) fn find(scan: &mut Scan) {
                     && !value.contains(' ')
                     && (any_case || !value.contains(char::is_lowercase)) =>
                 {
-                    scan.clear(pair.value.clone());
+                    // A number that is no date may be a phone's.
+                    let is_a_date = |at| {
+                        NaiveDate::parse_from_str(text.word(at), "%Y%m%d").is_ok()
+                            && text.at(at).len() == 8
+                    };
+                    (pair.value.clone().filter(|at| {
+                        text.at(*at).is_word()
+                            || text.at(*at).shape == Shape::Mixed
+                            || is_a_date(*at)
+                    }))
+                    .for_each(|at| scan.clear(at..at + 1));
                     continue;
                 }
                 _ if is_in(NAMES) && !is_a_room => (Kind::Person, vec![pair.value.clone()]),

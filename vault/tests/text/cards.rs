@@ -12,6 +12,7 @@ fn a_cards_properties_say_what_their_values_are() {
         &card.replace('\n', "\r\n"),
         "begin:vcard\nfn:«PERSON Meadow Pond»\nn:«PERSON Pond»;«PERSON Meadow»\nend:vcard\nrole:call «PHONE 415-555-0132»",
         "ATTENDEE;CN=\"«PERSON Pond, Meadow»\";RSVP=TRUE:mailto:«EMAIL mp@example.org»",
+        "DUE:«PHONE 4155550132»\nEND:«PHONE 415-555-0177»",
         "PAID;SURNAME;TEAM\nN;«PERSON POND»;RED",
         "ATTENDEE;CUTYPE=ROOM;CN=Board Room:urn:room\nFN: a function's key\nN:5",
     ]);

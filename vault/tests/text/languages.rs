@@ -10,6 +10,7 @@ fn a_password_follows_its_label() {
         "Mi contraseña es «SECRET Sol2027x»",
         "Das Passwort für das WLAN ist «SECRET Sonne2027»",
         "Change the password on Windows10 too",
+        "password «SECRET SunFlowerGarden» ist gut",
         "Senha atual: «SECRET girassol7»",
         "Пароль: «SECRET podsolnuh»",
         "密码是«SECRET abc12345»请勿告诉他人",
