@@ -8,7 +8,7 @@ use std::ops::Range;
 use crate::hash::Hashed;
 use crate::lexicon::Class;
 use crate::name_words as names;
-use crate::text::{Gap, Source, Text, before, mix, slice};
+use crate::text::{Gap, Source, Text, before, mix};
 use crate::{Kind, parts};
 
 /// Longer values, such as private keys, are recognised by their own form each time.
@@ -70,10 +70,7 @@ impl<T: Copy> Known<T> {
         let size: usize = words().map(|index| text.at(index).len()).sum();
         let distinctive = match kind {
             Kind::Literal => false,
-            Kind::Person => slice(text.as_str(), text.bytes(tokens.clone()))
-                .chars()
-                .nth(1)
-                .is_some(),
+            Kind::Person => text.written(tokens.clone()).chars().nth(1).is_some(),
             _ if words().all(|index| text.at(index).is_digits()) => size >= MIN_DIGITS,
             _ => size >= 4 && !words().all(|index| text.has(index, Class::ORDINARY)),
         };
@@ -106,7 +103,7 @@ impl<T: Copy> Known<T> {
             }
         }
         if *kind == Kind::Address {
-            self.learn_places(slice(text.as_str(), text.bytes(tokens)), owner);
+            self.learn_places(text.written(tokens), owner);
         }
     }
 

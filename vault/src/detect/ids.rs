@@ -127,7 +127,7 @@ fn read_labelled(text: &Text, start: usize) -> Option<usize> {
     (is_id && matches!(cue_before(text, start), Some(Cue::Id | Cue::Ssn))
         || is_id
             && digits >= 6
-            && !slice(text.as_str(), text.bytes(start..end)).contains("0x")
+            && !text.written(start..end).contains("0x")
             && cue_before(text, start) == Some(Cue::Acronym))
     .then_some(end)
 }
@@ -138,7 +138,7 @@ fn read_bare(text: &Text, start: usize) -> Option<usize> {
     while end < start + MAX_TOKENS && text.joins(end, "-") {
         end += 2;
     }
-    let word = slice(text.as_str(), text.bytes(start..end));
+    let word = text.written(start..end);
     let count = |test: fn(&u8) -> bool| word.bytes().filter(test).count();
     let (digits, capitals, small) = (
         count(u8::is_ascii_digit),

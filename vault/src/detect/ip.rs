@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use super::Scan;
 use crate::Kind;
-use crate::text::{Text, before, slice};
+use crate::text::{Text, before};
 
 /// `ffff:` seven times over, and an IPv4 tail.
 const MAX_V6_TOKENS: usize = 24;
@@ -63,7 +63,7 @@ fn v6(text: &Text, start: usize) -> Option<usize> {
     (start + len.saturating_sub(2).max(4)..=start + len)
         .rev()
         .find(|end| {
-            let written = slice(text.as_str(), text.bytes(start..*end));
+            let written = text.written(start..*end);
             let groups = written.split(':').filter(|group| !group.is_empty());
             // `a::b` and `[1::2]` are code.
             let is_substantial =

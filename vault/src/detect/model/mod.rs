@@ -17,7 +17,7 @@ use unicode_normalization::UnicodeNormalization;
 use self::cache::Cache;
 use super::scan::Scan;
 use crate::hash::Hashed;
-use crate::text::{Gap, Text, slice};
+use crate::text::{Gap, Text};
 use crate::{Error, Result};
 
 /// `vault/training` makes it.
@@ -98,9 +98,7 @@ impl NameModel {
             let (text, open) = (scan.text, windows::open_tokens(scan));
             let mut keyed = Vec::new();
             for window in windows::around(text, &open) {
-                let key = self
-                    .hasher
-                    .hash_one(slice(text.as_str(), text.bytes(window.read.clone())));
+                let key = self.hasher.hash_one(text.written(window.read.clone()));
                 results.entry(key).or_insert_with(|| {
                     cache().get(key).unwrap_or_else(|| {
                         unread.push((key, text, window.read.clone()));
