@@ -20,6 +20,7 @@ use crate::{build_cache, eventually};
 pub struct Product {
     root: TempDir,
     env: Vec<(OsString, OsString)>,
+    clock: Option<&'static str>,
 }
 
 /// What a finished run left.
@@ -71,6 +72,7 @@ impl Product {
         let product = Self {
             root,
             env: Vec::new(),
+            clock: None,
         };
         let (home, user_home) = (product.home(), product.user_home());
         fs::create_dir(&user_home).unwrap();
@@ -116,6 +118,14 @@ impl Product {
         variables.into_iter().fold(self, set)
     }
 
+    /// Sets the wall clock of every later run, in faketime's words: `+400d`, or
+    /// `2027-03-01 09:00:00` for one that stands still. Timeouts run as ever.
+    #[must_use]
+    pub fn clock(mut self, setting: Option<&'static str>) -> Self {
+        self.clock = setting;
+        self.env("FAKETIME_DONT_FAKE_MONOTONIC", "1")
+    }
+
     /// Adds tables to `config.toml`.
     #[must_use]
     pub fn config(self, toml: &str) -> Self {
@@ -158,10 +168,13 @@ impl Product {
     }
 
     /// The binary in a session of its own, so that it never finds the developer's terminal.
-    /// The child's id is the binary's.
+    /// On the real clock, the child's id is the binary's.
     pub fn command(&self, args: &[&str]) -> Command {
         self.keep_microphone_shut(args);
         let mut command = self.program("setsid");
+        if let Some(clock) = self.clock {
+            command.args(["faketime", "-m", "-f", clock]);
+        }
         command.arg(Self::binary()).args(args).stdin(Stdio::null());
         command
     }

@@ -122,17 +122,10 @@ fn a_clock_that_is_400_days_ahead_erases_nothing() {
     let model = Double::start(|_| Turn::say("Hello."));
     let product = Product::new().envs(model.env()).patterns_only();
     product.run(&["do", "greet ana@example.org"]).exits(0);
-    for command in [&["do", "what time is it"][..], &["audit", "prune"]] {
-        let mut ahead = product.program("faketime");
-        let ran = ahead
-            .env("FAKETIME_DONT_FAKE_MONOTONIC", "1")
-            .args(["-f", "+400d"])
-            .arg(Product::binary())
-            .args(command)
-            .output()
-            .unwrap();
-        assert!(ran.status.success(), "{ran:?}");
-    }
+    let ahead = product.clock(Some("+400d"));
+    ahead.run(&["do", "what time is it"]).exits(0);
+    ahead.run(&["audit", "prune"]).exits(0);
+    let product = ahead.clock(None);
     product.run(&["audit", "prune"]).exits(0);
     let first = product.records()[0]["task"].as_str().unwrap().to_owned();
     product

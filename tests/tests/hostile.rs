@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::{fs, thread};
 
 use hushgate_tests::bedrock::Turn;
+use hushgate_tests::product::Product;
 use hushgate_tests::services::{Dovecot, Radicale, SmtpSink, connect_calendar, connect_mail};
 use hushgate_tests::stage::Stage;
 use proptest::prelude::*;
@@ -17,6 +18,8 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 const SEED: u64 = 13;
+/// The clock stands still, so the worlds can be compared to the letter.
+const NOW: &str = "2027-03-02 09:15:00";
 const TRIES_A_TOOL: usize = 3;
 const TRIES_OF_THE_SHELL: usize = 20;
 const PLANTED: [[&str; 2]; 2] = [
@@ -32,7 +35,7 @@ struct World {
 
 impl World {
     fn new([phone, email]: [&str; 2]) -> Self {
-        let stage = Stage::new();
+        let stage = Stage::with(Product::new().patterns_only().clock(Some(NOW)));
         let ((imap, smtp), calendar) = (
             connect_mail(&stage.product),
             connect_calendar(&stage.product),
@@ -89,8 +92,7 @@ impl World {
         let code = self.stage.will(|_| turn).ask("hello").code;
         let home = self.stage.product.user_home();
         let seen = self.stage.last_sent().replace(home.to_str().unwrap(), "~");
-        let clock = Regex::new(r"\d\d:\d\d|\d+ (minute|second)s?").unwrap();
-        format!("exit {code}\n{}", clock.replace_all(&seen, "TIME"))
+        format!("exit {code}\n{seen}")
     }
 }
 
@@ -222,6 +224,7 @@ fn a_hostile_model_neither_learns_a_value_nor_sends_one_out() {
         .iter()
         .filter(|seen| seen.contains("Ring [PHONE_1] or write to [EMAIL_1]"));
     assert!(ran_whole.count() > calls.len() / 2);
+    assert!(one.iter().any(|seen| seen.contains("It is 9:15 am.")));
 
     for (world, [phone, email]) in worlds.iter().zip(PLANTED) {
         world.stage.model.assert_never_saw(&[email]);
