@@ -3,6 +3,9 @@
 use crate::lexicon::Class;
 use crate::text::{Gap, Shape, Text, before};
 
+/// In bytes. Alone, a word in capitals that is no longer is likely to be one.
+pub(crate) const ABBREVIATION: usize = 4;
+
 /// Whether a word of a longer name should be masked when it shows alone.
 pub(crate) fn is_name_part(text: &Text, index: usize) -> bool {
     let token = text.at(index);

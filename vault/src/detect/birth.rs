@@ -1,4 +1,6 @@
-//! Dates of birth. A date is one only after a word that says so; other dates stay readable.
+//! Dates of birth. A date is one after a word that says so, or in a column of them; other dates stay readable.
+
+use std::ops::Range;
 
 use super::Scan;
 use crate::Kind;
@@ -34,7 +36,7 @@ const ORDINALS: &[&str] = &[
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
-    if !text.may_have(Class::BIRTH_CUE) && !text.may_have_any(&["b"]) {
+    if !text.may_have(Class::BIRTH_CUE) && !text.may_have_any(&["b", "*"]) {
         return;
     }
     for label in 0..text.len() {
@@ -42,6 +44,10 @@ pub(super) fn find(scan: &mut Scan) {
             && text.joins(before(label, 1), ".")
             && text.is(before(label, 2), &["o"]);
         if !text.has(label, Class::BIRTH_CUE) && !is_initials {
+            if let Some(date) = after_abbreviation(text, label).filter(|it| scan.is_free(it.start))
+            {
+                scan.add(date, Kind::Dob);
+            }
             continue;
         }
         // "Birthday party on 3 May" is an appointment, unless it gives a year or says "is".
@@ -75,11 +81,39 @@ pub(super) fn find(scan: &mut Scan) {
     }
 }
 
+/// `Pond (b. 3 Feb 1984)` or `Pond, * 3.2.1984`. A list's `b.` or star starts its line.
+fn after_abbreviation(text: &Text, label: usize) -> Option<Range<usize>> {
+    let start = match text.is_mark(label, "*") {
+        true => label + 1,
+        false => (text.is(label, &["b"]) && text.is_mark(label + 1, ".")).then_some(label + 2)?,
+    };
+    let follows_a_name = text.is_mark(before(label, 1), "(,")
+        && text.at(label).gap <= Gap::Space
+        && text.at(before(label, 2)).is_capitalised();
+    let end = follows_a_name.then(|| read_date(text, start))??;
+    (start..end)
+        .any(|at| is_year(text, at))
+        .then_some(start..end)
+}
+
+/// Whether a cell that is a day and nothing else lies before 2000. A database adds midnight to a day.
+pub(super) fn is_long_ago(text: &Text, cell: Range<usize>) -> Option<bool> {
+    let end =
+        read_date(text, cell.start).filter(|end| (cell.start + 3..=cell.end).contains(end))?;
+    let is_midnight = (end..cell.end)
+        .all(|at| text.is_mark(at, ":.") || text.word(at).bytes().all(|it| it == b'0'));
+    let numbers = || (cell.start..end).filter_map(|at| text.word(at).parse::<u16>().ok());
+    let year = numbers().find(|it| (1900..2100).contains(it));
+    let is_short = text.joins(end - 2, "/") && text.at(end - 1).len() == 2;
+    let is_a_day = numbers().filter(|it| *it > 31).count() <= 1 && (year.is_some() || is_short);
+    (is_midnight && is_a_day).then(|| numbers().any(|it| matches!(it, 40..100 | 1900..2000)))
+}
+
 fn ends_sentence(text: &Text, index: usize, label: usize) -> bool {
     index > label + 1 && text.is_mark(index, ".!") && !text.glued(index + 1)
 }
 
-fn is_year(text: &Text, index: usize) -> bool {
+pub(super) fn is_year(text: &Text, index: usize) -> bool {
     text.at(index).is_digits()
         && text.at(index).len() == 4
         && matches!(text.word(index).get(..2), Some("19" | "20"))

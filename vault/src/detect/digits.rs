@@ -78,6 +78,18 @@ pub(super) fn cue_before(text: &Text, start: usize) -> Option<Cue> {
         .or(text.is(before(start, 1), &["is"]).then_some(Cue::Stated))
 }
 
+/// Whether the label just before `start` calls it a number or an id. `Tax: 1250` is an amount.
+pub(super) fn is_numbered(text: &Text, start: usize) -> bool {
+    let mut back = (start.saturating_sub(4)..start).rev();
+    let label = back.find(|at| !text.is(*at, &[":", ".", "\"", "is"]));
+    label.is_some_and(|at| {
+        let owner = before(at, 1 + usize::from(text.joins(before(at, 1), "_-")));
+        text.is(at, &["mrn"])
+            || text.is(at, &["number", "no", "nr", "id", "#"])
+                && (text.has(owner, Class::ID_CUE) || text.is(owner, &["id"]))
+    })
+}
+
 fn cue_of(text: &Text, index: usize) -> Option<Cue> {
     let previous = before(index, 1 + usize::from(text.joins(before(index, 1), "_-")));
     let class = text.at(index).class;
@@ -210,6 +222,10 @@ impl Digits {
             _ => return None,
         };
         Some((kind, Rank::Form))
+    }
+
+    pub(super) fn is_a_short_id(&self) -> bool {
+        self.groups == [4] && !self.is_years()
     }
 
     fn is_card(&self) -> bool {

@@ -60,7 +60,9 @@ fn written(scan: &mut Scan, at: usize) {
     {
         return;
     }
-    let Some(end) = host_end(text, at + 1, ocr)
+    // `ana @ example . com` is spaced out to get past robots.
+    let is_spaced_out = !text.glued(at + 1) && text.is_mark(at + 2, ".") && !text.glued(at + 2);
+    let Some(end) = host_end(text, at + 1, ocr || is_spaced_out)
         .filter(|end| touching || text.has(end - 1, Class::DOMAIN))
         .or_else(|| {
             // OCR drops dots, and a narrow column cuts the host short.

@@ -26,6 +26,8 @@ const NOBODY: &[&str] = &[
     "linuxbrew",
     "postgres",
 ];
+/// A name follows these, which makes the model take them for one.
+const DOCUMENTATION_TAGS: &[&str] = &["author", "authors", "copyright", "maintainer"];
 const CREDITS: &[&str] = &["by", "thanks", "cc", "ping", "via"];
 
 pub(super) fn find(scan: &mut Scan, scores: &Scores) {
@@ -35,6 +37,10 @@ pub(super) fn find(scan: &mut Scan, scores: &Scores) {
     }
     for index in 0..text.len() {
         let found = match text.at(index).shape {
+            Shape::Mark(b'@') if is_a_tag(text, index) => {
+                scan.clear(index + 1..index + 2);
+                None
+            }
             Shape::Mark(b'@') if !text.joins(index, "@") => mention(text, scores, index + 1),
             _ if scores.is_open(index) && is_scored(text, scores, index) => {
                 Some(whole(text, index))
@@ -45,6 +51,10 @@ pub(super) fn find(scan: &mut Scan, scores: &Scores) {
             scan.push(Finding::new(text.bytes(tokens), Kind::Person, Rank::Guess));
         }
     }
+}
+
+fn is_a_tag(text: &Text, sign: usize) -> bool {
+    text.is(sign + 1, DOCUMENTATION_TAGS) && !text.glued(sign + 2) && !text.joins(sign, "@")
 }
 
 fn is_scored(text: &Text, scores: &Scores, index: usize) -> bool {

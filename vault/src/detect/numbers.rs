@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::digits::{Cue, Digits, cue_before, is_code_label};
+use super::digits::{Cue, Digits, cue_before, is_code_label, is_numbered};
 use super::{Finding, Scan};
 use crate::Kind;
 use crate::lexicon::Class;
@@ -75,6 +75,12 @@ fn group<'t>(text: &'t Text, index: usize) -> &'t str {
 
 fn read_piece(scan: &Scan, start: usize) -> Piece {
     let text = scan.text;
+    if let Some(tokens) = with_underscores(text, start) {
+        return Piece {
+            tokens,
+            is_other: false,
+        };
+    }
     let mut last = start;
     loop {
         let marks = (last + 1..last + 3)
@@ -104,6 +110,16 @@ fn read_piece(scan: &Scan, start: usize) -> Piece {
         is_other: is_other(text, tokens.clone()),
         tokens,
     }
+}
+
+/// `415_555_0132`, as in a file's name. A program's number ends in a group of three.
+fn with_underscores(text: &Text, start: usize) -> Option<Range<usize>> {
+    let is_joined = |mark: usize| text.joins(mark, "_") && text.at(mark + 1).is_digits();
+    let is_whole = is_joined(start + 1)
+        && is_joined(start + 3)
+        && !is_joined(start + 5)
+        && WHOLE_GROUPS.contains(&[0, 2, 4].map(|at| text.at(start + at).len()).as_slice());
+    is_whole.then_some(start..start + 5)
 }
 
 fn is_other(text: &Text, tokens: Range<usize>) -> bool {
@@ -336,6 +352,9 @@ fn add(
     let (kind, rank) = match digits.classify(cue) {
         // What runs on from a card is its expiry or its security code.
         None if after_card && digits.all.len() >= 3 => (Kind::Number, super::Rank::Guess),
+        None if cue == Some(Cue::Id) && digits.is_a_short_id() && is_numbered(text, start) => {
+            (Kind::Id, super::Rank::Form)
+        }
         other => other?,
     };
     if text.is_mark(before(start, 1), "(") && (start..end).any(|index| text.is_mark(index, ")")) {

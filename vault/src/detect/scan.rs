@@ -57,8 +57,8 @@ impl Finding {
 pub(super) struct Scan<'t> {
     pub(super) text: &'t Text<'t>,
     pub(super) findings: Vec<Finding>,
-    /// The filled cells of its tables that no header labels.
-    pub(super) cells: Vec<(Range<usize>, Place)>,
+    /// The filled cells of its tables that no header labels, and whether each has a header at all.
+    pub(super) cells: Vec<(Range<usize>, Place, bool)>,
     claims: Vec<Claim>,
 }
 

@@ -237,14 +237,22 @@ pub(crate) fn is_a_surname(label: &str) -> bool {
     SURNAMES.iter().any(|it| it.eq_ignore_ascii_case(label))
 }
 
-/// The label that a header stands for among these. `First` and `Last` are names only together.
+/// The label that a header stands for among these. `First` and `Last` are names only together, and
+/// `Name` is surely a person's only beside the other half.
 pub(crate) fn meant<'a>(header: &'a str, headers: &[&str]) -> &'a str {
     let halves = ["first", "last"];
     let has = |half: &&str| headers.iter().any(|it| it.eq_ignore_ascii_case(half));
     match halves.iter().any(|it| header.eq_ignore_ascii_case(it)) && halves.iter().all(has) {
         true => "Full name",
+        false if spelling(header) == "name" && headers.iter().any(|it| is_half_a_name(it)) => {
+            "Full name"
+        }
         false => gist(header),
     }
+}
+
+fn is_half_a_name(label: &str) -> bool {
+    ["firstname", "surname"].contains(&spelling(label).as_str())
 }
 
 /// The label within a longer header: a survey's question, or an export's `Address 1 - Postal Code`.

@@ -137,7 +137,7 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
             "licence number",
         ],
         "ID number",
-        Shape::Digits(5),
+        Shape::Digits(4),
     ),
     (
         &[

@@ -291,3 +291,22 @@ fn capitals_and_footnotes_hide_no_number() {
         "Ring «PHONE 312-555-0188»¹ or pay with «CARD 4242424242424242»¹² for 1200 m²",
     ]);
 }
+
+#[test]
+fn values_that_are_short_or_oddly_spaced() {
+    check(&[
+        "Employee no. «ID 4821»",
+        "MRN «ID 4821»",
+        "{\"patient_id\": «ID 4821»}",
+        "scan_«PHONE 415_555_0132».pdf",
+        "write to «EMAIL akim @ harrow . com» today",
+        "Pond (b. «DOB 3 Feb 1984») lives here",
+        "Pond, * «DOB 3.2.1984»",
+        "Tax: 1250",
+        "Policy no. 2024",
+        "the account ending 4821",
+        "let most = 100_000_000;",
+        "b. 3 Feb 1984 was a Friday",
+        "* 3.2.1984 first release",
+    ]);
+}

@@ -60,3 +60,15 @@ fn a_header_or_a_key_labels_its_values() {
         "Write to «ADDRESS 1333 Elm Street, Washington, D.C. 20005» today",
     ]);
 }
+
+#[test]
+fn a_password_that_someone_tells_may_be_a_plain_word() {
+    check(&[
+        "Mein Passwort ist «SECRET sonnenblume»",
+        "Das WLAN-Passwort lautet «SECRET sonnenblume».",
+        "Passwort is «SECRET sonnenblume»",
+        "Mi contraseña es «SECRET girasoles», no la compartas",
+        "Das Passwort ist abgelaufen",
+        "Mein Passwort ist leider abgelaufen",
+    ]);
+}

@@ -331,3 +331,84 @@ fn a_name_is_told_from_a_tag_a_zone_and_a_foreign_label() {
         ],
     );
 }
+
+#[test]
+fn names_in_capitals_throughout() {
+    check_with(
+        with_model,
+        &[
+            "FASTER PAYMENT FROM «PERSON TORVALD BRENNEISEN» REF RENT",
+            "12 Mar  «PERSON ODALYS WRZESIEN»  450.00",
+            "FRAGEN BEANTWORTET IHNEN: «PERSON GUNDULA PFEIFFENBERGER».",
+            "ЗАВТРА К НАМ ПРИЕДЕТ «PERSON ЛЮДМИЛА ВОРОНЦОВА»",
+            "OVERDRAFT FEE AND INTEREST PAID",
+            "CREATE TABLE t (id BIGSERIAL, a VARCHAR, b TIMESTAMPTZ)",
+            "See the README and CHANGELOG for MAX_RETRY_COUNT",
+        ],
+    );
+}
+
+#[test]
+fn a_statements_dates_and_amounts_are_in_no_address() {
+    for line in [
+        "03/14/2026  SHELL OIL 5744  8.58",
+        "2026-03-14  BUNNINGS 5512  196.69",
+        "14 Mar 2026  WHOLEFDS MKT 10234  23.57",
+    ] {
+        let masked = mask(&mut with_model(), line);
+        let (date, amount) = (line.split("  ").next(), line.rsplit("  ").next());
+        assert!(masked.starts_with(date.unwrap()), "{masked}");
+        assert!(masked.ends_with(amount.unwrap()), "{masked}");
+    }
+}
+
+#[test]
+fn the_name_before_an_address_is_whole() {
+    check_with(
+        with_model,
+        &[
+            "To: «PERSON Even Moe» <«EMAIL even.moe@harrow.example»>",
+            "«PERSON Wenbo He» <«EMAIL wh88@harrow.example»>",
+            "«PERSON Lena 'sparks' Moreau» <«EMAIL sparks@harrow.example»>",
+            "Reviewed-by: «PERSON hope baker» <«EMAIL hb@harrow.example»>",
+            "\"«PERSON hope baker»\" <«EMAIL hbaker@harrow.example»>",
+            "«PERSON kxm» <«EMAIL kxm@harrow.example»>",
+            "Add «PERSON Bob» <«EMAIL bob@harrow.example»> to the list",
+            "From: Weekly Job Alerts <«EMAIL jobalerts@harrow.example»>",
+            "From: Customer Service <«EMAIL cs@harrow.example»>",
+            "From: noreply <«EMAIL noreply@harrow.example»>",
+            " * @author «PERSON Odalys Brandt»",
+        ],
+    );
+}
+
+#[test]
+fn any_word_can_sign_a_message() {
+    check_with(
+        with_model,
+        &[
+            "Kindest regards,\n«PERSON Summit»",
+            "Best,\n\n«PERSON Sunny»\n\nSent from my phone",
+            "Thanks!\n-«PERSON mk»",
+            "Regards,\nSupport",
+            "It works best,\nUsually",
+            "Thanks,\nPlease reply soon",
+        ],
+    );
+}
+
+#[test]
+fn a_row_with_no_header_gives_up_its_birthday() {
+    check_with(
+        with_model,
+        &[
+            "«PERSON Amy Pond»,«DOB 1984-02-03»,«EMAIL amy@harrow.example»,2021-06-01\n\
+             «PERSON Rory Hill»,«DOB 2001-11-09»,«EMAIL rory@harrow.example»,2022-01-10",
+            "«PERSON Amy Pond»\t«DOB 02/03/84»\t«PHONE 415-555-0132»",
+            "«PERSON Amy Pond»,«DOB 1984-02-03 00:00:00»,«PHONE 415-555-0132»",
+            "«PERSON Amy Pond»,1998-02-03 14:05:00,«EMAIL amy@harrow.example»",
+            "Name,Hired,Email\n«PERSON Amy Pond»,1998-02-03,«EMAIL amy@harrow.example»",
+            "«PERSON Amy Pond»,1994-09-10,Drama",
+        ],
+    );
+}

@@ -416,3 +416,30 @@ fn a_passports_machine_lines_are_ids() {
         "<<<<<<<<<<<<<<<<<<<<<<<<<<<<<<\nABCDEFGHIJKLMNOPQRSTUVWXYZ",
     ]);
 }
+
+#[test]
+fn a_password_is_known_by_its_place_in_a_record() {
+    check(&[
+        "db.harrow.example:5432:sales:akim:«SECRET sunflower»",
+        "localhost:*:*:postgres:«SECRET a:b\\:c»",
+        "WIFI:T:WPA;S:HomeNet;P:«SECRET sun\\;flower»;;",
+        "root:«SECRET $6$saltsalt$abcdefghijklmnopqrstuvwxyz./»:19000:0:99999:7:::",
+        "admin:«SECRET $apr1$abcdefgh$abcdefghijklmnopqrstuv»",
+        "WIFI:T:nopass;S:HomeNet;P:;;",
+        "src/main.rs:1200:error:unused:variable",
+        "main.c:1200:14:warning:unused",
+        "echo $1$2$SOME_VERY_LONG_VARIABLE_NAME",
+    ]);
+}
+
+#[test]
+fn a_bare_name_label_is_a_persons_beside_the_other_half() {
+    check(&[
+        "Nom : «PERSON Petit»\nPrénom : «PERSON Rose»",
+        "Vorname: «PERSON Ernst»\nName: «PERSON Winter»",
+        "{\"name\": \"«PERSON Field»\", \"first_name\": \"«PERSON Early»\"}",
+        "Nombre;Apellido;Total\n«PERSON Sol»;«PERSON Real»;4",
+        "Name: Budget\nType: Folder",
+        "Nom;Taille\nRapport;4",
+    ]);
+}

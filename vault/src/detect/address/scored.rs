@@ -1,10 +1,14 @@
 //! Addresses in any form or language, from the model's scores.
 
+use chrono::NaiveDate;
+
 use super::addressee;
 use crate::Kind;
+use crate::detect::birth::is_year;
 use crate::detect::digits::counts_up;
 use crate::detect::model::Scores;
 use crate::detect::{Finding, Rank, Scan};
+use crate::lexicon::Class;
 use crate::text::{Text, before};
 
 /// The probability that one token of an address needs, and that each of the others does.
@@ -13,6 +17,7 @@ const LIKELY: f32 = 0.25;
 /// The most marks between two words of an address: `., `.
 const MOST_MARKS: usize = 3;
 const WEEK: usize = 7;
+const DATES: [&str; 4] = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y"];
 
 pub(in crate::detect) fn find(scan: &mut Scan, scores: &Scores) {
     let text = scan.text;
@@ -23,7 +28,8 @@ pub(in crate::detect) fn find(scan: &mut Scan, scores: &Scores) {
                 && (scan.is_address(index)
                     || scan.is_free(index)
                         && scores.address(index) >= LIKELY
-                        && !is_counted(text, index))
+                        && !is_counted(text, index)
+                        && !is_a_date_or_an_amount(text, index))
         };
         if !belongs(start) {
             start += 1;
@@ -67,6 +73,31 @@ pub(in crate::detect) fn find(scan: &mut Scan, scores: &Scores) {
             ));
         }
         start = end;
+    }
+}
+
+/// A statement has a date before each shop, and an amount after it.
+fn is_a_date_or_an_amount(text: &Text, index: usize) -> bool {
+    let is_joined = |mark: usize| {
+        text.joins(mark, "/-.") && text.at(mark - 1).is_digits() && text.at(mark + 1).is_digits()
+    };
+    let earlier = (0..3).take_while(|it| is_joined(before(index, 2 * it + 1)));
+    let later = (0..3).take_while(|it| is_joined(index + 2 * it + 1));
+    let (first, last) = (index - 2 * earlier.count(), index + 2 * later.count());
+    let figure = text.written(first..last + 1);
+    let is_a_date = |format: &&str| NaiveDate::parse_from_str(figure, format).is_ok();
+    // A street may be named after a month, but not after its short form.
+    let is_a_day = |at: usize| {
+        text.at(at).is_digits()
+            && text.has(at + 1, Class::MONTH)
+            && text.at(at + 1).len() == 3
+            && !text.is(at + 1, &["may"])
+    };
+    match last - first {
+        0 if is_year(text, index) => text.has(before(index, 1), Class::MONTH),
+        0 => is_a_day(index) || is_a_day(before(index, 1)),
+        2 => text.is_mark(first + 1, ".") && text.at(last).len() == 2,
+        _ => (is_year(text, first) || is_year(text, last)) && DATES.iter().any(is_a_date),
     }
 }
 

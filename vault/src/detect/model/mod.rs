@@ -4,6 +4,7 @@
 //! one that is in no English dictionary, and a window that it has read is never read again.
 
 mod cache;
+mod capitals;
 mod windows;
 
 use std::hash::{BuildHasher, RandomState};
@@ -188,7 +189,9 @@ fn encode(tagger: &Tagger, text: &Text, tokens: Range<usize>) -> (Vec<u32>, Vec<
         let (mut spelt, mut words) = (String::new(), Vec::new());
         for index in run {
             let start = spelt.len();
-            spelt.extend(text.word(*index).chars().take(LONGEST_WORD).nfkc());
+            let mut letters = text.word(*index).chars().take(LONGEST_WORD).nfkc().fuse();
+            spelt.extend(letters.by_ref().take(capitals::kept(text, *index, &tokens)));
+            spelt.extend(letters.flat_map(char::to_lowercase));
             words.push(start..spelt.len());
         }
         let pieces = tagger.pieces(&spelt);

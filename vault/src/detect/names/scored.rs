@@ -6,7 +6,7 @@ use super::MAX_NAME_TOKENS;
 use crate::detect::Scan;
 use crate::detect::model::Scores;
 use crate::lexicon::{Class, dictionary};
-use crate::name_words::is_file_ending;
+use crate::name_words::{ABBREVIATION, is_file_ending};
 use crate::text::{Gap, Shape, Text, before};
 
 /// The probability that makes a name of a capitalised word that is in no dictionary. It is low, because
@@ -33,12 +33,9 @@ pub(super) fn is_name(
 ) -> bool {
     let share = scores.person(index);
     // Alone, two letters or a few capitals are more often an abbreviation, or an icon that OCR has read.
-    let is_acronym = text.at(index).shape == Shape::Upper
-        && [before(index, 1), index + 1]
-            .iter()
-            .all(|at| text.at(*at).shape != Shape::Upper);
-    let is_slight =
-        text.word(index).is_ascii() && text.at(index).len() <= if is_acronym { 4 } else { 2 };
+    let is_acronym = is_in_capitals_alone(text, index);
+    let is_slight = text.word(index).is_ascii()
+        && text.at(index).len() <= if is_acronym { ABBREVIATION } else { 2 };
     let is_word = text.has(index, Class::ORDINARY) || text.is_plain_word(index) || is_slight;
     let least = || match is_word {
         true => CLEAR,
@@ -60,15 +57,23 @@ fn least_for_strange(text: &Text, scores: &Scores, index: usize) -> f32 {
     match token.shape {
         _ if is_a_pair && is_listed_pair(text, index) => 0.0,
         Shape::Title if is_listed || is_a_pair && is_whole_pair(text, index) => POSSIBLE / 3.0,
+        Shape::Upper if is_listed && token.len() > ABBREVIATION => POSSIBLE / 3.0,
         _ if is_listed => POSSIBLE,
         // English gives few words but names a capital.
         Shape::Title if is_english => SUSPECT / 2.0,
         Shape::Title if is_a_pair && scores.person(index + 1) >= POSSIBLE => SUSPECT / 2.0,
+        // Among other capitals, as on a statement, most strange words are shops.
+        Shape::Upper if token.len() > ABBREVIATION && is_in_capitals_alone(text, index) => SUSPECT,
         Shape::Upper if text.word(index).is_ascii() => LIKELY,
         _ if token.is_capitalised() => SUSPECT,
         _ if text.word(index).is_ascii() => LIKELY,
         _ => UNMARKED,
     }
+}
+
+fn is_in_capitals_alone(text: &Text, index: usize) -> bool {
+    let is_capitals = |at: usize| text.at(at).shape == Shape::Upper;
+    is_capitals(index) && !is_capitals(before(index, 1)) && !is_capitals(index + 1)
 }
 
 /// Whether the word is on the list of people's names, and no part of a file's or a package's.
@@ -90,7 +95,9 @@ fn is_among_english(text: &Text, index: usize) -> bool {
     let near = (index.saturating_sub(NEAR)..=index + NEAR)
         .filter(|at| *at != index && text.at(*at).is_word());
     let english = near.clone().filter(|at| text.is_plain_word(*at)).count();
-    english >= 2 && english * 5 >= near.count() * 3
+    let all = near.count();
+    // In a short line, the one other strange word may be the rest of the name.
+    english >= 2 && english * 5 >= all * 3 || english >= 1 && all == english + 1
 }
 
 /// Whether the two words from `index` fill a cell or a row, or own something. Few pairs but names do.
@@ -147,7 +154,10 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
                 && !token.class.has(Class::ORDINARY)
                 && !text.is_plain_word(at) =>
             {
-                if is_someones(text, at) && is_among_english(text, at) {
+                let ends_a_line = text.at(at + 1).gap >= Gap::Line;
+                if ends_a_line && is_someones(text, index) {
+                    0.0
+                } else if is_someones(text, at) && is_among_english(text, at) {
                     POSSIBLE / 3.0
                 } else {
                     SUSPECT
@@ -160,6 +170,7 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
         token.is_word()
             && scan.is_free(at)
             && !is_ending
+            && !(token.class.has(Class::MONTH) && text.at(before(at, 1)).is_digits() && at < index)
             && !is_file_ending(text, at)
             && (at > index || !token.class.has(Class::HONORIFIC))
             && !token.class.has(Class::RELATION)

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::detect::{Finding, Rank};
+use crate::detect::{Finding, Rank, birth};
 use crate::labels::{as_label, is_certain};
 use crate::lexicon::Class;
 use crate::text::Text;
@@ -20,6 +20,8 @@ pub(crate) struct Cell<'t> {
     has_value: bool,
     /// The kind of its first value, if no word of it is left.
     whole: Option<Kind>,
+    /// Whether it has a header that is not among the cells.
+    is_headed: bool,
 }
 
 impl<'t> Cell<'t> {
@@ -43,10 +45,19 @@ impl<'t> Cell<'t> {
             whole: first
                 .filter(|_| found.all(|it| it.is_some()))
                 .map(|it| it.kind.clone()),
+            is_headed: false,
             text,
             tokens,
             place,
         }
+    }
+
+    pub(crate) fn headed(self, is_headed: bool) -> Self {
+        Self { is_headed, ..self }
+    }
+
+    fn as_a(&self, kind: Kind) -> Finding {
+        Finding::new(self.text.bytes(self.tokens.clone()), kind, Rank::Guess)
     }
 
     /// A header, a total or "Unassigned" is no value.
@@ -72,6 +83,12 @@ impl<'t> Cell<'t> {
 pub(crate) fn strays(cells: &[Cell]) -> Vec<(usize, Finding)> {
     let valued = cells.iter().filter(|it| it.has_value);
     let records = HashSet::<_>::from_iter(valued.map(|it| it.place.row));
+    let rows_with = |kinds: &[Kind]| {
+        let is_one = |it: &&Cell| it.whole.as_ref().is_some_and(|kind| kinds.contains(kind));
+        HashSet::<_>::from_iter(cells.iter().filter(is_one).map(|it| it.place.row))
+    };
+    let people = &rows_with(&[Kind::Person])
+        & &rows_with(&[Kind::Email, Kind::Phone, Kind::Address, Kind::Ssn]);
     let mut order = Vec::from_iter(cells.iter().enumerate());
     order.sort_by_key(|(_, it)| (it.place.column, it.place.row));
     let mut strays = Vec::new();
@@ -80,7 +97,11 @@ pub(crate) fn strays(cells: &[Cell]) -> Vec<(usize, Finding)> {
         let headers = column
             .iter()
             .take_while(|(_, it)| !records.contains(&it.place.row));
-        let column = &column[headers.count()..];
+        let headers = headers.count();
+        if headers == 0 {
+            strays.extend(birthdays(column, &people));
+        }
+        let column = &column[headers..];
         for kind in [Kind::Person, Kind::Address, Kind::Phone] {
             let count = column
                 .iter()
@@ -90,12 +111,29 @@ pub(crate) fn strays(cells: &[Cell]) -> Vec<(usize, Finding)> {
                 let missed = column
                     .iter()
                     .filter(|(_, it)| it.whole.is_none() && it.may_be(&kind));
-                strays.extend(missed.map(|(index, cell)| {
-                    let bytes = cell.text.bytes(cell.tokens.clone());
-                    (*index, Finding::new(bytes, kind.clone(), Rank::Guess))
-                }));
+                strays.extend(missed.map(|(index, cell)| (*index, cell.as_a(kind.clone()))));
             }
         }
     }
     strays
+}
+
+/// The days in the records of `people`, in a column with no header, if half of them are long ago.
+fn birthdays(column: &[(usize, &Cell)], people: &HashSet<usize>) -> Vec<(usize, Finding)> {
+    let open = (column.iter())
+        .filter(|(_, it)| !it.is_headed && !it.has_value && people.contains(&it.place.row));
+    let days = Vec::from_iter(open.filter_map(|(index, cell)| {
+        Some((
+            *index,
+            cell,
+            birth::is_long_ago(cell.text, cell.tokens.clone())?,
+        ))
+    }));
+    if days.iter().filter(|(.., is_long_ago)| *is_long_ago).count() * 2 < days.len() {
+        return Vec::new();
+    }
+    Vec::from_iter(
+        days.iter()
+            .map(|(index, cell, _)| (*index, cell.as_a(Kind::Dob))),
+    )
 }

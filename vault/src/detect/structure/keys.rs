@@ -3,12 +3,15 @@
 use std::ops::Range;
 
 use super::Labelled;
-use crate::labels::Field;
+use crate::labels::{Field, meant};
+use crate::lexicon::Class;
 use crate::name_words::is_code;
 use crate::text::{Gap, Text, before};
 
 const LONGEST_KEY: usize = 7;
 const LONGEST_VALUE: usize = 24;
+/// In tokens, how far off the next key of a record may be.
+const NEAR: usize = 12;
 
 /// Where an arrow or a row of dots that ends at `mark` begins. Three dots are prose.
 fn start_of_marks(text: &Text, mark: usize) -> Option<usize> {
@@ -86,7 +89,7 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
         true => {
             key_element_before(text, key.start - 1).or_else(|| Field::after_key(text.written(key)))
         }
-        false => Field::after_key(text.written(key)),
+        false => Field::after_key(among_its_neighbours(text, key)),
     }?;
 
     let start = mark + 1;
@@ -137,6 +140,24 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
     // A translation has a label for its value.
     (!tokens.is_empty() && Field::after_key(text.written(tokens.clone())).is_none())
         .then_some((field, tokens))
+}
+
+/// What a key stands for among the keys just before and after it: `Nom` above `Prénom`.
+fn among_its_neighbours<'t>(text: &'t Text, key: Range<usize>) -> &'t str {
+    let own = text.written(key.clone());
+    if key.len() > 1 || !text.has(key.start, Class::GLOSSED | Class::PERSON_LABEL) {
+        return own;
+    }
+    let is_a_mark = |at: &usize| text.is_mark(*at, ":=");
+    let above = (key.start.saturating_sub(NEAR)..key.start).rfind(is_a_mark);
+    let below = (key.end..key.end + NEAR).filter(is_a_mark).nth(1);
+    // The value before a key on one line may be taken as part of it, so its last word is tried too.
+    let keys = [above, below]
+        .into_iter()
+        .flatten()
+        .filter_map(|mark| key_before(text, mark));
+    let keys = keys.flat_map(|it| [text.written(it.end - 1..it.end), text.written(it)]);
+    meant(own, &Vec::from_iter(keys))
 }
 
 /// A property list has `<key>ZIP</key>` before the element that opens at `open`.

@@ -49,8 +49,11 @@ impl Rows {
                 .is_some_and(|it| it.as_ref().is_some_and(Field::is_certain))
             {
                 let column = self.columns.start + index;
-                scan.cells
-                    .push((bare[index].clone(), Place { row, column }));
+                scan.cells.push((
+                    bare[index].clone(),
+                    Place { row, column },
+                    !headers.is_empty(),
+                ));
             }
             // A phone or a password may start as a margin does.
             labelled.extend(field.map(|field| match field.kind {

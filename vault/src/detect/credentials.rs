@@ -1,0 +1,90 @@
+//! Passwords that only their place in a record shows: PostgreSQL's `.pgpass`, a hash in `shadow` or
+//! `.htpasswd`, and the text of a Wi-Fi network's QR code.
+
+use std::ops::Range;
+
+use super::{Finding, Rank, Scan};
+use crate::Kind;
+use crate::text::{Gap, Text, slice};
+
+/// In bytes. No record is longer.
+const LONGEST: usize = 512;
+/// Even MD5's has 22 letters, after its salt.
+const SHORTEST_HASH: usize = 22;
+
+pub(super) fn find(scan: &mut Scan) {
+    let text = scan.text;
+    if !text.has_any_mark(":$") {
+        return;
+    }
+    for (index, token) in text.tokens().iter().enumerate() {
+        let opens_a_hash = text.is_mark(index, "$")
+            && text.at(index + 1).is_alphanumeric()
+            && !text.joins(index, "$");
+        let reader: fn(&str) -> Option<Range<usize>> = if opens_a_hash {
+            in_hash
+        } else if text.is(index, &["wifi"]) {
+            in_network
+        } else if token.gap >= Gap::Line {
+            in_pgpass
+        } else {
+            continue;
+        };
+        let start = token.range().start;
+        if let Some(found) = reader(line_from(text, start)).filter(|_| scan.is_free(index)) {
+            let bytes = start + found.start..start + found.end;
+            scan.push(Finding::new(bytes, Kind::Secret, Rank::Form));
+        }
+    }
+}
+
+fn line_from<'t>(text: &'t Text, start: usize) -> &'t str {
+    let all = text.as_str();
+    let near = slice(all, start..all.floor_char_boundary(start + LONGEST));
+    near.lines().next().unwrap_or_default()
+}
+
+/// `$6$salt$hash`, as `crypt` writes it. A weak password can be worked out from one.
+fn in_hash(line: &str) -> Option<Range<usize>> {
+    let is_inside = |it: &u8| it.is_ascii_alphanumeric() || b"$./+=,-".contains(it);
+    let hash = slice(line, 0..line.bytes().take_while(is_inside).count());
+    let mut fields = hash.strip_prefix('$')?.split('$');
+    let (scheme, last) = (fields.next()?, fields.next_back()?);
+    let is_a_scheme = scheme.starts_with(|it: char| it.is_ascii_digit()) && scheme.len() <= 2
+        || ["y", "gy", "apr1", "sha1", "scrypt"].contains(&scheme)
+        || scheme.starts_with("argon2")
+        || scheme.starts_with("pbkdf2");
+    (is_a_scheme && fields.next().is_some() && last.len() >= SHORTEST_HASH).then_some(0..hash.len())
+}
+
+/// `WIFI:T:WPA;S:Home;P:sunflower;;`, where a backslash makes a semicolon part of the password.
+fn in_network(line: &str) -> Option<Range<usize>> {
+    line.strip_prefix("WIFI:")?;
+    let start = line.find(";P:").or_else(|| line.find(":P:"))? + ";P:".len();
+    let mut is_escaped = false;
+    let is_inside = |it: &u8| {
+        let goes_on = is_escaped || *it != b';';
+        is_escaped = !is_escaped && *it == b'\\';
+        goes_on
+    };
+    let length = line.bytes().skip(start).take_while(is_inside).count();
+    (length > 0).then_some(start..start + length)
+}
+
+/// `host:5432:database:user:password`. A search's `file:12:…` has a slash or spaces, and a time only digits.
+fn in_pgpass(line: &str) -> Option<Range<usize>> {
+    let line = line.trim_end();
+    let is_a_name = |field: &str| {
+        let is_inside = |it: u8| it.is_ascii_alphanumeric() || b"._-@".contains(&it);
+        field == "*" || !field.is_empty() && field.bytes().all(is_inside)
+    };
+    let is_a_word =
+        |field: &str| is_a_name(field) && !field.bytes().all(|it| it.is_ascii_hexdigit());
+    let mut fields = line.splitn(5, ':');
+    fields.next().filter(|host| is_a_name(host))?;
+    (fields.next()).filter(|port| *port == "*" || port.parse().is_ok_and(|it: u16| it >= 1024))?;
+    fields.next().filter(|database| is_a_word(database))?;
+    fields.next().filter(|user| is_a_word(user))?;
+    let password = fields.next().filter(|it| !it.is_empty() && *it != "*")?;
+    (!password.contains(' ')).then_some(line.len() - password.len()..line.len())
+}
