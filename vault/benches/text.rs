@@ -19,7 +19,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "usage: cargo bench --bench text -- [--model FOLDER] [--mistakes] FILE...";
 /// Repeated, each of these keeps one detector as busy as it can be.
-const WORST_CASES: [&str; 26] = [
+const WORST_CASES: [&str; 29] = [
     "1 ",
     "4242 ",
     "1, ",
@@ -45,6 +45,9 @@ const WORST_CASES: [&str; 26] = [
     "to 12 Elm Street and so on at 5\n",
     "at12Elm ",
     "\x1b[1",
+    "Surname\nStreet\n",
+    "7kq2 ",
+    "a (b): ",
     "-----BEGIN PRIVATE KEY-----",
 ];
 const STRUCTURED: [&str; 5] = ["EMAIL", "CARD", "IBAN", "SSN", "PHONE"];

@@ -41,13 +41,16 @@ pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
                 return by_value;
             }
             // "Mill Street" ends as a label does, and is a value where a label leads to it.
-            let is_value = !is_certain(cell)
+            let is_telling = Field::after_key(cell).is_some_and(|it| it.is_certain());
+            let is_value = !is_telling
                 && !cell.ends_with(':')
                 && [*header, beside]
                     .iter()
                     .any(|label| certain(label, cell).is_some());
             if is_label(cell) && !is_value {
-                (*header, *is_on_top) = (cell, is_headers);
+                // "Wrong surname" may be one subject in a list of them.
+                let heads = at == 0 || is_headers || !is_telling || is_certain(cell);
+                (*header, *is_on_top) = (if heads { cell } else { "" }, is_headers);
                 before = if is_headers { "" } else { cell };
                 return "";
             }
@@ -74,7 +77,7 @@ pub fn table_labels<'t>(rows: &[Vec<&'t str>]) -> Vec<Vec<&'t str>> {
 }
 
 fn is_label(text: &str) -> bool {
-    as_label(text).is_some() || is_certain(text)
+    as_label(text).is_some() || Field::after_key(text).is_some()
 }
 
 /// In a row of headers, no cell labels the next. It has two labels side by side, or else three

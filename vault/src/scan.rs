@@ -173,6 +173,9 @@ impl Vault {
             if text.bytes(tokens.clone()) == finding.range {
                 fresh.learn_tokens(text, tokens, &finding.kind, ());
             }
+            if let Some(usable) = &finding.usable {
+                fresh.learn(usable.expose(), &finding.kind, ());
+            }
         }
         let mut all = Vec::with_capacity(texts.len());
         for (text, mut findings) in texts.iter().zip(findings) {

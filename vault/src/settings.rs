@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::Contact;
+use crate::{Contact, Plain};
 
 /// How to build a [`Detector`](crate::Detector). The default uses patterns only.
 #[derive(Clone, Default)]
@@ -11,6 +11,8 @@ pub struct Settings {
     pub name_model: Option<PathBuf>,
     /// People whose names and details are masked wherever they show.
     pub contacts: Vec<Contact>,
+    /// The name of the user's account. Listings and logs show it with nothing to say what it is.
+    pub account: Option<Plain>,
     /// Terms that are always masked, in any letter case. These and `patterns` outrank `never`,
     /// so the layers of the rules can be merged without a user loosening an admin's list.
     pub always: Vec<String>,

@@ -44,12 +44,11 @@ impl MaskingConfig {
             kind: pattern.kind.clone(),
             regex: pattern.regex.clone(),
         });
+        let system = cfg!(target_os = "macos").then_some(hushgate_vault::system_contacts);
         Detector::new(Settings {
             name_model,
-            contacts: self.read_contacts(
-                cfg!(target_os = "macos").then_some(hushgate_vault::system_contacts),
-                tell,
-            )?,
+            contacts: self.read_contacts(system, tell)?,
+            account: whoami::fallible::username().ok().map(Into::into),
             always: lists.always.clone(),
             never: lists.never.clone(),
             patterns: patterns.collect(),

@@ -41,6 +41,15 @@ pub(super) enum Cue {
 
 /// The nearest label before the token at `start`, in its sentence or at the end of the line above.
 pub(super) fn cue_before(text: &Text, start: usize) -> Option<Cue> {
+    // `PIN (4 digits): 4821`.
+    let remark = (text.other_bracket(before(start, 2)))
+        .filter(|open| *open < start && text.is_mark(start - 1, ":"));
+    (remark.and_then(|open| nearest_cue(text, open)))
+        .filter(|it| *it != Cue::Vague)
+        .or_else(|| nearest_cue(text, start))
+}
+
+fn nearest_cue(text: &Text, start: usize) -> Option<Cue> {
     let (mut words, mut vague) = (0, false);
     for index in (start.saturating_sub(3 * REACH)..start).rev() {
         let gap = text.at(index + 1).gap;
@@ -165,11 +174,15 @@ pub(super) fn is_code_label(text: &Text, index: usize) -> bool {
         "pass",
         "unlock",
     ];
+    const LOCKS: &[&str] = &[
+        "garage", "lockbox", "keypad", "padlock", "lock", "locker", "safe", "buzzer", "entry",
+    ];
     let previous = before(index, 1 + usize::from(text.joins(before(index, 1), "_-")));
-    text.is(index, &["code"])
-        && (text.is(previous, SECRET)
-            || text.is(before(previous, 1), &["your"])
-                && !text.is(previous, &["zip", "postal", "area", "error"]))
+    text.is(index, &["code", "combination"]) && text.is(previous, LOCKS)
+        || text.is(index, &["code"])
+            && (text.is(previous, SECRET)
+                || text.is(before(previous, 1), &["your"])
+                    && !text.is(previous, &["zip", "postal", "area", "error"]))
 }
 
 /// A run of digits, as it was grouped.

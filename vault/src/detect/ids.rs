@@ -23,6 +23,21 @@ const FORMATS: &[&str] = &[
     "AAAAA999999AA9AA",   // UK driving licence
 ];
 const MAX_TOKENS: usize = 12;
+const SHORT_IDS: &[&str] = &[
+    "booking",
+    "reservation",
+    "locator",
+    "pnr",
+    "traveler",
+    "traveller",
+    "plate",
+    "registration",
+    "kennzeichen",
+    "serial",
+    "serialnumber",
+];
+/// In tokens: `Serial Number (system):`.
+const LONGEST_LABEL: usize = 6;
 
 /// The lines at the foot of a passport or an identity card are 30, 36 or 44 long. OCR may drop some signs.
 const MACHINE_LINE: std::ops::RangeInclusive<usize> = 26..=46;
@@ -42,6 +57,76 @@ pub(super) fn machine_lines(scan: &mut Scan) {
             (group.iter()).for_each(|it| scan.push(Finding::new(it.clone(), Kind::Id, Rank::Form)));
         }
     }
+}
+
+/// A booking's reference, a car's plate or a device's serial number. They have too few digits to be
+/// known by any but the words just before them.
+pub(super) fn after_labels(scan: &mut Scan) {
+    let text = scan.text;
+    if !text.may_have_any(SHORT_IDS) {
+        return;
+    }
+    for start in (0..text.len()).filter_map(|label| after_label(text, label)) {
+        let is_a_group = |at: usize| {
+            text.at(at).is_alphanumeric()
+                && text.word(at).is_ascii()
+                && !text.word(at).contains(char::is_lowercase)
+        };
+        let next = |at: &usize| {
+            let is_spaced = text.at(at + 1).gap == Gap::Space
+                && text.at(*at).len().max(text.at(at + 1).len()) <= 4;
+            let next = if text.joins(at + 1, "-") {
+                at + 2
+            } else {
+                is_spaced.then_some(at + 1)?
+            };
+            is_a_group(next).then_some(next)
+        };
+        let groups = std::iter::successors(is_a_group(start).then_some(start), next);
+        let Some(tokens) = groups.take(MAX_TOKENS).last().map(|last| start..last + 1) else {
+            continue;
+        };
+        let count =
+            |test: fn(&u8) -> bool| text.written(tokens.clone()).bytes().filter(test).count();
+        let (digits, letters) = (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase));
+        // An airline's has six letters or digits, in any mix.
+        let is_an_airlines = tokens.len() == 1 && letters == 6 && !text.is_plain_word(start);
+        let is_one = letters > 0 && digits > 0 && letters + digits >= 5 || is_an_airlines;
+        if is_one && !text.joins(tokens.end, "._/:") && tokens.clone().all(|at| scan.is_free(at)) {
+            scan.add(tokens, Kind::Id);
+        }
+    }
+}
+
+pub(super) fn follows_a_label(text: &Text, start: usize) -> bool {
+    (start.saturating_sub(LONGEST_LABEL)..start)
+        .any(|label| after_label(text, label) == Some(start))
+}
+
+/// Where the value starts, if one of `SHORT_IDS` is at `label`.
+fn after_label(text: &Text, label: usize) -> Option<usize> {
+    const FILLERS: &[&str] = &[
+        "reference",
+        "ref",
+        "number",
+        "no",
+        "code",
+        "id",
+        "is",
+        "(",
+        "system",
+        ")",
+    ];
+    let is_filler = |at: &usize| text.is(*at, FILLERS) || text.is_mark(*at, ":#.=_\"");
+    let start = text
+        .is(label, SHORT_IDS)
+        .then(|| (label + 1..=label + LONGEST_LABEL).find(|at| !is_filler(at)))??;
+    let is_near =
+        text.at(start).gap < Gap::Line || start > label + 1 && text.at(start).gap == Gap::Line;
+    let is_a_key = (label..start).any(|at| text.is_mark(at, ":="));
+    let is_in_a_name =
+        text.joins(start - 1, "_.") || text.joins(before(label, 1), "_") && !is_a_key;
+    (is_near && !is_in_a_name).then_some(start)
 }
 
 pub(super) fn find(scan: &mut Scan) {

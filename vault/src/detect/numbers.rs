@@ -376,5 +376,31 @@ fn add(
         }
     }
     scan.push(Finding::new(text.bytes(start..end), kind.clone(), rank));
+    if let Some(code) = (kind == Kind::Card)
+        .then(|| security_code(text, end))
+        .flatten()
+    {
+        scan.add(code..code + 1, Kind::Secret);
+    }
     Some(kind)
+}
+
+/// The last number of `04/27 482`, if that stands at `after_card`.
+fn security_code(text: &Text, after_card: usize) -> Option<usize> {
+    let mut near = (after_card..after_card + 10).take_while(|at| text.at(*at).gap <= Gap::Line);
+    let mut next = || {
+        let is_between =
+            |at: &usize| text.is_mark(*at, "/|,;:") || text.is(*at, &["exp", "expiry", "expires"]);
+        near.find(|at| !is_between(at))
+            .filter(|at| text.at(*at).is_digits())
+    };
+    let (month, year, code) = (next()?, next()?, next()?);
+    let is_an_expiry = text
+        .word(month)
+        .parse()
+        .is_ok_and(|it: u8| (1..=12).contains(&it))
+        && text.joins(month + 1, "/|")
+        && matches!(text.at(year).len(), 2 | 4);
+    let is_alone = !text.joins(code - 1, "/") && !text.joins(code + 1, "./");
+    (is_an_expiry && is_alone && matches!(text.at(code).len(), 3 | 4)).then_some(code)
 }

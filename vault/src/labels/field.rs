@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use super::qualified::head_of;
 use super::{Shape, as_label};
 use crate::Kind;
 use crate::hash::squashed;
@@ -33,7 +34,8 @@ enum Holds {
 const CERTAIN: [(&str, Holds); 7] = [
     (
         "firstname givenname forename middlename lastname surname familyname maidenname fullname displayname \
-         contactname customername clientname patientname employeename fname lname",
+         contactname customername clientname patientname employeename holdername cardholdername fname lname \
+         firstnames givennames forenames middlenames preferredname knownas nextofkin emergencycontact",
         Holds::Name,
     ),
     (
@@ -42,7 +44,7 @@ const CERTAIN: [(&str, Holds); 7] = [
     ),
     (
         "street streetaddress homeaddress postaladdress mailingaddress billingaddress shippingaddress \
-         addressline1 addressline2 address1",
+         addressline1 addressline2 address1 street1 street2 streetaddress2",
         Holds::Street,
     ),
     ("town city towncity citytown", Holds::Town),
@@ -52,16 +54,18 @@ const CERTAIN: [(&str, Holds); 7] = [
     ),
     // Programs use this word too, with small numbers.
     ("zip", Holds::Postcode(3)),
-    ("dateofbirth birthdate birthday dob born", Holds::Birthday),
+    (
+        "dateofbirth birthdate birthday dob born birthyear birthmonth yearofbirth dobyear dobmonth dobday",
+        Holds::Birthday,
+    ),
 ];
 /// Labels that are also surnames, and so may be values in a column of names.
 const SURNAMES: [&str; 9] = [
     "street", "born", "town", "guest", "holder", "key", "card", "pin", "sender",
 ];
-/// Whose field it is, as in `billing_zip`.
-const OWNERS: [&str; 9] = [
-    "billing", "shipping", "mailing", "home", "customer", "contact", "patient", "employee", "your",
-];
+/// Whose field it is, as in `billing_city`.
+const OWNERS: &str = "billing shipping mailing delivery ship shipto billto address home work business customer \
+    contact patient employee your";
 
 /// A labelled place for a value.
 #[derive(Clone)]
@@ -86,7 +90,9 @@ impl Field {
                 .collect()
         });
         let label = (label.len() <= LONGEST_LABEL).then(|| spelling(label))?;
-        let unowned = OWNERS.iter().filter_map(|owner| label.strip_prefix(owner));
+        let unowned = OWNERS
+            .split(' ')
+            .filter_map(|owner| label.strip_prefix(owner));
         let holds = *[label.as_str()]
             .into_iter()
             .chain(unowned)
@@ -99,13 +105,25 @@ impl Field {
         Some(Self { kind, holds })
     }
 
+    /// The same, whoever's it is.
+    fn telling(label: &str) -> Option<Self> {
+        Self::certain(label).or_else(|| Self::certain(head_of(label, is_certain)?))
+    }
+
+    /// A key such as `homePhone` is one word to the detectors, so they see no label in it.
+    pub(crate) fn after_joined_key(key: &str) -> Option<Self> {
+        let has_hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+        let field = (key.as_bytes().windows(2).any(has_hump)).then(|| Self::shaped(key))??;
+        field.is_of_digits().then_some(field)
+    }
+
     /// After any other key, the detectors read the key themselves.
     pub(crate) fn after_key(key: &str) -> Option<Self> {
         let street = Self {
             kind: Kind::Address,
             holds: Holds::Shaped(Shape::Address),
         };
-        Self::certain(key).or((spelling(key) == "address").then_some(street))
+        Self::telling(key).or_else(|| (spelling(key) == "address").then_some(street))
     }
 
     pub(crate) fn of_columns(headers: &[&str]) -> Vec<Option<Self>> {
@@ -118,17 +136,12 @@ impl Field {
             kind: Kind::Address,
             holds: Holds::Country,
         };
-        (Self::certain(header).or_else(|| Self::shaped(header)))
+        (Self::telling(header).or_else(|| Self::shaped(header)))
             .or(header.eq_ignore_ascii_case("country").then_some(country))
     }
 
     fn shaped(header: &str) -> Option<Self> {
-        let mut spaced = String::new();
-        for (letter, previous) in header.chars().zip([' '].into_iter().chain(header.chars())) {
-            spaced.extend((letter.is_uppercase() && previous.is_lowercase()).then_some(' '));
-            spaced.push(if letter == '_' { ' ' } else { letter });
-        }
-        let (wording, shape) = as_label(&spaced)?;
+        let (wording, shape) = as_label(header)?;
         let kind = match (wording, shape) {
             (_, Shape::Name) => Kind::Person,
             (_, Shape::Address) => Kind::Address,
@@ -138,12 +151,12 @@ impl Field {
             ("IBAN", _) => Kind::Iban,
             ("SSN", _) => Kind::Ssn,
             // A column of keys is more often a map's than a safe's.
-            ("Password", _) if spaced.eq_ignore_ascii_case("key") => return None,
+            ("Password", _) if header.eq_ignore_ascii_case("key") => return None,
             ("Password" | "PIN" | "CVC" | "Verification code", _) => Kind::Secret,
             _ => Kind::Id,
         };
         let label = spelling(header);
-        let holds = match ["password", "passphrase"]
+        let holds = match ["password", "passphrase", "sharedkey"]
             .iter()
             .any(|it| label.ends_with(it))
         {
@@ -170,6 +183,10 @@ impl Field {
         !matches!(self.holds, Holds::Shaped(_) | Holds::Password)
     }
 
+    pub(crate) fn is_of_digits(&self) -> bool {
+        matches!(self.holds, Holds::Shaped(Shape::Digits(_)))
+    }
+
     pub(crate) fn is_country(&self) -> bool {
         matches!(self.holds, Holds::Country)
     }
@@ -184,7 +201,7 @@ impl Field {
 
     /// Whether only a quote or a cell's edge shows where its value ends.
     pub(crate) fn needs_bounds(&self) -> bool {
-        matches!(self.holds, Holds::Street | Holds::Shaped(_))
+        self.is_street()
     }
 
     pub(crate) fn fits(&self, value: &str) -> bool {
@@ -204,7 +221,10 @@ impl Field {
                     && !["root", "admin"].contains(&value)
             }
             Holds::Street | Holds::Town | Holds::Country => value.contains(char::is_alphanumeric),
-            Holds::Postcode(least) => has_digit && (least..=12).contains(&value.len()),
+            // A package's name may end in "zip", and has a version after it.
+            Holds::Postcode(least) => {
+                has_digit && (least..=12).contains(&value.len()) && value.matches('.').count() < 2
+            }
             Holds::Birthday => has_digit,
             Holds::Password => {
                 value.contains(char::is_alphanumeric)
@@ -223,12 +243,12 @@ impl Field {
 
 /// The kind of a value that an app itself ties to this label, if the label settles it.
 pub(crate) fn certain(label: &str, value: &str) -> Option<Kind> {
-    Field::certain(label)
+    Field::telling(label)
         .filter(|field| field.fits(value))
         .map(|field| field.kind)
 }
 
-/// Whether a label settles the kind of some value.
+/// Whether this is a label that settles the kind of some value, with nothing else in it.
 pub(crate) fn is_certain(label: &str) -> bool {
     Field::certain(label).is_some()
 }

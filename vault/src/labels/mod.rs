@@ -2,6 +2,7 @@
 
 mod field;
 mod nested;
+mod qualified;
 
 use crate::hash::{squashed, word_hash};
 use crate::lexicon::glossary;
@@ -21,6 +22,8 @@ pub(crate) enum Shape {
     /// One word, and no button's.
     Login,
 }
+
+const MOST_WORDS: usize = 4;
 
 /// How labels end, the wording that the detectors are given for them, and their values' shape.
 /// The first match counts.
@@ -134,6 +137,9 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
             "license",
             "licence",
             "license number",
+            "serial number",
+            "plate",
+            "booking reference",
             "licence number",
         ],
         "ID number",
@@ -183,9 +189,9 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
 
 /// The wording that the detectors are given for a label, and the shape of its values.
 pub(crate) fn as_label(text: &str) -> Option<(&'static str, Shape)> {
-    let text = text.split('(').next().unwrap_or(text).to_lowercase();
+    let text = in_words(text.split('(').next().unwrap_or(text));
     let text = text.trim_matches(|letter: char| !letter.is_alphanumeric());
-    if text.split(' ').count() > 4 {
+    if text.split(' ').count() > MOST_WORDS {
         return None;
     }
     let starts = text.match_indices(' ').map(|(at, _)| at + 1);
@@ -210,6 +216,25 @@ pub(crate) fn as_label(text: &str) -> Option<(&'static str, Shape)> {
         || ["add", "new", "edit", "delete", "remove", "forgot"].contains(&first)
             && matches!(shape, Shape::Name);
     (!wording.is_empty() && !is_other).then_some((wording, shape))
+}
+
+/// In lower case. A program's name for a field, such as `homePhone`, becomes its last words.
+fn in_words(label: &str) -> String {
+    let mut words = String::with_capacity(label.len() + MOST_WORDS);
+    let mut small = 0;
+    for letter in label.chars() {
+        // One small letter starts a brand, as in "iPhone".
+        words.extend(
+            (letter.is_uppercase() && small > usize::from(words.len() == 1)).then_some(' '),
+        );
+        words.extend(if letter == '_' { ' ' } else { letter }.to_lowercase());
+        small = if letter.is_lowercase() { small + 1 } else { 0 };
+    }
+    let excess = words.rmatch_indices(' ').nth(MOST_WORDS - 1);
+    if let Some((at, _)) = excess.filter(|_| !label.contains(' ')) {
+        words.drain(..=at);
+    }
+    words
 }
 
 fn in_english(label: &str) -> Option<&'static str> {

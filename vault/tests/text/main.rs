@@ -5,6 +5,8 @@
 mod cards;
 mod conversation;
 mod finding;
+mod keys;
+mod labels;
 mod languages;
 mod linking;
 mod lists;

@@ -41,22 +41,11 @@ fn by_context(scan: &Scan, index: usize) -> bool {
     let is_word = token.class.has(Class::FUNCTION)
         || token.class.has(Class::WORD_NAME) && token.shape == Shape::Lower;
     let previous = before(index, 1);
-    let introduced = text.is(previous, &["is", "s"])
+    let introduced = text.is(previous, &["named"])
         && text.is(
-            before(index, 2 + usize::from(text.is(previous, &["s"]))),
-            &["name", "surname"],
-        )
-        && (1..=4).any(|back| {
-            text.is(
-                before(previous, back),
-                &["my", "his", "her", "maiden", "last", "first"],
-            )
-        })
-        || text.is(previous, &["named"])
-            && text.is(
-                before(index, 2),
-                &["contact", "person", "friend", "someone"],
-            );
+            before(index, 2),
+            &["contact", "person", "friend", "someone"],
+        );
     if !is_word && (follows_honorific(text, index) || introduced) {
         // Any word can follow "Mr." as a surname, but not "President".
         let is_short_title = text.at(previous).len() <= 4;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Labelled;
-use crate::labels::{Field, meant};
+use crate::labels::{Field, is_certain, meant};
 use crate::lexicon::Class;
 use crate::name_words::is_code;
 use crate::text::{Gap, Text, before};
@@ -31,7 +31,15 @@ fn start_of_marks(text: &Text, mark: usize) -> Option<usize> {
 
 /// The last token of the key that the mark at `mark` follows, if it follows one.
 pub(super) fn end_of_key(text: &Text, mark: usize) -> usize {
-    before(mark, 1 + usize::from(text.is_mark(before(mark, 1), "\"'")))
+    // `"zip":`, `user[zip]=`, `**Zip**:`, `Zip *:`.
+    let marks = (1..=3).take_while(|back| text.is_mark(before(mark, *back), "\"']*"));
+    let last = before(mark, 1 + marks.count());
+    // `Last name (as on passport):`, `First name(s):`.
+    let is_a_remark = |open: &usize| {
+        let is_a_call = text.glued(*open) && !text.is(open + 1, &["s"]);
+        *open < last && !is_a_call && !text.is(open + 1, &["str", "string", "int"])
+    };
+    (text.other_bracket(last).filter(is_a_remark)).map_or(last, |open| before(open, 1))
 }
 
 /// The words before the mark at `mark`, without their quotes.
@@ -85,12 +93,14 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
     {
         return None;
     }
+    let joined = || Field::after_joined_key(text.word(end_of_key(text, first_mark)));
     let field = match is_element {
         true => {
             key_element_before(text, key.start - 1).or_else(|| Field::after_key(text.written(key)))
         }
         false => Field::after_key(among_its_neighbours(text, key)),
-    }?;
+    }
+    .or_else(joined)?;
 
     let start = mark + 1;
     let tokens = if is_element {
@@ -99,6 +109,8 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
         (text.is_mark(end + 1, "/") || text.glued(end)).then_some(start..end)?
     } else if text.is_mark(start, "\"'") {
         quoted(text, start)?
+    } else if field.is_street() && field.is_certain() && text.is_mark(mark, ":") {
+        house_name(text, start)?
     } else {
         // With spaces around it, an equals sign is a program's, and a street is the address finder's.
         let is_assignment = text.is_mark(first_mark, "=")
@@ -130,16 +142,26 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
             && !text.at(start).has_digit()
             && (is_code(text, start)
                 || !text.at(start).is_capitalised() && text.is_plain_word(start));
-        (text.at(start).is_alphanumeric() && !is_variable).then_some(start..end)?
+        let is_a_type = text.is_mark(end, "=") && text.at(end).gap == Gap::Space;
+        (text.at(start).is_alphanumeric() && !is_variable && !is_a_type).then_some(start..end)?
     };
-    // A dash parts other things too, so it counts only with the line to themselves.
+    // A dash parts other things too, so it counts only with the line to themselves. An answer ends its line.
     let is_a_line = text.at(key_start).gap >= Gap::Line && text.at(tokens.end).gap >= Gap::Line;
-    if text.is_mark(mark, "-") && !is_a_line {
+    let is_an_answer = text.at(tokens.end).gap >= Gap::Line && !text.has(start, Class::FUNCTION);
+    if text.is_mark(mark, "-") && !is_a_line || text.is_mark(mark, "?") && !is_an_answer {
         return None;
     }
     // A translation has a label for its value.
-    (!tokens.is_empty() && Field::after_key(text.written(tokens.clone())).is_none())
+    let value = text.written(tokens.clone());
+    (!value.is_empty() && (!is_certain(value) || field.takes_as_surname(value)))
         .then_some((field, tokens))
+}
+
+/// `Rose Cottage`, to the end of its line. With a number, it is the address finder's.
+fn house_name(text: &Text, start: usize) -> Option<Range<usize>> {
+    let tokens = start..within(text, start).last()? + 1;
+    let is_inside = |at: usize| text.at(at).is_word() || text.joins(at, "-'");
+    (text.at(start).is_capitalised() && tokens.clone().all(is_inside)).then_some(tokens)
 }
 
 /// What a key stands for among the keys just before and after it: `Nom` above `Prénom`.

@@ -1,4 +1,4 @@
-//! Values that their place labels: under a column's header, after a key, or in a mail's header.
+//! Values that their place labels: under a header or a label, after a key, or in a mail's header.
 
 mod cells;
 mod columns;
@@ -10,6 +10,7 @@ mod recipients;
 mod records;
 mod rows;
 mod sideways;
+mod stacked;
 mod tables;
 
 use std::ops::Range;
@@ -53,11 +54,13 @@ pub(super) fn find(scan: &mut Scan) {
             nested::find(text, index, &mut labelled);
             recipients::find(scan, index);
         } else if token.shape == Shape::Mark(b'.') && text.is_mark(index - 1, ".")
+            || token.shape == Shape::Mark(b'?') && text.at(index + 1).gap == Gap::Space
             || token.shape == Shape::Mark(b'-') && token.gap == Gap::Space && !text.glued(index + 1)
         {
             labelled.extend(keys::value_after(text, index));
         }
     }
+    stacked::find(text, &mut labelled);
     let mut rows = Rows::default();
     let lists = match text.has_any_mark("[(") && text.has_any_mark("\"'") {
         true => literals::find(scan, &mut rows, &mut labelled),
