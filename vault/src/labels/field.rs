@@ -77,7 +77,11 @@ pub(crate) struct Field {
 /// A label in English, without its spaces, case and accents, or what it has in brackets.
 fn spelling(label: &str) -> String {
     let label = label.split('(').next().unwrap_or(label);
-    let letters = squashed(label);
+    let mut letters = squashed(label);
+    // OCR reads "rn" as "m", in `Sumame` and `Usemame`.
+    if let Some(start) = letters.strip_suffix("mame") {
+        letters = format!("{start}rname");
+    }
     glossary::english(label, &letters).map_or(letters, squashed)
 }
 
@@ -155,20 +159,20 @@ impl Field {
             ("Password" | "PIN" | "CVC" | "Verification code", _) => Kind::Secret,
             _ => Kind::Id,
         };
-        let label = spelling(header);
-        let holds = match ["password", "passphrase", "sharedkey"]
-            .iter()
-            .any(|it| label.ends_with(it))
-        {
-            true => Holds::Password,
-            false => Holds::Shaped(shape),
+        let holds = match shape {
+            Shape::Password => Holds::Password,
+            _ => Holds::Shaped(shape),
         };
         Some(Self { kind, holds })
     }
 
     /// Whether this cell of its column is a person's name, though it is spelt as a label.
     pub(crate) fn takes_as_surname(&self, cell: &str) -> bool {
-        matches!(self.holds, Holds::Name) && is_a_surname(cell)
+        self.is_a_name() && is_a_surname(cell)
+    }
+
+    pub(crate) fn is_a_name(&self) -> bool {
+        matches!(self.holds, Holds::Name)
     }
 
     pub(crate) fn is_town(&self) -> bool {
@@ -184,7 +188,7 @@ impl Field {
     }
 
     pub(crate) fn is_of_digits(&self) -> bool {
-        matches!(self.holds, Holds::Shaped(Shape::Digits(_)))
+        matches!(self.holds, Holds::Shaped(Shape::Digits(_) | Shape::Code))
     }
 
     pub(crate) fn is_country(&self) -> bool {

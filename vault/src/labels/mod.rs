@@ -5,7 +5,7 @@ mod nested;
 mod qualified;
 
 use crate::hash::{squashed, word_hash};
-use crate::lexicon::glossary;
+use crate::lexicon::{Class, class_of, dictionary, glossary};
 
 pub(crate) use field::{Field, certain, is_a_surname, is_certain, meant};
 pub(crate) use nested::{holds_a_value, inherited, names_a_value};
@@ -14,11 +14,17 @@ pub(crate) use nested::{holds_a_value, inherited, names_a_value};
 #[derive(Clone, Copy)]
 pub(crate) enum Shape {
     Name,
+    /// A few words that no button or remark has, though the dictionary may: `Pond`.
+    Words,
     Address,
     /// Holds at least this many digits, and is mostly digits and capitals.
     Digits(usize),
     Date,
+    /// Capitals, digits or both: `KQWXZP`.
+    Code,
     Token,
+    /// A token, or one word in lower case.
+    Password,
     /// One word, and no button's.
     Login,
 }
@@ -45,9 +51,34 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
         Shape::Token,
     ),
     (
-        &["password", "passphrase", "secret", "token", "key"],
+        &[
+            "password",
+            "passphrase",
+            "shared key",
+            "wifi key",
+            "wi-fi key",
+            "network key",
+            "wpa key",
+        ],
         "Password",
-        Shape::Token,
+        Shape::Password,
+    ),
+    (
+        &["security answer", "secret answer", "memorable word"],
+        "Password",
+        Shape::Words,
+    ),
+    (&["secret", "token", "key"], "Password", Shape::Token),
+    (
+        &[
+            "booking reference",
+            "record locator",
+            "plate",
+            "registration",
+            "serial number",
+        ],
+        "Serial number",
+        Shape::Code,
     ),
     (&["pin", "passcode", "pin code"], "PIN", Shape::Digits(4)),
     (
@@ -137,9 +168,6 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
             "license",
             "licence",
             "license number",
-            "serial number",
-            "plate",
-            "booking reference",
             "licence number",
         ],
         "ID number",
@@ -262,6 +290,37 @@ impl Shape {
                     && capitalised >= words.min(2)
                     && !text.contains(['@', ':', '/', '_'])
             }
+            Self::Words => {
+                let is_inside = |word: &str| {
+                    let is_proper = word.starts_with(char::is_uppercase)
+                        || words == 1
+                        || !dictionary::contains(word);
+                    class_of(word_hash(word)).has(Class::PARTICLE)
+                        || is_proper && !is_ordinary(word)
+                };
+                let is_plain = |it: char| it.is_alphabetic() || " -'’.,".contains(it);
+                text.starts_with(char::is_alphabetic)
+                    && text.chars().all(is_plain)
+                    && words <= MOST_WORDS
+                    && text
+                        .split([' ', ','])
+                        .filter(|it| !it.is_empty())
+                        .all(is_inside)
+            }
+            Self::Code => {
+                small == 0
+                    && text.contains(char::is_uppercase)
+                    && words <= 3
+                    && text.len() >= 5
+                    && text
+                        .chars()
+                        .all(|it| it.is_ascii_alphanumeric() || " -".contains(it))
+                    && (digits > 0 || !dictionary::contains(text))
+            }
+            Self::Password => {
+                Self::Token.fits(text)
+                    || small >= 6 && small == text.chars().count() && !is_ordinary(text)
+            }
             Self::Address => {
                 // "302 S 700 E" has few letters, and "0x7f 0x80" few words.
                 digits > 0
@@ -283,6 +342,11 @@ impl Shape {
             }
         }
     }
+}
+
+fn is_ordinary(word: &str) -> bool {
+    let class = class_of(word_hash(word));
+    class.has(Class::ORDINARY) && !class.has(Class::WORD_NAME) && !is_a_surname(word)
 }
 
 /// What the detectors read before a value: its label, in their own wording where they have one.

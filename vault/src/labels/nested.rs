@@ -25,8 +25,7 @@ pub(crate) fn holds_a_value(key: &str) -> bool {
 pub(crate) fn inherited<'a>(outer: &'a str, inner: Option<&str>) -> Option<&'a str> {
     let one = outer.strip_suffix('s').filter(|one| {
         // Lists of keys and tokens are mostly a program's, and authors may be teams.
-        let is_telling =
-            |(_, shape)| !matches!(shape, Shape::Token | Shape::Name) || one.ends_with("assword");
+        let is_telling = |(_, shape)| !matches!(shape, Shape::Token | Shape::Name);
         is_certain(one) || as_label(one).is_some_and(is_telling)
     });
     let label = one.unwrap_or(outer);

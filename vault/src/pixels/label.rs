@@ -17,36 +17,48 @@ pub(super) fn is_for_a_field(wording: &str) -> bool {
 
 /// The wording of each line's label, where it has one.
 pub(super) fn of_lines(lines: &[Line], grid: &Grid) -> Vec<Option<&'static str>> {
-    let labels: Vec<_> = lines
-        .iter()
-        .map(|line| as_label(line.text.expose()).or_else(|| as_field(line.text.expose())))
-        .collect();
+    let labels = Vec::from_iter(lines.iter().map(|line| as_labels(line.text.expose())));
     let mut found = vec![None; lines.len()];
-    for (label, (wording, shape)) in labels
-        .iter()
-        .enumerate()
-        .filter_map(|(line, label)| Some((line, (*label)?)))
-    {
+    let each =
+        (labels.iter().enumerate()).flat_map(|(line, all)| all.iter().map(move |it| (line, *it)));
+    for (label, (wording, shape)) in each {
         let fits = |&line: &usize| {
             let text = lines[line].text.expose();
-            labels[line].is_none() && !names_a_part_of_an_address(text) && shape.fits(text)
+            labels[line].is_empty() && !names_a_part_of_an_address(text) && shape.fits(text)
         };
         let rect = lines[label].rect;
         let cells = column_under(lines, rect).into_iter();
         let cells: Vec<_> = cells
-            .take_while(|&line| labels[line].is_none())
+            .take_while(|&line| labels[line].is_empty())
             .filter(fits)
             .collect();
         // In a row of headers, what stands beside one is the next.
         let is_another = |line: usize| {
-            line != label && labels[line].is_some() && lines[line].rect.is_level_with(rect)
+            line != label && !labels[line].is_empty() && lines[line].rect.is_level_with(rect)
         };
         let is_a_header = cells.len() >= 2 && (0..lines.len()).any(is_another);
-        match to_the_right(lines, rect).filter(|it| !is_a_header && fits(it)) {
-            Some(value) => found[value] = Some(wording),
-            None => cells
-                .into_iter()
-                .for_each(|value| _ = found[value].get_or_insert(wording)),
+        // `City/state/zip:` has a field for each.
+        let fields = lines[label].text.expose().split('/').count();
+        let row = std::iter::successors(to_the_right(lines, rect), |it| {
+            to_the_right(lines, lines[*it].rect)
+        });
+        let row = row
+            .take(fields)
+            .take_while(|it| !is_a_header && labels[*it].is_empty());
+        let beside = Vec::from_iter(row.filter(fits));
+        // Text that a box's padding has moved in may be the value, whatever stands further along the
+        // label's row. Labels that end flush are moved in too.
+        let is_boxed = |it: PixelRect| {
+            it.x >= rect.x + rect.height / 3 && it.right().abs_diff(rect.right()) > rect.height / 3
+        };
+        for value in cells
+            .into_iter()
+            .filter(|it| beside.is_empty() || is_boxed(lines[*it].rect))
+        {
+            found[value].get_or_insert(wording);
+        }
+        for value in beside {
+            found[value] = Some(wording);
         }
     }
     for row in &grid.rows {
@@ -58,10 +70,34 @@ pub(super) fn of_lines(lines: &[Line], grid: &Grid) -> Vec<Option<&'static str>>
     found
 }
 
+/// The labels in a line, which slashes may part.
+fn as_labels(text: &str) -> Vec<(&'static str, Shape)> {
+    // A path has slashes too.
+    let parts = text
+        .split('/')
+        .filter(|_| text.contains('/') && text.ends_with(':'));
+    let mut labels = Vec::new();
+    for part in parts.chain([text]) {
+        let field = as_field(part);
+        // A street may have a number, or only a name.
+        let is_settled = field.is_some_and(|(wording, _)| wording != Part::Street.label());
+        labels.extend(
+            field
+                .into_iter()
+                .chain(as_label(part).filter(|_| !is_settled)),
+        );
+    }
+    labels
+}
+
 /// The labels that no detector reads by their wording.
 fn as_field(text: &str) -> Option<(&'static str, Shape)> {
     let field = Field::after_key(text)?;
-    if field.is_town() {
+    if field.is_a_name() {
+        Some((Part::Name.label(), Shape::Words))
+    } else if field.is_street() && field.is_certain() {
+        Some((Part::Street.label(), Shape::Words))
+    } else if field.is_town() {
         Some((Part::Town.label(), Shape::Name))
     } else if field.is_postcode() {
         // In a list of files, `ZIP` has a size beside it.

@@ -302,6 +302,50 @@ fn the_button_under_an_empty_password_field_is_no_password() {
 }
 
 #[test]
+fn a_plain_word_is_a_value_under_or_beside_a_label_that_says_so() {
+    let rows = [
+        ("Sumame", "Pond", "[PERSON_1]"),
+        ("Child's first name", "Sunny", "[PERSON_2]"),
+        ("Admin user name", "qhollis", "[PERSON_3]"),
+        ("Password", "bluebells", "[SECRET_1]"),
+        ("Security answer", "Biscuit", "[SECRET_2]"),
+        ("Booking reference", "KQWXZP", "[ID_1]"),
+        ("Middle name", "Save", "Save"),
+        ("New password", "Change", "Change"),
+    ];
+    for (x, y) in [(220, 0), (28, 26)] {
+        let mut canvas = Canvas::new(500, 600);
+        for (top, (label, value, _)) in (20..).step_by(70).zip(rows) {
+            canvas.text(20, top, label);
+            canvas.text(x, top + y, value);
+        }
+        let wanted = rows.map(|(label, _, masked)| [label, masked]);
+        assert_eq!(lines(&canvas.redact()), wanted.concat());
+    }
+}
+
+#[test]
+fn a_label_with_slashes_has_a_field_for_each_part() {
+    let rows = [
+        ["First/last name:", "Sunny", "Pond"],
+        ["Street:", "Rose Cottage", "Clear"],
+        ["City/zip:", "Orchard", "97301"],
+        ["Phone (home/work):", "5550147", "5550199"],
+    ];
+    let mut canvas = Canvas::new(600, 220);
+    for (y, row) in (20..).step_by(44).zip(rows) {
+        (20..)
+            .step_by(210)
+            .zip(row)
+            .for_each(|(x, text)| _ = canvas.text(x, y, text));
+    }
+    let redacted = canvas.redact();
+    let mut readable = lines(&redacted);
+    readable.retain(|it| !it.starts_with('[') && !it.ends_with(':'));
+    assert_eq!(readable, ["Clear"]);
+}
+
+#[test]
 fn a_label_that_is_read_with_a_zero_for_its_o_still_labels() {
     let mut canvas = Canvas::new(400, 60);
     canvas.text(20, 20, "DB_PASSW0RD=swordfish");

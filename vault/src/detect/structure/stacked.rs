@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Labelled;
 use super::cells::line_end;
 use crate::Kind;
-use crate::labels::Field;
+use crate::labels::{self, Field};
 use crate::lexicon::Class;
 use crate::text::{Gap, Shape, Text};
 
@@ -91,21 +91,11 @@ fn is_a_value(text: &Text, field: &Field, line: &Range<usize>) -> bool {
         return false;
     }
     let mut words = line.clone().filter(|at| text.at(*at).is_alphanumeric());
-    let is_in_a_name = |at: usize| {
-        let is_ordinary = text.has(at, Class::ORDINARY)
-            && !text.has(at, Class::WORD_NAME)
-            && !field.takes_as_surname(text.word(at));
-        text.has(at, Class::PARTICLE)
-            || text.at(at).is_word()
-                && !is_ordinary
-                && (text.at(at).is_capitalised() || line.len() == 1 || !text.is_plain_word(at))
-    };
     let is_shaped = match field.kind {
-        Kind::Person if !field.is_one_word() => words.all(is_in_a_name),
         // With a number, a street is the address finder's, which reads on to its town.
-        Kind::Address if !field.is_postcode() => words.all(|at| {
-            text.at(at).is_capitalised() && is_in_a_name(at) || text.has(at, Class::STREET)
-        }),
+        _ if field.is_a_name() || field.is_town() || field.is_street() => {
+            labels::Shape::Words.fits(text.written(line.clone()))
+        }
         Kind::Dob => words.all(|at| text.at(at).has_digit() || text.has(at, Class::MONTH)),
         _ => true,
     };
