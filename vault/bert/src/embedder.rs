@@ -7,7 +7,7 @@ use tokenizers::normalizers::BertNormalizer;
 use tokenizers::pre_tokenizers::bert::BertPreTokenizer;
 use tokenizers::{Model as _, Tokenizer};
 
-use crate::model::Model;
+use crate::model::{Model, mean};
 use crate::{Error, Result};
 
 /// An uncased model that gives a text's meaning as a vector.
@@ -49,22 +49,11 @@ impl Embedder {
             Ok(pieces)
         });
         let sequences = pieces.collect::<Result<Vec<_>>>()?;
-        let means = self
-            .model
-            .run(&sequences, |_, hidden| Ok(hidden.clone()))?
-            .into_iter()
-            .map(|rows| {
-                let sum: Vec<f32> = (0..rows[0].len())
-                    .map(|column| rows.iter().map(|row| row[column]).sum())
-                    .collect();
-                let length = sum
-                    .iter()
-                    .map(|part| part * part)
-                    .sum::<f32>()
-                    .sqrt()
-                    .max(f32::EPSILON);
-                sum.into_iter().map(|part| part / length).collect()
-            });
+        let means = self.model.run(&sequences)?.into_iter().map(|rows| {
+            let mean = mean(&rows);
+            let length = mean.iter().map(|part| part * part).sum::<f32>().sqrt();
+            (mean.iter().map(|part| part / length.max(f32::EPSILON))).collect()
+        });
         Ok(means.collect())
     }
 }

@@ -1,18 +1,19 @@
-//! A BERT encoder on candle: a [`Tagger`] for the vault and the gate, and an [`Embedder`] for the memory. It runs
-//! on the CPU everywhere: candle's Metal needs macOS 15, and these models are small.
+//! A BERT encoder on rten's kernels: a [`Tagger`] for the vault and the gate, and an [`Embedder`] for the
+//! memory. It runs on the CPU everywhere, since these models are small.
 //!
 //! The layers are read when they are first run, and the table of word vectors stays on disk. A batch
 //! is packed without padding.
 
+mod adapter;
 mod embedder;
 mod encoder;
-mod few_rows;
-mod gelu;
+mod layers;
 mod model;
 mod tagger;
 mod unigram;
 mod weights;
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 pub use embedder::Embedder;
@@ -37,9 +38,15 @@ pub enum Error {
     /// The text could not be cut into pieces.
     #[error("the tokenizer failed: {0}")]
     Tokenizer(tokenizers::Error),
-    /// The computation failed.
-    #[error(transparent)]
-    Candle(#[from] candle_core::Error),
+    /// The adapter could not be read.
+    #[error("the adapter is damaged: {0}")]
+    Adapter(String),
+    /// Two matrices do not fit each other.
+    #[error("a product failed: {0}")]
+    Product(#[from] rten_gemm::GemmError),
+    /// Numbers do not fill their matrix.
+    #[error("a matrix has the wrong size: {0}")]
+    Size(#[from] rten_tensor::errors::FromDataError),
 }
 
 impl Error {
@@ -55,7 +62,9 @@ impl Error {
 #[derive(serde::Deserialize)]
 struct Config {
     num_hidden_layers: usize,
-    num_attention_heads: std::num::NonZeroUsize,
+    num_attention_heads: NonZeroUsize,
+    hidden_size: NonZeroUsize,
+    intermediate_size: NonZeroUsize,
     max_position_embeddings: usize,
     layer_norm_eps: f32,
 }

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use candle_core::Tensor;
 use rayon::prelude::*;
 
 use crate::encoder::Encoder;
@@ -21,7 +20,7 @@ pub(crate) struct Model {
     weights: Weights,
     adapter: Option<&'static [u8]>,
     encoder: OnceLock<Encoder>,
-    /// One run uses every core, or the GPU, so a second would only take memory.
+    /// One run uses every core, so a second would only take memory.
     turn: Mutex<()>,
 }
 
@@ -33,8 +32,13 @@ impl Model {
     ) -> Result<Self> {
         let path = folder.join("config.json");
         let config = std::fs::read(&path).map_err(|error| Error::file(&path, error))?;
+        let config: Config =
+            serde_json::from_slice(&config).map_err(|error| Error::file(&path, error))?;
+        if config.hidden_size.get() % config.num_attention_heads != 0 {
+            return Err(Error::file(&path, "its heads do not divide its width"));
+        }
         Ok(Self {
-            config: serde_json::from_slice(&config).map_err(|error| Error::file(&path, error))?,
+            config,
             edges,
             weights: Weights::open(&folder.join("model.safetensors"))?,
             adapter,
@@ -63,56 +67,46 @@ impl Model {
         Ok(self.encoder.get_or_init(|| encoder))
     }
 
-    /// Each sequence's rows of `head`'s output, those of its two edges included.
-    pub(crate) fn run(
-        &self,
-        sequences: &[Vec<u32>],
-        head: impl Fn(&Encoder, &Tensor) -> Result<Tensor> + Sync,
-    ) -> Result<Vec<Vec<Vec<f32>>>> {
+    /// Each sequence's rows of the encoder's output, those of its two edges included.
+    pub(crate) fn run(&self, sequences: &[Vec<u32>]) -> Result<Vec<Vec<Vec<f32>>>> {
         if sequences.is_empty() {
             return Ok(Vec::new());
         }
         let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
         let encoder = self.encoder()?;
 
-        // Sequences of one length share their attention's matrix products, so they go together.
-        let mut order: Vec<usize> = (0..sequences.len()).collect();
-        order.sort_by_key(|index| sequences[*index].len());
         let mut filled = 0;
-        let batches = order.split_inclusive(|index| {
-            filled = if filled >= BATCH_PIECES { 0 } else { filled }
-                + sequences[*index].len()
-                + self.edges.len();
+        let batches = sequences.split_inclusive(|pieces| {
+            filled = if filled >= BATCH_PIECES { 0 } else { filled } + self.framed_length(pieces);
             filled >= BATCH_PIECES
         });
-        let batches: Vec<&[usize]> = batches.collect();
-
-        let run_batch = |batch: &&[usize]| -> Result<Vec<Vec<f32>>> {
+        let batches = Vec::from_iter(batches);
+        let run_batch = |batch: &&[Vec<u32>]| {
             let [first, last] = self.edges;
-            let framed = batch
-                .iter()
-                .flat_map(|index| [&[first], sequences[*index].as_slice(), &[last]].concat());
-            let words = self
-                .weights
-                .rows(WORD_VECTORS, &framed.collect::<Vec<_>>())?;
-            let lengths: Vec<_> = batch
-                .iter()
-                .map(|index| sequences[*index].len() + self.edges.len())
-                .collect();
-            Ok(head(encoder, &encoder.forward(&words, &lengths)?)?.to_vec2()?)
+            let framed = (batch.iter()).flat_map(|it| [&[first], it.as_slice(), &[last]].concat());
+            let width = self.config.hidden_size.get();
+            let words = (self.weights).rows(WORD_VECTORS, &Vec::from_iter(framed), width)?;
+            let lengths = Vec::from_iter(batch.iter().map(|it| self.framed_length(it)));
+            encoder.forward(words, &lengths)
         };
         // A lone batch would stay on this thread, and wake the pool anew for each product.
         let outputs: Vec<_> =
             rayon::scope(|_| batches.par_iter().map(run_batch).collect::<Result<_>>())?;
 
         let mut rows = outputs.into_iter().flatten();
-        let mut results = vec![Vec::new(); sequences.len()];
-        for index in order {
-            results[index] = rows
-                .by_ref()
-                .take(sequences[index].len() + self.edges.len())
-                .collect();
-        }
-        Ok(results)
+        let own = |pieces: &Vec<u32>| rows.by_ref().take(self.framed_length(pieces)).collect();
+        Ok(sequences.iter().map(own).collect())
     }
+
+    fn framed_length(&self, pieces: &[u32]) -> usize {
+        pieces.len() + self.edges.len()
+    }
+}
+
+/// The mean of a sequence's rows.
+pub(crate) fn mean(rows: &[Vec<f32>]) -> Vec<f32> {
+    let of_column = |column| rows.iter().map(|row| row[column]).sum::<f32>() / rows.len() as f32;
+    (0..rows.first().map_or(0, Vec::len))
+        .map(of_column)
+        .collect()
 }

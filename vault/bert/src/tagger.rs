@@ -3,11 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use candle_core::{Device, Tensor};
-use candle_nn::ops::softmax_last_dim;
-
-use crate::encoder::Encoder;
-use crate::model::Model;
+use crate::layers::softmax;
+use crate::model::{Model, mean};
 use crate::unigram::{Piece, Unigram};
 use crate::{Error, Result};
 
@@ -44,12 +41,10 @@ impl Tagger {
 
     /// The probability of each label for each whole sequence, from the mean of its pieces.
     pub fn classify_whole(&self, sequences: &[Vec<u32>]) -> Result<Vec<Vec<f32>>> {
-        let of_mean = |rows: Vec<Vec<f32>>| {
-            let mean = Tensor::new(rows, &Device::Cpu)?.mean(0)?;
-            Ok(softmax_last_dim(&mean)?.to_vec1()?)
-        };
-        let scores = self.model.run(sequences, Encoder::scores)?;
-        scores.into_iter().map(of_mean).collect()
+        let scores = self.model.run(sequences)?;
+        let mut means = Vec::from_iter(scores.iter().map(|rows| mean(rows)));
+        means.iter_mut().for_each(|it| softmax(it));
+        Ok(means)
     }
 
     /// For each piece of each sequence, the probability of each label.
@@ -58,9 +53,8 @@ impl Tagger {
             .iter()
             .flat_map(|pieces| pieces.chunks(self.model.max_pieces().max(1)));
         let parts = Vec::from_iter(parts.map(<[u32]>::to_vec));
-        let outputs = self.model.run(&parts, |encoder, hidden| {
-            Ok(softmax_last_dim(&encoder.scores(hidden)?)?)
-        })?;
+        let mut outputs = self.model.run(&parts)?;
+        outputs.iter_mut().flatten().for_each(|it| softmax(it));
         let mut rows = outputs
             .into_iter()
             .zip(&parts)

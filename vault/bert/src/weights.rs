@@ -4,7 +4,8 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use candle_core::{DType, Device, Tensor};
+use half::{bf16, f16};
+use safetensors::Dtype;
 use safetensors::tensor::{Metadata, TensorInfo};
 
 use crate::{Error, Result};
@@ -55,32 +56,32 @@ impl Weights {
         Ok(&self.info(name)?.shape)
     }
 
-    pub(crate) fn tensor(&self, name: &str) -> Result<Tensor> {
+    pub(crate) fn tensor(&self, name: &str, shape: &[usize]) -> Result<Vec<f32>> {
         let info = self.info(name)?;
+        if info.shape != shape {
+            let reason = format!("{name} does not have the shape that config.json gives it");
+            return Err(Error::file(&self.path, reason));
+        }
         let (start, end) = info.data_offsets;
         let mut bytes = vec![0; end - start];
         self.read(&mut bytes, start)?;
-        decode(&bytes, info, &info.shape)
+        decode(&bytes, info.dtype).map_err(|reason| Error::file(&self.path, reason))
     }
 
-    /// The given rows of a matrix, on the CPU.
-    pub(crate) fn rows(&self, name: &str, rows: &[u32]) -> Result<Tensor> {
+    /// The given rows of a matrix of this width.
+    pub(crate) fn rows(&self, name: &str, rows: &[u32], width: usize) -> Result<Vec<f32>> {
         let info = self.info(name)?;
-        let width = match info.shape.as_slice() {
-            [height, width @ (1..)] if rows.iter().all(|row| (*row as usize) < *height) => *width,
-            _ => {
-                return Err(Error::file(
-                    &self.path,
-                    format!("{name} does not fit the vocabulary"),
-                ));
-            }
-        };
+        let has_all = |height: usize| rows.iter().all(|row| (*row as usize) < height);
+        if !matches!(info.shape[..], [height, own] if own == width && has_all(height)) {
+            let reason = format!("{name} does not fit the vocabulary");
+            return Err(Error::file(&self.path, reason));
+        }
         let row_bytes = width * info.dtype.bitsize().div_ceil(8);
         let mut bytes = vec![0; rows.len() * row_bytes];
         for (row, buffer) in rows.iter().zip(bytes.chunks_mut(row_bytes)) {
             self.read(buffer, info.data_offsets.0 + *row as usize * row_bytes)?;
         }
-        decode(&bytes, info, &[rows.len(), width])
+        decode(&bytes, info.dtype).map_err(|reason| Error::file(&self.path, reason))
     }
 
     fn info(&self, name: &str) -> Result<&TensorInfo> {
@@ -95,9 +96,12 @@ impl Weights {
     }
 }
 
-fn decode(bytes: &[u8], info: &TensorInfo, shape: &[usize]) -> Result<Tensor> {
-    Ok(
-        Tensor::from_raw_buffer(bytes, info.dtype.try_into()?, shape, &Device::Cpu)?
-            .to_dtype(DType::F32)?,
-    )
+pub(crate) fn decode(bytes: &[u8], kind: Dtype) -> Result<Vec<f32>, String> {
+    let (singles, halves) = (bytes.as_chunks().0.iter(), bytes.as_chunks().0.iter());
+    Ok(match kind {
+        Dtype::F32 => singles.map(|it| f32::from_le_bytes(*it)).collect(),
+        Dtype::F16 => halves.map(|it| f16::from_le_bytes(*it).into()).collect(),
+        Dtype::BF16 => halves.map(|it| bf16::from_le_bytes(*it).into()).collect(),
+        other => return Err(format!("its numbers are {other}, not F32, F16 or BF16")),
+    })
 }
