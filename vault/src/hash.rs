@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
+use zeroize::Zeroizing;
 
 /// Differs from run to run, so that no one can prepare text whose hashes collide.
 static SEED: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(0));
@@ -45,29 +46,49 @@ pub(crate) fn letters(text: &str) -> impl Iterator<Item = char> {
 
 /// The letters and digits of `text`, in lower case and without accents.
 pub(crate) fn squashed(text: &str) -> String {
-    match text.is_ascii() {
-        true => (text.chars().filter(char::is_ascii_alphanumeric))
-            .map(|it| it.to_ascii_lowercase())
-            .collect(),
-        false => letters(text).filter(|it| it.is_alphanumeric()).collect(),
+    if !text.is_ascii() {
+        return letters(text).filter(|it| it.is_alphanumeric()).collect();
     }
+    let mut squashed = String::with_capacity(text.len());
+    let kept = text.bytes().filter(u8::is_ascii_alphanumeric);
+    squashed.extend(kept.map(|it| char::from(it.to_ascii_lowercase())));
+    squashed
 }
 
 /// Mixes in eight bytes at a time.
 pub(crate) fn word_hash(word: &str) -> u64 {
-    let (mut hash, mut chunk, mut filled) = (*SEED, 0, 0);
-    let mut add = |byte: u8| {
-        (chunk, filled) = (chunk | u64::from(byte) << filled, (filled + 8) % 64);
-        if filled == 0 {
-            hash = mix(hash, std::mem::take(&mut chunk));
-        }
+    let hash = |word: &str| {
+        let rests = (0..word.len()).step_by(8).map(|at| &word.as_bytes()[at..]);
+        rests.fold(*SEED, |hash, rest| {
+            let chunk = first_eight(rest);
+            mix(hash, chunk | between(chunk, b'A', b'Z') >> 2)
+        })
     };
-    let (plain, rest) = word.split_at(word.bytes().take_while(u8::is_ascii).count());
-    plain
-        .bytes()
-        .for_each(|byte| add(byte.to_ascii_lowercase()));
-    if !rest.is_empty() {
-        letters(rest).for_each(|letter| letter.encode_utf8(&mut [0; 4]).bytes().for_each(&mut add));
+    match word.is_ascii() {
+        true => hash(word),
+        false => hash(&Zeroizing::new(String::from_iter(letters(word)))),
     }
-    if filled == 0 { hash } else { mix(hash, chunk) }
+}
+
+/// As one number, with zeros for those that are missing.
+pub(crate) fn first_eight(bytes: &[u8]) -> u64 {
+    // Two ends that overlap need no loop, whose length the processor could not foresee.
+    let ends = bytes.first_chunk().zip(bytes.last_chunk());
+    match (bytes.first_chunk(), ends) {
+        (Some(eight), _) => u64::from_le_bytes(*eight),
+        (None, Some((first, last))) => {
+            let [first, last] = [first, last].map(|it| u64::from(u32::from_le_bytes(*it)));
+            first | last << (8 * (bytes.len() - 4))
+        }
+        _ => (bytes.iter().rev()).fold(0, |all, byte| all << 8 | u64::from(*byte)),
+    }
+}
+
+pub(crate) const LOW_BITS: u64 = u64::MAX / 0xFF;
+pub(crate) const HIGH_BITS: u64 = LOW_BITS << 7;
+
+/// The high bit of each of eight bytes that is in this range of ASCII.
+pub(crate) fn between(bytes: u64, first: u8, last: u8) -> u64 {
+    let reaches = |least: u8| (bytes & !HIGH_BITS) + LOW_BITS * u64::from(0x80 - least);
+    reaches(first) & !reaches(last + 1) & !bytes & HIGH_BITS
 }

@@ -103,22 +103,23 @@ impl<T: Copy> Known<T> {
             }
         }
         if *kind == Kind::Address {
-            self.learn_places(text.written(tokens), owner);
+            self.learn_places(text, tokens, owner);
         }
     }
 
     /// Learns an address's street, town and postcode, which forms and letters show apart.
-    fn learn_places(&mut self, address: &str, owner: T) {
-        for (_, part) in parts::of(&Kind::Address, address) {
-            let text = Text::new(part, Source::Exact);
-            let words = || (0..text.len()).filter(|index| text.at(*index).is_alphanumeric());
+    fn learn_places(&mut self, text: &Text, address: Range<usize>, owner: T) {
+        for (_, part) in parts::of(&Kind::Address, text.written(address)) {
+            let start = part.as_ptr().addr() - text.as_str().as_ptr().addr();
+            let tokens = text.tokens_in(&(start..start + part.len()));
+            let words = || tokens.clone().filter(|it| text.at(*it).is_alphanumeric());
             if part.len() >= SHORTEST_PLACE && !words().all(|at| text.has(at, Class::ORDINARY)) {
                 let value = Value {
                     kind: Kind::Address,
                     owner,
                     partial: true,
                 };
-                self.insert(&text, words(), value);
+                self.insert(text, words(), value);
             }
         }
     }

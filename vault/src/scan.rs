@@ -231,6 +231,9 @@ impl Vault {
             .enumerate()
             .filter_map(cell)
             .unzip();
+        if cells.is_empty() {
+            return;
+        }
         for (cell, stray) in strays(&cells) {
             let mut stray = vec![stray];
             self.detector.spare(&texts[owners[cell]], &mut stray);

@@ -146,10 +146,12 @@ fn separator<'a>(kind: &Kind, value: &'a Text, link: usize) -> &'a str {
 
 /// A hash of `identity` that is blind to the differences that OCR misses.
 fn outline(kind: &Kind, identity: &str) -> u64 {
-    let parts = identity
-        .split("rn")
-        .flat_map(|part| part.bytes().chain([b'm']));
-    let bytes = parts.filter(|byte| *byte != b' ').map(|byte| match byte {
+    let mut rest = identity.bytes().peekable();
+    let read = std::iter::from_fn(|| match rest.next()? {
+        b'r' if rest.next_if_eq(&b'n').is_some() => Some(b'm'),
+        other => Some(other),
+    });
+    let bytes = read.filter(|byte| *byte != b' ').map(|byte| match byte {
         b'l' | b'I' | b'1' | b'|' => b'i',
         b'0' | b'O' => b'o',
         other => other,

@@ -66,7 +66,8 @@ pub(super) fn after_labels(scan: &mut Scan) {
     if !text.may_have_any(SHORT_IDS) {
         return;
     }
-    for start in (0..text.len()).filter_map(|label| after_label(text, label)) {
+    let labels = (0..text.len()).filter(|at| text.is(*at, SHORT_IDS));
+    for start in labels.filter_map(|label| after_label(text, label)) {
         let is_a_group = |at: usize| {
             text.at(at).is_alphanumeric()
                 && text.word(at).is_ascii()
@@ -100,10 +101,10 @@ pub(super) fn after_labels(scan: &mut Scan) {
 
 pub(super) fn follows_a_label(text: &Text, start: usize) -> bool {
     (start.saturating_sub(LONGEST_LABEL)..start)
-        .any(|label| after_label(text, label) == Some(start))
+        .any(|label| text.is(label, SHORT_IDS) && after_label(text, label) == Some(start))
 }
 
-/// Where the value starts, if one of `SHORT_IDS` is at `label`.
+/// Where the value starts, after one of `SHORT_IDS` at `label`.
 fn after_label(text: &Text, label: usize) -> Option<usize> {
     const FILLERS: &[&str] = &[
         "reference",
@@ -118,9 +119,7 @@ fn after_label(text: &Text, label: usize) -> Option<usize> {
         ")",
     ];
     let is_filler = |at: &usize| text.is(*at, FILLERS) || text.is_mark(*at, ":#.=_\"");
-    let start = text
-        .is(label, SHORT_IDS)
-        .then(|| (label + 1..=label + LONGEST_LABEL).find(|at| !is_filler(at)))??;
+    let start = (label + 1..=label + LONGEST_LABEL).find(|at| !is_filler(at))?;
     let is_near =
         text.at(start).gap < Gap::Line || start > label + 1 && text.at(start).gap == Gap::Line;
     let is_a_key = (label..start).any(|at| text.is_mark(at, ":="));

@@ -85,7 +85,7 @@ pub(super) fn find_issued(scan: &mut Scan) {
     let all = scan.text.as_str();
     let mut found = private_keys(all);
     for run in runs(all.as_bytes(), MIN_KEY_LEN, |byte| {
-        byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
+        byte.is_ascii_alphanumeric() | matches!(byte, b'_' | b'-' | b'.')
     }) {
         let word = slice(all, run.clone()).trim_end_matches('.');
         let key = word.trim_start_matches(['-', '_', '.']);
@@ -100,7 +100,7 @@ pub(super) fn find_issued(scan: &mut Scan) {
         }
     }
     for run in runs(all.as_bytes(), MIN_KEY_LEN, |byte| {
-        byte.is_ascii_graphic() && !matches!(byte, b'"' | b'\'' | b'<' | b'>' | b'`')
+        byte.is_ascii_graphic() & !matches!(byte, b'"' | b'\'' | b'<' | b'>' | b'`')
     }) {
         let secrets = url_secrets(slice(all, run.clone()));
         found.extend(
@@ -123,7 +123,7 @@ pub(super) fn find_random(scan: &mut Scan) {
         20
     };
     for run in runs(text.as_str().as_bytes(), shortest, |byte| {
-        byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'_' | b'-')
+        byte.is_ascii_alphanumeric() | matches!(byte, b'+' | b'/' | b'_' | b'-')
     }) {
         let whole = slice(text.as_str(), run.clone());
         let mut parts = vec![(run.start, whole)];

@@ -21,7 +21,7 @@ pub(super) struct Spelling {
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
-    let is_a_sign = |at: usize| is_a_letter(text, at) || text.has(at, Class::NUMBER);
+    let is_a_sign = |at: usize| text.has(at, Class::NUMBER) || is_a_letter(text, at);
     let mut start = 0;
     while start < text.len() {
         let is_one = is_a_sign(start) && {
@@ -110,9 +110,9 @@ fn after_pause(text: &Text, index: usize) -> usize {
 }
 
 /// One on its own, unlike the last of "that's".
+#[inline(always)]
 fn is_a_letter(text: &Text, index: usize) -> bool {
-    text.at(index).len() == 1
-        && text.at(index).is_word()
+    (text.at(index).len() == 1) & text.at(index).is_word()
         && !text.joins(before(index, 1), "'")
         && !text.joins(index + 1, "'")
 }

@@ -1,12 +1,11 @@
 //! Labels that say which kind of value comes next, however programs and people spell them.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::qualified::head_of;
-use super::{Shape, as_label};
+use super::{Shape, as_label, without_remark};
 use crate::Kind;
-use crate::hash::squashed;
+use crate::hash::{Hashed, squashed, word_hash};
 use crate::lexicon::{dictionary, glossary};
 
 /// Longer text is a remark, and the detectors read it as any other.
@@ -64,8 +63,10 @@ const SURNAMES: [&str; 9] = [
     "street", "born", "town", "guest", "holder", "key", "card", "pin", "sender",
 ];
 /// Whose field it is, as in `billing_city`.
-const OWNERS: &str = "billing shipping mailing delivery ship shipto billto address home work business customer \
-    contact patient employee your";
+const OWNERS: &[&str] = &[
+    "billing", "shipping", "mailing", "delivery", "ship", "shipto", "billto", "address", "home",
+    "work", "business", "customer", "contact", "patient", "employee", "your",
+];
 
 /// A labelled place for a value.
 #[derive(Clone)]
@@ -76,7 +77,7 @@ pub(crate) struct Field {
 
 /// A label in English, without its spaces, case and accents, or what it has in brackets.
 fn spelling(label: &str) -> String {
-    let label = label.split('(').next().unwrap_or(label);
+    let label = without_remark(label);
     let mut letters = squashed(label);
     // OCR reads "rn" as "m", in `Sumame` and `Usemame`.
     if let Some(start) = letters.strip_suffix("mame") {
@@ -87,20 +88,20 @@ fn spelling(label: &str) -> String {
 
 impl Field {
     fn certain(label: &str) -> Option<Self> {
-        static LABELS: LazyLock<HashMap<&str, Holds>> = LazyLock::new(|| {
+        static LABELS: LazyLock<Hashed<Holds>> = LazyLock::new(|| {
             CERTAIN
                 .iter()
-                .flat_map(|(labels, holds)| labels.split(' ').map(|label| (label, *holds)))
+                .flat_map(|(labels, holds)| {
+                    labels.split(' ').map(|label| (word_hash(label), *holds))
+                })
                 .collect()
         });
         let label = (label.len() <= LONGEST_LABEL).then(|| spelling(label))?;
-        let unowned = OWNERS
-            .split(' ')
-            .filter_map(|owner| label.strip_prefix(owner));
+        let unowned = OWNERS.iter().filter_map(|owner| label.strip_prefix(owner));
         let holds = *[label.as_str()]
             .into_iter()
             .chain(unowned)
-            .find_map(|it| LABELS.get(it))?;
+            .find_map(|it| LABELS.get(&word_hash(it)))?;
         let kind = match holds {
             Holds::Name | Holds::Login => Kind::Person,
             Holds::Birthday => Kind::Dob,

@@ -4,6 +4,9 @@ mod field;
 mod nested;
 mod qualified;
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use crate::hash::{squashed, word_hash};
 use crate::lexicon::{Class, class_of, dictionary, glossary};
 
@@ -217,33 +220,37 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
 
 /// The wording that the detectors are given for a label, and the shape of its values.
 pub(crate) fn as_label(text: &str) -> Option<(&'static str, Shape)> {
-    let text = in_words(text.split('(').next().unwrap_or(text));
-    let text = text.trim_matches(|letter: char| !letter.is_alphanumeric());
-    if text.split(' ').count() > MOST_WORDS {
-        return None;
-    }
-    let starts = text.match_indices(' ').map(|(at, _)| at + 1);
-    let mut endings = [0]
-        .into_iter()
-        .chain(starts)
-        .filter_map(|at| text.get(at..));
-    let text = endings.find_map(in_english).unwrap_or(text);
+    static PLACES: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
+        let entries = LABELS.iter().enumerate().rev();
+        (entries.flat_map(|(place, (all, ..))| all.iter().map(move |it| (*it, place)))).collect()
+    });
+    let is_edge = |letter: char| !letter.is_alphanumeric();
+    let is_long = |text: &str| text.bytes().filter(|it| *it == b' ').count() >= MOST_WORDS;
+    let text =
+        in_words(Some(without_remark(text)).filter(|it| !is_long(it.trim_matches(is_edge)))?);
+    let text = Some(text.trim_matches(is_edge)).filter(|it| !is_long(it))?;
+    let text = endings(text).find_map(in_english).unwrap_or(text);
     let in_full = match text.rsplit_once(' ') {
         Some((rest, "no" | "nr" | "num")) => &format!("{rest} number"),
         _ => text,
     };
-    let ends_with = |ending: &&str| {
-        (in_full.strip_suffix(ending)).is_some_and(|rest| rest.is_empty() || rest.ends_with(' '))
-    };
-    let &(_, wording, shape) = LABELS
-        .iter()
-        .find(|(endings, ..)| endings.iter().any(ends_with))?;
+    let places = endings(in_full).filter_map(|it| PLACES.get(it));
+    let (_, wording, shape) = LABELS[*places.min()?];
     // "12 Mill Street" is a value, and "Add contact" a button.
     let first = text.split(' ').next().unwrap_or_default();
     let is_other = first.starts_with(|letter: char| letter.is_ascii_digit())
         || ["add", "new", "edit", "delete", "remove", "forgot"].contains(&first)
             && matches!(shape, Shape::Name);
     (!wording.is_empty() && !is_other).then_some((wording, shape))
+}
+
+fn without_remark(label: &str) -> &str {
+    label.split(['(']).next().unwrap_or(label)
+}
+
+/// The words from each one on.
+fn endings(label: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(label), |it| Some(it.split_once([' '])?.1))
 }
 
 /// In lower case. A program's name for a field, such as `homePhone`, becomes its last words.
@@ -255,7 +262,11 @@ fn in_words(label: &str) -> String {
         words.extend(
             (letter.is_uppercase() && small > usize::from(words.len() == 1)).then_some(' '),
         );
-        words.extend(if letter == '_' { ' ' } else { letter }.to_lowercase());
+        match letter {
+            '_' => words.push(' '),
+            ..='~' => words.push(letter.to_ascii_lowercase()),
+            _ => words.extend(letter.to_lowercase()),
+        }
         small = if letter.is_lowercase() { small + 1 } else { 0 };
     }
     let excess = words.rmatch_indices(' ').nth(MOST_WORDS - 1);

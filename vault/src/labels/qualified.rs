@@ -1,5 +1,6 @@
 //! The label within a longer one: `Guardian's last name`, `shipToZip`, `Surname of applicant`.
 
+use super::without_remark;
 use crate::hash::word_hash;
 use crate::lexicon::{Class, class_of};
 
@@ -40,9 +41,13 @@ const LONGEST: usize = 64;
 
 /// The certain label that a longer one is a case of.
 pub(super) fn head_of(label: &str, is_certain: fn(&str) -> bool) -> Option<&str> {
-    let label = label.split('(').next().filter(|it| it.len() <= LONGEST)?;
+    let label = Some(without_remark(label)).filter(|it| it.len() <= LONGEST)?;
     let label = label.trim_end_matches(|it: char| !it.is_alphanumeric());
-    let last = HEADS.iter().find_map(|head| ending(label, head));
+    let last_byte = label.bytes().next_back()?.to_ascii_lowercase();
+    let mut heads = HEADS
+        .iter()
+        .filter(|it| it.as_bytes().ends_with(&[last_byte]));
+    let last = heads.find_map(|head| ending(label, head));
     last.or_else(|| {
         let cuts = label.match_indices([' ', '/']).filter_map(|(at, _)| {
             let (first, rest) = label.split_at_checked(at)?;

@@ -6,16 +6,17 @@ use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 
 use super::layer::{Layer, Role};
-use super::{has_byte, runs, slice, starts_with_timestamp};
+use super::{Marks, runs, slice, starts_with_timestamp};
 
 /// Six bytes, which is the shortest value that is found without a label.
 const SHORTEST_RUN: usize = 8;
 /// Base64 is wrapped at 64 or 76 columns.
 const SHORTEST_WRAPPED_LINE: usize = 60;
+const ESCAPE_MARKS: &str = "\\%=&\0";
 
 /// Reads a plus in a URL or a form's body as the space that it stands for.
-pub(super) fn plus_signs(written: &str) -> Option<Layer> {
-    if !has_byte(written.as_bytes(), |byte| byte == b'+') {
+pub(super) fn plus_signs(written: &str, marks: Marks) -> Option<Layer> {
+    if !marks.has_any("+") {
         return None;
     }
     let (bytes, mut layer, mut in_query) = (written.as_bytes(), Layer::default(), false);
@@ -32,8 +33,8 @@ pub(super) fn plus_signs(written: &str) -> Option<Layer> {
 }
 
 /// `None` if the text has no escape and no encoded run.
-pub(super) fn escapes(written: &str) -> Option<Layer> {
-    if !may_be_encoded(written.as_bytes()) {
+pub(super) fn escapes(written: &str, marks: Marks) -> Option<Layer> {
+    if !marks.has_any(ESCAPE_MARKS) && !has_encoded_run(written) {
         return None;
     }
     let (bytes, mut layer, mut at) = (written.as_bytes(), Layer::default(), 0);
@@ -70,17 +71,15 @@ pub(super) fn escapes(written: &str) -> Option<Layer> {
     layer.finish(written)
 }
 
-/// Whether there is an escape's mark, or a long run with a capital or a digit after its start.
-fn may_be_encoded(bytes: &[u8]) -> bool {
-    let is_odd = |byte: u8| byte.is_ascii_uppercase() | byte.is_ascii_digit();
-    has_byte(bytes, starts_escape)
-        || has_byte(bytes, is_odd)
-            && runs(bytes, SHORTEST_RUN, is_in_run)
-                .any(|run| bytes[run][1..].iter().copied().any(is_odd))
+fn has_encoded_run(text: &str) -> bool {
+    runs(text.as_bytes(), SHORTEST_RUN, is_in_run).any(|found| {
+        let word = slice(text, found).trim_start_matches(['+', '/', '-', '_']);
+        word.len() >= SHORTEST_RUN && run(word, word.len()).is_some()
+    })
 }
 
 fn starts_escape(byte: u8) -> bool {
-    (byte == b'\\') | (byte == b'%') | (byte == b'=') | (byte == b'&') | (byte == 0)
+    ESCAPE_MARKS.as_bytes().contains(&byte)
 }
 
 /// As [`escape`], for mail's `=C3=A9`. It `follows` another if that ends where it starts.
@@ -168,7 +167,7 @@ fn escape(text: &str) -> Option<(usize, String)> {
 }
 
 fn is_in_run(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_')
+    byte.is_ascii_alphanumeric() | matches!(byte, b'+' | b'/' | b'-' | b'_')
 }
 
 /// The first `length` bytes as hexadecimal or Base64, if they give text.
@@ -182,26 +181,23 @@ fn run(text: &str, length: usize) -> Option<(usize, String)> {
     {
         return None;
     }
-    let readings = [
-        hex::decode(run).ok(),
-        BASE64_STANDARD_NO_PAD.decode(run).ok(),
-        BASE64_URL_SAFE_NO_PAD.decode(run).ok(),
-    ];
-    let mut readings = readings
-        .into_iter()
-        .flatten()
-        .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    let read = readings.find(|read| {
+    let as_text = |bytes: Vec<u8>| {
         // A wrapped line may begin or end in the middle of a letter.
-        let read = if length < SHORTEST_WRAPPED_LINE {
-            read
-        } else {
-            read.trim_matches(char::REPLACEMENT_CHARACTER)
+        let read = match length < SHORTEST_WRAPPED_LINE {
+            true => String::from_utf8(bytes).ok()?,
+            false => String::from_utf8_lossy(&bytes).into_owned(),
         };
-        !read.contains(|c: char| {
-            c == char::REPLACEMENT_CHARACTER || (c.is_control() && !c.is_whitespace())
-        })
-    })?;
+        let is_odd =
+            |it: char| it == char::REPLACEMENT_CHARACTER || it.is_control() && !it.is_whitespace();
+        let inner = read.trim_matches(char::REPLACEMENT_CHARACTER);
+        (!inner.contains(is_odd)).then_some(read)
+    };
+    let alphabet = match run.contains(['-', '_']) {
+        true => &BASE64_URL_SAFE_NO_PAD,
+        false => &BASE64_STANDARD_NO_PAD,
+    };
+    let read = (hex::decode(run).ok().and_then(as_text))
+        .or_else(|| as_text(alphabet.decode(run).ok()?))?;
     let rest = match after.trim_start_matches('=') {
         rest if rest.len() == after.len() && length >= SHORTEST_WRAPPED_LINE => {
             rest.trim_start_matches(['\r', '\n'])

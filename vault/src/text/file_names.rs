@@ -22,7 +22,8 @@ pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
     let bytes = text.as_bytes();
     let is_edge = |it: &u8| it.is_ascii() && !it.is_ascii_alphanumeric() && !b"_-./\\".contains(it);
     // Most full stops end a sentence.
-    let is_a_sign = |pair: &[u8]| b"_./\\".contains(&pair[0]) && !is_edge(&pair[1]);
+    let is_a_sign =
+        |pair: &[u8]| matches!(pair[0], b'_' | b'.' | b'/' | b'\\') && !is_edge(&pair[1]);
     let mut end = 0;
     while let Some(sign) = bytes[end..]
         .windows(2)

@@ -29,7 +29,7 @@ struct Shift {
 impl<'a> Folded<'a> {
     pub(super) fn new(original: &'a str, source: Source) -> Self {
         let mut shifts = Vec::new();
-        let is_plain = |character| !is_invisible(character) && plain(character) == character;
+        let is_plain = |it| (' '..='~').contains(&it) || !is_invisible(it) && plain(it) == it;
         let is_odd = |byte: u8| !byte.is_ascii() | (byte == ESCAPE) | (byte == b'\\');
         let has_code = |(at, _)| colour_code(slice(original, at..original.len())).is_some();
         if source == Source::Exact

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::has_byte;
+use super::Marks;
 use super::layer::{Layer, Swap};
 
 /// Tags that leave a line unbroken.
@@ -20,9 +20,9 @@ fn pattern(source: &str) -> Regex {
 }
 
 /// Sets each JSON string of several lines apart, so that a table in it starts with its header.
-pub(super) fn strings(text: &str) -> Option<Layer> {
+pub(super) fn strings(text: &str, marks: Marks) -> Option<Layer> {
     static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\\n]|\\.)*""#));
-    if !has_byte(text.as_bytes(), |byte| byte == b'\\') {
+    if !marks.has_any("\\") {
         return None;
     }
     let long = STRING
@@ -36,14 +36,10 @@ pub(super) fn strings(text: &str) -> Option<Layer> {
 }
 
 pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
-    if has_byte(text.as_bytes(), |byte| {
-        (byte == b'<') | (byte == b'*') | (byte == b']')
-    }) {
-        markdown(text, swaps);
-        // `Vec<String>` is no HTML.
-        if text.contains("</") || text.contains("<br") || text.contains("<BR") {
-            html(text, swaps);
-        }
+    markdown(text, swaps);
+    // `Vec<String>` is no HTML.
+    if text.contains("</") || text.contains("<br") || text.contains("<BR") {
+        html(text, swaps);
     }
 }
 

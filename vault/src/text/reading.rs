@@ -5,7 +5,7 @@ use std::ops::Range;
 use zeroize::Zeroizing;
 
 use super::layer::{Layer, Role, Unit};
-use super::{Source, decode, file_names, margins, markup, run_together, slice, wraps};
+use super::{Marks, Source, decode, file_names, margins, markup, run_together, slice, wraps};
 
 /// JSON in a URL in Base64 is three deep.
 const MOST_LAYERS: usize = 3;
@@ -21,12 +21,15 @@ impl Reading {
     /// The text as a program decodes it, as a web form does, and as a person is shown it. None takes
     /// another's place: a plus may be part of an address, and a tag may hold a value.
     pub(crate) fn others(written: &str, source: Source) -> impl Iterator<Item = Self> {
-        let decoded = decode::escapes(written).map(|layer| Self::of(layer).decoded());
-        let form = decode::plus_signs(written).map(|layer| Self::of(layer).decoded());
-        let unquoted = markup::strings(written).map(|layer| Self::of(layer).decoded());
+        let marks = Marks::of(written);
+        let read = |layer| Self::of(layer).decoded();
+        let decoded = decode::escapes(written, marks).map(read);
+        let form = decode::plus_signs(written, marks).map(read);
+        let unquoted = markup::strings(written, marks).map(read);
         let shown = match unquoted.as_ref().or(decoded.as_ref()) {
-            Some(base) => without_markup(&base.text, source).map(|layer| base.clone().then(layer)),
-            None => without_markup(written, source).map(Self::of),
+            Some(base) => without_markup(&base.text, Marks::of(&base.text), source)
+                .map(|layer| base.clone().then(layer)),
+            None => without_markup(written, marks, source).map(Self::of),
         };
         [decoded, form, shown.or(unquoted)].into_iter().flatten()
     }
@@ -46,7 +49,7 @@ impl Reading {
 
     fn decoded(mut self) -> Self {
         while self.layers.len() < MOST_LAYERS
-            && let Some(inner) = decode::escapes(&self.text)
+            && let Some(inner) = decode::escapes(&self.text, Marks::of(&self.text))
         {
             self = self.then(inner);
         }
@@ -113,17 +116,26 @@ impl Reading {
     }
 }
 
-fn without_markup(text: &str, source: Source) -> Option<Layer> {
+fn without_markup(text: &str, marks: Marks, source: Source) -> Option<Layer> {
     let mut swaps = Vec::new();
-    for find in [
-        margins::find,
-        markup::find,
-        file_names::find,
-        run_together::hashtags,
-        run_together::numbers,
-    ] {
-        find(text, &mut swaps);
+    // Each needs one of its marks, and most text has few of them.
+    if marks.has_any("\n") {
+        margins::find(text, &mut swaps);
     }
-    wraps::find(text, source, &mut swaps);
+    if marks.has_any("<*]") {
+        markup::find(text, &mut swaps);
+    }
+    if marks.has_any("_./\\") {
+        file_names::find(text, &mut swaps);
+    }
+    if marks.has_any("#") {
+        run_together::hashtags(text, &mut swaps);
+    }
+    if marks.has_any("0") {
+        run_together::numbers(text, &mut swaps);
+    }
+    if marks.has_any("\n") {
+        wraps::find(text, source, &mut swaps);
+    }
     Layer::of(text, swaps)
 }

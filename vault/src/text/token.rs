@@ -5,7 +5,7 @@ use std::ops::Range;
 use unicode_normalization::char::is_combining_mark;
 
 use super::slice;
-use crate::hash::{mix, squashed, word_hash};
+use crate::hash::{HIGH_BITS, LOW_BITS, between, first_eight, mix, squashed, word_hash};
 use crate::lexicon::{self, Class, glossary};
 
 /// What a token is made of.
@@ -259,23 +259,6 @@ impl Word {
             ),
         }
     }
-}
-
-/// As one number, with zeros for those that are missing.
-fn first_eight(bytes: &[u8]) -> u64 {
-    match bytes.first_chunk() {
-        Some(eight) => u64::from_le_bytes(*eight),
-        None => (bytes.iter().rev()).fold(0, |all, byte| all << 8 | u64::from(*byte)),
-    }
-}
-
-const LOW_BITS: u64 = u64::MAX / 0xFF;
-const HIGH_BITS: u64 = LOW_BITS << 7;
-
-/// The high bit of each of eight bytes that is in this range of ASCII.
-fn between(bytes: u64, first: u8, last: u8) -> u64 {
-    let reaches = |least: u8| (bytes & !HIGH_BITS) + LOW_BITS * u64::from(0x80 - least);
-    reaches(first) & !reaches(last + 1) & !bytes & HIGH_BITS
 }
 
 /// Whether a backslash starts the `\n` of serialised text, and not a folder such as `\nancy`.

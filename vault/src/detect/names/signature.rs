@@ -28,6 +28,10 @@ const OFFICES: &[&str] = &[
 ];
 
 pub(super) fn at(text: &Text, index: usize) -> Option<Range<usize>> {
+    // Either starts a line, or follows a dash that does.
+    if text.at(index).gap < Gap::Line && !text.is_mark(before(index, 1), "-~") {
+        return None;
+    }
     initials(text, index).or_else(|| is_a_lone_name(text, index).then_some(index..index + 1))
 }
 

@@ -61,7 +61,6 @@ pub(super) enum Label {
 }
 
 pub(super) fn at(text: &Text, index: usize) -> Option<Label> {
-    let word = text.word(index);
     let is_a_label = if text.has(index, Class::SECRET_CUE | Class::CODE_CUE) {
         true
     } else if text.is(
@@ -72,11 +71,11 @@ pub(super) fn at(text: &Text, index: usize) -> Option<Label> {
     ) {
         return qualified(text, index);
     } else {
-        word.len() > 7
-            && !text.has(index, Class::ORDINARY)
-            && NAME_ENDINGS.iter().any(|it| ends_in(word, it))
+        (text.at(index).len() > 7) & !text.has(index, Class::ORDINARY)
+            && NAME_ENDINGS.iter().any(|it| ends_in(text.word(index), it))
     };
     is_a_label.then(|| {
+        let word = text.word(index);
         let is_a_password = word.to_ascii_lowercase().contains("pass")
             || ends_in(word, "sharedkey")
             || text.is(index, &["pw", "pwd"])
