@@ -19,7 +19,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "usage: cargo bench --bench text -- [--model FOLDER] [--mistakes] FILE...";
 /// Repeated, each of these keeps one detector as busy as it can be.
-const WORST_CASES: [&str; 29] = [
+const WORST_CASES: [&str; 32] = [
     "1 ",
     "4242 ",
     "1, ",
@@ -48,6 +48,9 @@ const WORST_CASES: [&str; 29] = [
     "Surname\nStreet\n",
     "7kq2 ",
     "a (b): ",
+    "--zip ",
+    "a __1__ ",
+    "PID TTY TIME\n1 a 0:00\n",
     "-----BEGIN PRIVATE KEY-----",
 ];
 const STRUCTURED: [&str; 5] = ["EMAIL", "CARD", "IBAN", "SSN", "PHONE"];

@@ -1,4 +1,4 @@
-//! Addresses that lead to one person by their form: a network card's, and a wallet's.
+//! Addresses that lead to one person by their form: a network card's, a device's and a wallet's.
 
 use super::Scan;
 use crate::Kind;
@@ -6,12 +6,15 @@ use crate::text::{Shape, Text, before};
 
 /// Six pairs, and the marks between them.
 const HARDWARE_TOKENS: usize = 11;
+/// The lengths of its groups.
+const UUID: [usize; 5] = [8, 4, 4, 4, 12];
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
     for (index, token) in text.tokens().iter().enumerate() {
         let end = match token.len() {
             1 | 2 if is_a_hardware_address(text, index) => index + HARDWARE_TOKENS,
+            8 if is_a_devices_id(text, index) => index + UUID.len() * 2 - 1,
             42.. if token.shape == Shape::Mixed && is_a_wallet(text.word(index)) => index + 1,
             _ => continue,
         };
@@ -45,6 +48,23 @@ fn is_a_hardware_address(text: &Text, start: usize) -> bool {
     octets[0] % 2 == 0
         && octets[1..].iter().any(|it| *it != 0)
         && (mark == ":" || text.written(start..end).contains(char::is_alphabetic))
+}
+
+/// `Hardware UUID: …`. Any other UUID is a file's or a request's.
+fn is_a_devices_id(text: &Text, start: usize) -> bool {
+    let is_a_group = |(group, length): (usize, &usize)| {
+        let at = start + 2 * group;
+        text.at(at).len() == *length && (group == 0 || text.joins(at - 1, "-"))
+    };
+    let mut earlier = (1..=4).map(|back| before(start, back));
+    let is_its_label = |at: usize| {
+        let owner = before(at, 1 + usize::from(text.joins(before(at, 1), "_-")));
+        text.is(at, &["udid", "idfa", "ioplatformuuid"])
+            || text.is(at, &["uuid", "id", "identifier"])
+                && text.is(owner, &["hardware", "platform", "advertising"])
+    };
+    UUID.iter().enumerate().all(is_a_group)
+        && (earlier.find(|at| !text.is_mark(*at, ":=\""))).is_some_and(is_its_label)
 }
 
 /// Ethereum's, and Bitcoin's in Bech32. The older form is found as a random string.

@@ -1,12 +1,12 @@
-//! HTML's tags, Markdown's marks and JSON's quotes, which part a value from the words that give it away.
+//! HTML's tags, Markdown's marks, a form's blanks and JSON's quotes, which part a value from the words that give it away.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::Marks;
 use super::layer::{Layer, Swap};
+use super::{Marks, slice};
 
 /// Tags that leave a line unbroken.
 const INLINE: &[&str] = &[
@@ -40,6 +40,40 @@ pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
     // `Vec<String>` is no HTML.
     if text.contains("</") || text.contains("<br") || text.contains("<BR") {
         html(text, swaps);
+    }
+}
+
+/// A form's blank that has been written in: `Postcode ___97301___`. Programs have `__init__` and `__LINE__`.
+pub(super) fn blanks(text: &str, swaps: &mut Vec<Swap>) {
+    static BLANK: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"(?-u:\b)(_{2,}) ?([\p{L}\d+(][^_\n]{0,79}?) ?(_{2,})(?-u:\b)"));
+    if !text.contains("__") {
+        return;
+    }
+    for blank in BLANK.captures_iter(text) {
+        let (Some(value), whole) = (blank.get(2), blank.get_match().range()) else {
+            continue;
+        };
+        let has = |test: fn(char) -> bool| value.as_str().contains(test);
+        let is_a_programs = blank[1].len() + blank[3].len() == 4
+            && value.as_str().starts_with(char::is_alphabetic)
+            && !(has(char::is_lowercase) && has(char::is_uppercase));
+        if is_a_programs {
+            continue;
+        }
+        // Such a label often has no colon, which the blank stands for.
+        let label = slice(text, 0..whole.start).trim_end_matches(' ');
+        let (start, sign) = match label.ends_with(char::is_alphabetic) {
+            true => (label.len(), ": "),
+            false => (whole.start, ""),
+        };
+        swaps.push(Swap::markup(start..value.start(), sign));
+        // The next label may share the line.
+        let is_last = !slice(text, whole.end..text.len()).starts_with(' ');
+        swaps.push(Swap::markup(
+            value.end()..whole.end,
+            if is_last { "" } else { "\t" },
+        ));
     }
 }
 

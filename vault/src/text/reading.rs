@@ -125,6 +125,9 @@ fn without_markup(text: &str, marks: Marks, source: Source) -> Option<Layer> {
     if marks.has_any("<*]") {
         markup::find(text, &mut swaps);
     }
+    if marks.has_any("_") {
+        markup::blanks(text, &mut swaps);
+    }
     if marks.has_any("_./\\") {
         file_names::find(text, &mut swaps);
     }

@@ -168,10 +168,11 @@ impl Break<'_> {
                     || head.contains(tail))
                 && !dictionary::contains(tail)
         };
+        // A prompt has a host with no dot, and goes on after it.
+        let ends_an_email = (head.split_once('@'))
+            .is_some_and(|(_, host)| host.contains('.') || head == self.below);
         // Only a line that has no room for one more letter is cut inside a word.
-        head.contains('@')
-            && starts_a_user()
-            && self.fills(self.above.chars().count() + 1, |_| true)
+        ends_an_email && starts_a_user() && self.fills(self.above.chars().count() + 1, |_| true)
     }
 
     /// `555-` and `0132`, `Smith-` and `Jones`, `ana-` and `lee@example.com`.

@@ -152,3 +152,37 @@ fn a_value_that_is_spelt_out_restores_whole() {
         "a one two three punch",
     ]);
 }
+
+#[test]
+fn a_commands_flag_labels_its_argument() {
+    check(&[
+        "adduser --first-name «PERSON Sunny» --last-name «PERSON Pond» --dry-run",
+        "New-User -Surname «PERSON Pond» -PostalCode «ADDRESS 97301» -Street \"«ADDRESS Rose Cottage»\"",
+        "sync --username «PERSON qhollis» --db-password «SECRET bluebells»; echo done",
+        "sysadminctl -password «SECRET bluebells» -admin",
+        "pip install --user numpy",
+        "--password requires a value, as do --token and --proxy-password respectively.",
+        "  --surname NAME\n  --last-name string\n  --password PASSWORD\n  --password  secret word",
+        "Use the --password option, or give --surname and --zip.",
+    ]);
+}
+
+#[test]
+fn what_is_written_in_a_forms_blank_has_its_label() {
+    check(&[
+        "Postcode ___«ADDRESS 97301»___  Surname __«PERSON Pond»__",
+        "Surname: ____«PERSON Pond»______ First name: ___«PERSON Sunny»___",
+        "Date of birth: __«DOB 14»__/__«DOB 03»__/__«DOB 1987»__",
+        "Surname ________ Postcode ________",
+        "surname __init__ zip __LINE__",
+    ]);
+}
+
+#[test]
+fn a_devices_id_is_told_from_other_uuids_by_its_label() {
+    check(&[
+        "Hardware UUID: «ID 8F2C1A77-3B0D-5E91-A4C2-7D19E06B5F33»",
+        "\"IOPlatformUUID\" = \"«ID 8F2C1A77-3B0D-5E91-A4C2-7D19E06B5F33»\"",
+        "Volume UUID: 8F2C1A77-3B0D-5E91-A4C2-7D19E06B5F33",
+    ]);
+}

@@ -16,6 +16,7 @@ mod parts;
 mod properties;
 mod restoring;
 mod structure;
+mod terminal;
 
 use std::sync::Arc;
 

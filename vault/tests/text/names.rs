@@ -134,6 +134,11 @@ fn a_week_of_a_months_grid_is_no_address() {
 }
 
 #[test]
+fn a_terminals_device_is_no_handle() {
+    check_with(with_model, &["Last login: Sat Jan  2 18:11:02 on ttys001"]);
+}
+
+#[test]
 fn names_in_any_letter_case() {
     check_with(
         with_model,

@@ -72,7 +72,9 @@ fn is_open(text: &Text, index: usize) -> bool {
     }
     if token.shape == Shape::Mixed {
         let word = text.word(index);
+        // Every window of a terminal names its device.
         return word.chars().take(3).all(char::is_alphabetic)
+            && !word.starts_with("tty")
             && !word.chars().all(|it| it.is_ascii_hexdigit());
     }
     if token.class.has(Class::WORD_NAME) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::MAX_VALUE_BYTES;
-use crate::text::{Gap, Text, before, slice};
+use crate::text::{Gap, Shape, Text, before, slice};
 
 /// Where the password stands.
 #[derive(Clone, Copy)]
@@ -76,6 +76,35 @@ pub(super) fn after_flag(text: &Text, flag: usize) -> Option<Range<usize>> {
     };
     let is_named = slice(text.as_str(), value.clone()).starts_with(['$', '<', '-']);
     (!value.is_empty() && !is_named).then_some(value)
+}
+
+/// Whether `label` ends a flag of any program, and its argument is at `start`: `--db-password sunflower`.
+pub(super) fn is_an_argument(text: &Text, label: usize, start: usize) -> bool {
+    const OF_A_MANUAL: &[&str] = &[
+        "option",
+        "options",
+        "flag",
+        "flags",
+        "argument",
+        "parameter",
+        "switch",
+        "arg",
+        "pass",
+        "pwd",
+        "str",
+    ];
+    let first = (label.saturating_sub(REACH)..=label).rfind(|at| !text.glued(*at));
+    // "--password requires a value".
+    let is_prose = text.is_plain_word(start)
+        && (text.is(start + 1, &["the", "a", "an"]) || text.word(start).ends_with("ly"));
+    // Help has `--password PASSWORD`, or sets its remark further off.
+    first.is_some_and(|at| text.is_mark(at, "-"))
+        && start == label + 1
+        && text.at(start).range().start == text.at(label).range().end + 1
+        && text.at(start).is_alphanumeric()
+        && text.at(start).shape != Shape::Upper
+        && !text.is(start, OF_A_MANUAL)
+        && !is_prose
 }
 
 /// The argument after the one that ends at the byte `end`, or at its closing quote.

@@ -8,7 +8,8 @@ use super::cells::{
 };
 use super::literals;
 use crate::labels::{Field, is_certain};
-use crate::text::{Gap, Text, before};
+use crate::lexicon::Class;
+use crate::text::{Gap, Shape, Text, before};
 
 /// In tokens.
 const LONGEST_QUESTION: usize = 40;
@@ -101,11 +102,18 @@ fn short_headers(text: &Text, line: Range<usize>) -> Option<Table> {
     if filled < 2 || cells.iter().any(|cell| cell.len() > LONGEST_HEADER) {
         return None;
     }
-    if is_an_entry(text, line.clone(), separator) {
+    if is_an_entry(text, line.clone(), separator) || is_help(text, &cells, separator) {
         return None;
     }
     // "Surname, Weight(kg)" looks like code too, but the row under it does not.
     let is_labelled = || cells.iter().any(|it| is_certain(text.written(it.clone())));
+    // `apt  2.6.1  package manager` is a row that only ends as a label does.
+    let is_in_a_version = |at: usize| {
+        text.joins(at, ".") && text.at(at - 1).is_digits() && text.at(at + 1).is_digits()
+    };
+    if line.clone().any(is_in_a_version) && !is_labelled() {
+        return None;
+    }
     let heads_values = || {
         let (_, end) = row(text, line.end, separator);
         !(line.end..end).any(|at| text.is_mark(at, "={") || is_a_call(text, at))
@@ -167,6 +175,14 @@ fn is_an_entry(text: &Text, line: Range<usize>, separator: Separator) -> bool {
         Separator::Spaces => is_open || text.is_mark(line.end - 1, ";"),
         _ => is_open || text.is_mark(line.end - 1, "'\\"),
     }
+}
+
+/// A command and what it does: `login    Log in to a registry`. Headers are alike in their letter case.
+fn is_help(text: &Text, cells: &[Range<usize>], separator: Separator) -> bool {
+    matches!(cells, [command, remark] if separator == Separator::Spaces
+        && text.at(command.start).shape == Shape::Lower
+        && text.at(remark.start).shape == Shape::Title
+        && remark.clone().any(|at| text.has(at, Class::FUNCTION)))
 }
 
 /// Programmers put a space after a comma, and none before a bracket.

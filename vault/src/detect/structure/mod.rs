@@ -1,11 +1,13 @@
-//! Values that their place labels: under a header or a label, after a key, or in a mail's header.
+//! Values that their place labels: under a header or a label, after a key or a flag, or in a mail's header.
 
 mod cells;
 mod columns;
+mod flags;
 mod headers;
 mod keys;
 mod literals;
 mod nested;
+mod processes;
 mod recipients;
 mod records;
 mod rows;
@@ -58,9 +60,12 @@ pub(super) fn find(scan: &mut Scan) {
             || token.shape == Shape::Mark(b'-') && token.gap == Gap::Space && !text.glued(index + 1)
         {
             labelled.extend(keys::value_after(text, index));
+        } else if token.shape == Shape::Mark(b'-') && token.gap != Gap::None {
+            labelled.extend(flags::argument(text, index));
         }
     }
     stacked::find(text, &mut labelled);
+    processes::find(scan, &mut labelled);
     let mut rows = Rows::default();
     let lists = match text.has_any_mark("[(") && text.has_any_mark("\"'") {
         true => literals::find(scan, &mut rows, &mut labelled),
