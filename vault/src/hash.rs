@@ -4,8 +4,7 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, Hasher, RandomState};
 use std::sync::LazyLock;
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 use zeroize::Zeroizing;
 
 /// Differs from run to run, so that no one can prepare text whose hashes collide.
@@ -38,20 +37,25 @@ pub(crate) fn mix(state: u64, value: u64) -> u64 {
 }
 
 /// The characters of `text` in lower case, without accents.
-pub(crate) fn letters(text: &str) -> impl Iterator<Item = char> {
-    text.nfd()
-        .filter(|character| !is_combining_mark(*character))
-        .flat_map(char::to_lowercase)
+pub(crate) fn letters(text: &str) -> String {
+    let mut letters = String::with_capacity(text.len());
+    for character in text.chars() {
+        decompose_canonical(character, |part| match part {
+            ..='~' => letters.push(part.to_ascii_lowercase()),
+            _ if is_combining_mark(part) => {}
+            _ => letters.extend(part.to_lowercase()),
+        });
+    }
+    letters
 }
 
 /// The letters and digits of `text`, in lower case and without accents.
 pub(crate) fn squashed(text: &str) -> String {
-    if !text.is_ascii() {
-        return letters(text).filter(|it| it.is_alphanumeric()).collect();
-    }
-    let mut squashed = String::with_capacity(text.len());
-    let kept = text.bytes().filter(u8::is_ascii_alphanumeric);
-    squashed.extend(kept.map(|it| char::from(it.to_ascii_lowercase())));
+    let mut squashed = match text.is_ascii() {
+        true => text.to_ascii_lowercase(),
+        false => letters(text),
+    };
+    squashed.retain(char::is_alphanumeric);
     squashed
 }
 
@@ -66,7 +70,7 @@ pub(crate) fn word_hash(word: &str) -> u64 {
     };
     match word.is_ascii() {
         true => hash(word),
-        false => hash(&Zeroizing::new(String::from_iter(letters(word)))),
+        false => hash(&Zeroizing::new(letters(word))),
     }
 }
 

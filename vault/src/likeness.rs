@@ -65,7 +65,7 @@ pub(crate) struct Name(Vec<Word>);
 
 impl Name {
     pub(crate) fn new(name: &str) -> Self {
-        let plain = Zeroizing::new(letters(name).collect::<String>());
+        let plain = Zeroizing::new(letters(name));
         let words = plain
             .split(|character: char| !character.is_alphabetic())
             .filter(|word| !word.is_empty());

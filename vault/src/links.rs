@@ -138,7 +138,7 @@ impl Vault {
             if !(is_mine || is_needed && is_pet_name) {
                 continue;
             }
-            let word = crate::text::letters(text.word(index)).collect::<String>();
+            let word = crate::text::letters(text.word(index));
             if let Some(noted) = self.relations.iter_mut().find(|noted| noted.word == word) {
                 noted.is_needed |= is_needed && noted.person.is_none();
                 continue;

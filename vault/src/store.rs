@@ -2,6 +2,8 @@
 
 use std::hash::{BuildHasher, RandomState};
 
+use zeroize::Zeroizing;
+
 use crate::hash::Hashed;
 use crate::known::Known;
 use crate::text::{Source, Text, before, letters, mix, word_hash};
@@ -123,7 +125,7 @@ fn identity(kind: &Kind, value: &Text) -> Plain {
                 if word.is_ascii() {
                     identity.push_str(word);
                 } else {
-                    identity.extend(letters(word));
+                    identity.push_str(&Zeroizing::new(letters(word)));
                 }
             }
             identity.make_ascii_lowercase();

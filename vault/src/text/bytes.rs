@@ -1,4 +1,4 @@
-//! Quick looks at a text's bytes. Every text passes here, so they have no branch that depends on a byte.
+//! Quick looks at a text's bytes. Every text passes here.
 
 use std::ops::Range;
 
@@ -38,23 +38,31 @@ pub(crate) fn has_byte(bytes: &[u8], wanted: impl Fn(u8) -> bool) -> bool {
     bytes.iter().fold(false, |any, byte| any | wanted(*byte))
 }
 
+/// The same for two bytes that stand side by side.
+pub(super) fn has_pair(bytes: &[u8], wanted: impl Fn(u8, u8) -> bool) -> bool {
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    pairs.fold(false, |any, (one, next)| any | wanted(*one, *next))
+}
+
 /// The stretches of `wanted` bytes that are `shortest` or longer.
 pub(crate) fn runs(
     bytes: &[u8],
     shortest: usize,
     wanted: impl Fn(u8) -> bool,
 ) -> impl Iterator<Item = Range<usize>> {
-    let mut end = 0;
+    let mut start = 0;
     std::iter::from_fn(move || {
-        let mut length = 0;
-        let reached = bytes.get(end..)?.iter().position(|byte| {
-            length = (length + 1) * usize::from(wanted(*byte));
-            length == shortest
-        })?;
-        let start = end + reached + 1 - shortest;
-        end += reached + 1;
-        end += bytes[end..].iter().take_while(|it| wanted(**it)).count();
-        Some(start..end)
+        // Read from its far end, most of a window need not be read at all.
+        while let Some(last) =
+            (bytes.get(start..start + shortest)?.iter()).rposition(|it| !wanted(*it))
+        {
+            start += last + 1;
+        }
+        let more = bytes[start + shortest..]
+            .iter()
+            .take_while(|it| wanted(**it));
+        let end = start + shortest + more.count();
+        Some(std::mem::replace(&mut start, end)..end)
     })
 }
 

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 
 use super::layer::{Layer, Role};
-use super::{Marks, runs, slice, starts_with_timestamp};
+use super::{Marks, has_pair, runs, slice, starts_with_timestamp};
 
 /// Six bytes, which is the shortest value that is found without a label.
 const SHORTEST_RUN: usize = 8;
@@ -72,7 +72,9 @@ pub(super) fn escapes(written: &str, marks: Marks) -> Option<Layer> {
 }
 
 fn has_encoded_run(text: &str) -> bool {
-    runs(text.as_bytes(), SHORTEST_RUN, is_in_run).any(|found| {
+    has_pair(text.as_bytes(), |one, next| {
+        is_in_run(one) & is_unlike_a_word(next)
+    }) && runs(text.as_bytes(), SHORTEST_RUN, is_in_run).any(|found| {
         let word = slice(text, found).trim_start_matches(['+', '/', '-', '_']);
         word.len() >= SHORTEST_RUN && run(word, word.len()).is_some()
     })
@@ -170,15 +172,15 @@ fn is_in_run(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() | matches!(byte, b'+' | b'/' | b'-' | b'_')
 }
 
+fn is_unlike_a_word(byte: u8) -> bool {
+    byte.is_ascii_uppercase() | byte.is_ascii_digit()
+}
+
 /// The first `length` bytes as hexadecimal or Base64, if they give text.
 fn run(text: &str, length: usize) -> Option<(usize, String)> {
     let (run, after) = text.split_at_checked(length)?;
     // Words, and most identifiers, are neither.
-    if !run
-        .bytes()
-        .skip(1)
-        .any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit())
-    {
+    if !run.bytes().skip(1).any(is_unlike_a_word) {
         return None;
     }
     let as_text = |bytes: Vec<u8>| {

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::layer::{Role, Swap};
-use super::{runs, slice, word_hash};
+use super::{has_pair, runs, slice, word_hash};
 use crate::lexicon::{Class, class_of, dictionary};
 
 /// No phone's or account's number has fewer digits.
@@ -48,10 +48,8 @@ pub(super) fn numbers(text: &str, swaps: &mut Vec<Swap>) {
     let mut part_at = |at: usize| swaps.push(Swap::new(at..at, " ", Role::Respelt));
     let bytes = text.as_bytes();
     let may_be_letter = |byte: &u8| byte.is_ascii_alphabetic() | !byte.is_ascii();
-    let touch = |one: &u8, other: &u8| one.is_ascii_digit() & may_be_letter(other);
-    // Most text has no such place. This does not stop early, so that it is vectorised.
-    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    if !pairs.fold(false, |any, (a, b)| any | touch(a, b) | touch(b, a)) {
+    let touch = |one: u8, other: u8| one.is_ascii_digit() & may_be_letter(&other);
+    if !has_pair(bytes, |one, next| touch(one, next) | touch(next, one)) {
         return;
     }
     let is_letter = |at: usize| bytes.get(at).is_some_and(may_be_letter);

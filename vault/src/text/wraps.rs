@@ -254,14 +254,17 @@ pub(crate) fn is_house_number(line: &str) -> bool {
 
 /// Whether the end of one line and the start of the next are a card's number between them.
 pub(crate) fn is_a_card(above: &str, below: &str) -> bool {
-    let tail = above.rsplit(' ').next().unwrap_or_default();
+    if !below.starts_with(|it: char| it.is_ascii_digit()) {
+        return false;
+    }
+    let tail = above.rsplit([' ']).next().unwrap_or_default();
     let head = below.split([' ', ',', '.']).next().unwrap_or_default();
     // Two numbers of a column pass the checksum one time in ten, but are about as long as each other.
     if !(15..=16).contains(&(tail.len() + head.len())) || tail.len().abs_diff(head.len()) < 2 {
         return false;
     }
     let number = Zeroizing::new([tail, head].concat());
-    !head.is_empty() && !tail.is_empty() && digits(&number) == number.len() && luhn::valid(&number)
+    !tail.is_empty() && digits(&number) == number.len() && luhn::valid(&number)
 }
 
 fn digits(text: &str) -> usize {

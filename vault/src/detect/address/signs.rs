@@ -73,7 +73,7 @@ impl Reader<'_> {
         if self.text.at(index).len() < 7 || self.text.has(index, Class::ORDINARY | Class::GIVEN) {
             return false;
         }
-        let word: String = letters(self.text.word(index)).collect();
+        let word = letters(self.text.word(index));
         ENDINGS
             .iter()
             .any(|ending| word.ends_with(ending) && word.len() >= ending.len() + 3)

@@ -71,8 +71,10 @@ pub(super) fn at(text: &Text, index: usize) -> Option<Label> {
     ) {
         return qualified(text, index);
     } else {
-        (text.at(index).len() > 7) & !text.has(index, Class::ORDINARY)
-            && NAME_ENDINGS.iter().any(|it| ends_in(text.word(index), it))
+        (text.at(index).len() > 7) & !text.has(index, Class::ORDINARY) && {
+            let word = text.word(index);
+            NAME_ENDINGS.iter().any(|it| ends_in(word, it))
+        }
     };
     is_a_label.then(|| {
         let word = text.word(index);
@@ -89,8 +91,11 @@ pub(super) fn at(text: &Text, index: usize) -> Option<Label> {
 }
 
 fn ends_in(word: &str, ending: &str) -> bool {
-    let word = word.as_bytes();
-    word[word.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending.as_bytes())
+    let (word, ending) = (word.as_bytes(), ending.as_bytes());
+    // The last two letters tell nearly every word from an ending, in one comparison.
+    let tail = |it: &[u8]| it.last_chunk().map(|it| u16::from_le_bytes(*it) | 0x2020);
+    tail(word) == tail(ending)
+        && word[word.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending)
 }
 
 /// A word that is a label only by what stands beside it.
