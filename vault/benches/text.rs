@@ -19,7 +19,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "usage: cargo bench --bench text -- [--model FOLDER] [--mistakes] FILE...";
 /// Repeated, each of these keeps one detector as busy as it can be.
-const WORST_CASES: [&str; 32] = [
+const WORST_CASES: [&str; 38] = [
     "1 ",
     "4242 ",
     "1, ",
@@ -49,6 +49,12 @@ const WORST_CASES: [&str; 32] = [
     "7kq2 ",
     "a (b): ",
     "--zip ",
+    "{\"name\":[",
+    "<a b=\"c\">",
+    " - a:\n",
+    "PID|1||2^^3~",
+    "1 NAME A /B/\n",
+    "cn=a,ou=b,",
     "a __1__ ",
     "PID TTY TIME\n1 a 0:00\n",
     "-----BEGIN PRIVATE KEY-----",

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::cell_labels::table_labels;
 use crate::detect::address_in;
 use crate::labels::{
-    Field, as_label, heading, holds_a_value, inherited, is_certain, names_a_value,
+    Field, Siblings, as_label, heading, holds_a_value, inherited, is_certain, names_a_value,
 };
 use crate::scan::Input;
 use crate::text::{mix, word_hash};
@@ -90,20 +90,18 @@ impl Leaves {
             .filter(|(key, _)| key.is_some_and(|it| names_a_value(it)));
         let named =
             (naming.filter_map(|(_, it)| it.as_str())).find(|it| Field::of_column(it).is_some());
+        let keys = cells.iter().filter_map(|(key, _)| *key);
+        let siblings = keys.fold(Siblings::default(), |all, key| all.and(key));
         let row = self.0.len();
         for (index, ((key, cell), column)) in cells.into_iter().zip(columns).enumerate() {
-            let own = match (label, key) {
-                (_, Some(key)) if let Some(named) = named.filter(|_| holds_a_value(key)) => {
-                    Label::Key(named)
-                }
-                (Label::Key(outer), _)
-                    if let Some(it) = inherited(outer, key.map(String::as_str)) =>
-                {
-                    Label::Key(it)
-                }
-                (_, Some(key)) => Label::Key(key),
-                (_, None) => label,
+            let from_outside = match label {
+                Label::Key(outer) => inherited(outer, key.map(String::as_str)),
+                _ => None,
             };
+            let own = (named.filter(|_| key.is_some_and(|it| holds_a_value(it))))
+                .or(from_outside.as_deref())
+                .or_else(|| key.map(|it| siblings.label(it).unwrap_or(it)))
+                .map_or(label, Label::Key);
             let is_settled = match key {
                 Some(key) => is_certain(column) && as_label(key).is_none(),
                 None => !column.is_empty(),

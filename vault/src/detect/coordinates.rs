@@ -1,9 +1,9 @@
-//! Latitudes and longitudes that are fine enough to point at a house.
+//! Latitudes and longitudes, and codes for them, that are fine enough to point at a house.
 
 use super::Scan;
 use crate::Kind;
 use crate::lexicon::dictionary;
-use crate::text::{Gap, Text, before};
+use crate::text::{Gap, Shape, Text, before};
 
 /// Four decimals are eleven metres. Longer fractions than the most are arithmetic.
 const DECIMALS: std::ops::RangeInclusive<usize> = 4..=8;
@@ -29,6 +29,44 @@ pub(super) fn find(scan: &mut Scan) {
             scan.add(start..end, Kind::Address);
         }
     }
+}
+
+pub(super) fn find_codes(scan: &mut Scan) {
+    let text = scan.text;
+    for (index, token) in text.tokens().iter().enumerate() {
+        let tokens = match token.shape {
+            Shape::Mark(b'+') if is_a_plus_code(text, index) => index - 1..index + 2,
+            Shape::Mark(b'/') if are_three_words(text, index) => index + 3..index + 8,
+            _ => continue,
+        };
+        if tokens.clone().all(|at| scan.is_free(at)) {
+            scan.add(tokens, Kind::Address);
+        }
+    }
+}
+
+/// `CWC8+R9`, as Google Maps gives for a house with no street.
+fn is_a_plus_code(text: &Text, plus: usize) -> bool {
+    let (area, place) = (text.word(before(plus, 1)), text.word(plus + 1));
+    let mut signs = area.chars().chain(place.chars());
+    text.joins(plus, "+")
+        && matches!((area.len(), place.len()), (4 | 6 | 8, 2 | 3))
+        && signs.clone().all(|it| "23456789CFGHJMPQRVWX".contains(it))
+        && signs.any(char::is_alphabetic)
+        && !text.joins(before(plus, 2), "+/")
+        && !text.joins(plus + 2, "+/")
+}
+
+/// `///filled.count.soap`, which is a square of three metres to what3words.
+fn are_three_words(text: &Text, slash: usize) -> bool {
+    text.written(slash..slash + 3) == "///"
+        && !text.glued(slash)
+        && text.glued(slash + 3)
+        && [3, 5, 7]
+            .iter()
+            .all(|at| text.at(slash + at).shape == Shape::Lower)
+        && [4, 6].iter().all(|at| text.joins(slash + at, "."))
+        && !text.joins(slash + 8, "./_")
 }
 
 /// `lat`, `maxlon` or `GPSLatitude`, but not `flat` or `along`.

@@ -173,12 +173,16 @@ pub(super) fn is_code_label(text: &Text, index: usize) -> bool {
         "enter",
         "pass",
         "unlock",
+        "redeem",
+        "redemption",
+        "claim",
     ];
     const LOCKS: &[&str] = &[
         "garage", "lockbox", "keypad", "padlock", "lock", "locker", "safe", "buzzer", "entry",
     ];
     let previous = before(index, 1 + usize::from(text.joins(before(index, 1), "_-")));
     text.is(index, &["code", "combination"]) && text.is(previous, LOCKS)
+        || text.is(index, &["keypad", "lockbox", "padlock"]) && text.is_mark(index + 1, ":")
         || text.is(index, &["code"])
             && (text.is(previous, SECRET)
                 || text.is(before(previous, 1), &["your"])
@@ -218,7 +222,7 @@ impl Digits {
             (_, [3, 2, 4]) => Kind::Ssn,
             (_, [4, 4, 4, 4]) if !self.is_years() => Kind::Card,
             (Some(Cue::Acronym), _) if len >= 7 && !self.is_card() && !self.is_round() => Kind::Id,
-            _ if self.is_timestamp() && cue.is_none()
+            _ if self.is_timestamp() && matches!(cue, None | Some(Cue::Harmless))
                 || self.is_years()
                 || self.is_isbn()
                 || self.is_a_count() =>
@@ -267,7 +271,7 @@ impl Digits {
         }
     }
 
-    /// Seconds to nanoseconds since 1970, in this century, or `YYYYMMDDhhmmss`.
+    /// Seconds to nanoseconds since 1970, in this century, or `YYYYMMDDhhmmss` with or without its zone.
     fn is_timestamp(&self) -> bool {
         let digits = self.all.as_str();
         let in_range = |at: usize, most: u32| {
@@ -280,7 +284,7 @@ impl Digits {
             [10 | 13 | 16 | 19] => digits.starts_with('1'),
             // A Swedish id starts with a date too, and ends in a check digit.
             [8, 4] if luhn::valid(digits.get(2..).unwrap_or_default()) => false,
-            [12 | 14] | [8, 2 | 4 | 6] => {
+            [12 | 14] | [14, 4] | [8, 2 | 4 | 6] => {
                 digits.starts_with("20") && in_range(4, 12) && in_range(6, 31)
             }
             _ => false,

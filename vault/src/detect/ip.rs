@@ -33,13 +33,14 @@ fn v4(text: &Text, start: usize) -> Option<usize> {
         return None;
     }
     let address: Ipv4Addr = text.as_str().get(text.bytes(start..end))?.parse().ok()?;
-    let is_version = (1..=3).any(|back| {
-        text.is(
-            before(start, back),
-            &["version", "v", "build", "release", "firmware"],
-        )
-    }) || text.joins(before(start, 1), "/")
-        && text.at(before(start, 2)).is_capitalised();
+    // `AssemblyVersion("4.0.0.0")`.
+    let is_a_label = |at: usize| {
+        text.is(at, &["v", "build", "release", "firmware"])
+            || text.word(at).ends_with("ersion")
+            || text.is(at, &["version"])
+    };
+    let is_version = (1..=3).any(|back| is_a_label(before(start, back)))
+        || text.joins(before(start, 1), "/") && text.at(before(start, 2)).is_capitalised();
     (!is_version && !address.is_loopback() && !matches!(address.octets()[0], 0 | 255))
         .then_some(end)
 }
@@ -68,7 +69,10 @@ fn v6(text: &Text, start: usize) -> Option<usize> {
             // `a::b` and `[1::2]` are code.
             let is_substantial =
                 groups.clone().count() >= 2 && groups.clone().any(|group| group.len() >= 3);
+            // `x:1000:1000::` is from `/etc/passwd`.
+            let is_a_record = written.ends_with("::") && text.joins(before(start, 1), ":");
             is_substantial
+                && !is_a_record
                 && written.contains(|character: char| character.is_ascii_digit())
                 && written
                     .parse::<Ipv6Addr>()

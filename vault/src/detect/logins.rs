@@ -35,6 +35,11 @@ const REACH: usize = 24;
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
+    if text.may_have_any(&["machine"]) {
+        for tokens in (0..text.len()).filter_map(|at| in_netrc(text, at)) {
+            scan.push(Finding::new(text.bytes(tokens), Kind::Person, Rank::Guess));
+        }
+    }
     if !text.has_any_mark("@/\\$=-") && !text.as_str().contains("Host") {
         return;
     }
@@ -150,6 +155,16 @@ fn in_listing(text: &Text, dash: usize) -> Option<Range<usize>> {
     let is_a_mode = mode.len() == MODE && mode.bytes().all(|it| b"-dlrwxsStT".contains(&it));
     let is_a_row = is_a_mode && text.at(links).is_digits() && text.at(links + 1).gap < Gap::Line;
     is_a_row.then(|| user_at(text, links + 1))?
+}
+
+/// `machine example.com login akim`, on one line or several.
+fn in_netrc(text: &Text, key: usize) -> Option<Range<usize>> {
+    let mut rest = text.is(key, &["machine"]).then_some(key + 2..key + REACH)?;
+    let login = rest
+        .find(|at| !text.glued(*at))
+        .filter(|it| text.is(*it, &["login"]))?;
+    let user = user_at(text, login + 1)?;
+    (!text.glued(user.end)).then_some(user)
 }
 
 /// `User akim`, on a line of its own.

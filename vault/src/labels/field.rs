@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use super::nested::flattened;
 use super::qualified::head_of;
 use super::{Shape, as_label, without_remark};
 use crate::Kind;
@@ -34,11 +35,12 @@ const CERTAIN: [(&str, Holds); 7] = [
     (
         "firstname givenname forename middlename lastname surname familyname maidenname fullname displayname \
          contactname customername clientname patientname employeename holdername cardholdername fname lname \
-         firstnames givennames forenames middlenames preferredname knownas nextofkin emergencycontact",
+         firstnames givennames forenames middlenames familynames preferredname realname legalname birthname \
+         passengername guestname studentname attendeename knownas nextofkin emergencycontact",
         Holds::Name,
     ),
     (
-        "username user userid login loginname screenname nickname handle",
+        "username user userid login loginname screenname nickname handle samaccountname adduser",
         Holds::Login,
     ),
     (
@@ -96,7 +98,9 @@ impl Field {
                 })
                 .collect()
         });
-        let label = (label.len() <= LONGEST_LABEL).then(|| spelling(label))?;
+        // A program's comments line up as a column does.
+        let may_be_one = label.len() <= LONGEST_LABEL && !label.starts_with("/*");
+        let label = may_be_one.then(|| spelling(label))?;
         let unowned = OWNERS.iter().filter_map(|owner| label.strip_prefix(owner));
         let holds = *[label.as_str()]
             .into_iter()
@@ -112,7 +116,9 @@ impl Field {
 
     /// The same, whoever's it is.
     fn telling(label: &str) -> Option<Self> {
-        Self::certain(label).or_else(|| Self::certain(head_of(label, is_certain)?))
+        Self::certain(label)
+            .or_else(|| Self::certain(head_of(label, is_certain)?))
+            .or_else(|| Self::certain(flattened(label)?))
     }
 
     /// A key such as `homePhone` is one word to the detectors, so they see no label in it.

@@ -11,7 +11,7 @@ use crate::hash::{squashed, word_hash};
 use crate::lexicon::{Class, class_of, dictionary, glossary};
 
 pub(crate) use field::{Field, certain, is_a_surname, is_certain, meant};
-pub(crate) use nested::{holds_a_value, inherited, names_a_value};
+pub(crate) use nested::{Siblings, holds_a_value, inherited, names_a_value};
 
 /// What the value under a label looks like.
 #[derive(Clone, Copy)]

@@ -1,5 +1,7 @@
 //! Labels that stand a step away from their value: on the list or object around it, or beside it.
 
+use std::borrow::Cow;
+
 use super::{Field, Shape, as_label, is_certain};
 
 /// Keys whose value is a label, as in `{"name": "PIN", "value": "4821"}`.
@@ -21,31 +23,103 @@ pub(crate) fn holds_a_value(key: &str) -> bool {
     is_one_of(key, &HOLDING)
 }
 
+/// What the keys of one object say of each other.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Siblings {
+    has_given: bool,
+    has_family: bool,
+    is_a_person: bool,
+    is_a_term: bool,
+}
+
+impl Siblings {
+    pub(crate) fn and(self, key: &str) -> Self {
+        Self {
+            has_given: self.has_given || is_one_of(key, &["given"]),
+            has_family: self.has_family || is_one_of(key, &["family"]),
+            is_a_person: self.is_a_person || is_one_of(key, &["birthDate", "gender"]),
+            is_a_term: self.is_a_term || key == "codeSystem",
+        }
+    }
+
+    /// The label that a key is only in this company. A font has a family too, and a book an identifier.
+    pub(crate) fn label(self, key: &str) -> Option<&'static str> {
+        if self.has_given && self.has_family && is_one_of(key, &NAME_PARTS)
+            || self.is_a_person && is_one_of(key, &["name"])
+        {
+            Some("Full name")
+        } else {
+            (self.is_a_person && is_one_of(key, &["identifier"])).then_some("ID number")
+        }
+    }
+
+    /// Whether the key has the wording of a code, as a health record gives each diagnosis.
+    pub(crate) fn is_wording(self, key: &str) -> bool {
+        self.is_a_term && key == "displayName"
+    }
+}
+
 /// The label of what has no key, or the key `inner`, in a list or an object with the key `outer`.
-pub(crate) fn inherited<'a>(outer: &'a str, inner: Option<&str>) -> Option<&'a str> {
-    let one = outer.strip_suffix('s').filter(|one| {
+pub(crate) fn inherited<'a>(outer: &'a str, inner: Option<&str>) -> Option<Cow<'a, str>> {
+    let ones = ["s", "es"].map(|ending| outer.strip_suffix(ending));
+    let one = ones.into_iter().flatten().find(|one| {
         // Lists of keys and tokens are mostly a program's, and authors may be teams.
         let is_telling = |(_, shape)| !matches!(shape, Shape::Token | Shape::Name);
         is_certain(one) || as_label(one).is_some_and(is_telling)
     });
     let label = one.unwrap_or(outer);
-    let Some(inner) =
-        inner.filter(|it| !holds_a_value(it) && !it.bytes().all(|it| it.is_ascii_digit()))
-    else {
-        return Field::of_column(label).map(|_| label);
+    let holds_it = |key: &str| {
+        holds_a_value(key)
+            || key.bytes().all(|it| it.is_ascii_digit())
+            || key == "extension" && label.ends_with(" id")
     };
-    let is_birth =
-        || label.eq_ignore_ascii_case("birth") || matches!(as_label(label), Some((_, Shape::Date)));
-    if is_one_of(inner, &NAME_PARTS) {
-        label
-            .to_lowercase()
-            .ends_with("name")
-            .then_some("Full name")
-    } else if is_one_of(inner, &["date", "year", "month", "day"]) {
-        is_birth().then_some("Date of birth")
-    } else if is_one_of(inner, &["name", "number"]) {
-        label.eq_ignore_ascii_case("street").then_some(label)
-    } else {
-        None
+    match inner.filter(|key| !holds_it(key)) {
+        Some(key) => {
+            (part_of(label, key).map(Cow::from)).or_else(|| Some(joined(label, key)?.into()))
+        }
+        None => Field::of_column(label).map(|_| label.into()),
     }
+}
+
+/// The same for a path that an export or a form has made one key of: `name.last`, `user[name][last]`.
+pub(super) fn flattened(path: &str) -> Option<&'static str> {
+    let is_a_key = |it: &&str| !it.bytes().all(|it| it.is_ascii_digit());
+    let mut keys = path.rsplit(['.', '[', ']', '_']).filter(is_a_key);
+    let (part, whole) = (keys.next()?, keys.next()?);
+    part_of(whole, part)
+}
+
+/// The label of a part of a name, a birthday or an address.
+fn part_of(whole: &str, part: &str) -> Option<&'static str> {
+    let is = |shape: fn(Shape) -> bool| as_label(whole).is_some_and(|(_, it)| shape(it));
+    if is_one_of(part, &NAME_PARTS) {
+        let one = whole.strip_suffix('s').unwrap_or(whole);
+        let is_a_name = one.to_lowercase().ends_with("name")
+            || matches!(as_label(one), Some((_, Shape::Name)))
+                && is_one_of(part, &["given", "family"]);
+        is_a_name.then_some("Full name")
+    } else if is_one_of(part, &["date", "year", "month", "day"]) {
+        (is_one_of(whole, &["birth"]) || is(|it| matches!(it, Shape::Date)))
+            .then_some("Date of birth")
+    } else if is_one_of(part, &["line", "lines", "line1", "line2"]) {
+        is(|it| matches!(it, Shape::Address)).then_some("Street")
+    } else if is_one_of(part, &["name", "number"]) {
+        is_one_of(whole, &["street"]).then_some("Street")
+    } else {
+        // In small letters, it is when a file was made.
+        (part == "birthTime").then_some("Date of birth")
+    }
+}
+
+/// Two keys that are a label only together: `passport` around `number`.
+fn joined(outer: &str, inner: &str) -> Option<String> {
+    // `fname` is a label, and `f` a variable.
+    if outer.len() == 1 || !is_one_of(inner, &["id", "name", "number", "code"]) {
+        return None;
+    }
+    let outer = outer.strip_suffix("Role").unwrap_or(outer);
+    let owners = [Some(outer), outer.strip_suffix('s')];
+    let mut labels = (owners.into_iter().flatten()).map(|it| format!("{it} {inner}"));
+    // Anything has a name, so that needs a label which leaves no doubt.
+    labels.find(|it| is_certain(it) || !is_one_of(inner, &["name"]) && as_label(it).is_some())
 }

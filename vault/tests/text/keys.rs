@@ -38,6 +38,8 @@ fn a_network_a_lock_and_a_question_have_passwords_too() {
         "Security question: Your first pet?\nAnswer: «SECRET Biscuit»",
         "Memorable word: «SECRET sunflower»",
         "the garage code is «SECRET 4821»",
+        "Keypad: «SECRET 4821»# and a keypad with 104 keys",
+        "Redeem code: «SECRET XK7Q2M9PLW4RT8ZB»",
         "Safe combination: «SECRET 12-34-56»",
         "«CARD 4242 4242 4242 4242» 04/27 «SECRET 482»",
         "«CARD 4242 4242 4242 4242» 04/27/2026 120.50",

@@ -5,6 +5,7 @@
 mod cards;
 mod conversation;
 mod finding;
+mod formats;
 mod keys;
 mod labels;
 mod languages;
@@ -12,6 +13,7 @@ mod linking;
 mod lists;
 mod markup;
 mod names;
+mod nesting;
 mod parts;
 mod properties;
 mod restoring;

@@ -417,3 +417,15 @@ fn a_row_with_no_header_gives_up_its_birthday() {
         ],
     );
 }
+
+#[test]
+fn a_name_fills_the_value_of_its_key() {
+    check_with(
+        with_model,
+        &[
+            "[user]\n\tname = «PERSON Summer Pond»",
+            "{\"real_name\": \"«PERSON Early Bridge»\"}",
+            "int gecos;\t/* Real name. */\nint home;\t/* Home folder. */",
+        ],
+    );
+}

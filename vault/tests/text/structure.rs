@@ -162,44 +162,6 @@ fn a_forms_cells_take_the_label_before_them() {
 }
 
 #[test]
-fn a_label_reaches_the_values_in_its_list_or_beside_it() {
-    let json = [
-        r#"[{"name":"Zip","value":"«ADDRESS 97205»"},{"value":"«PERSON Brook»","key":"last_name"},{"name":"Size","value":"97206"}]"#,
-        r#"{"dob":["«DOB 1980-02-03»","«DOB 1981-04-05»"],"sizes":["97207"],"zips":["«ADDRESS 97205»","«ADDRESS 97206»"]}"#,
-        r#"{"last_name":{"0":"«PERSON Brook»","1":"«PERSON Pond»"},"zip":{"type":"string","maxLength":"10"}}"#,
-        r#"{"name":{"first":"«PERSON Summer»","last":"«PERSON Brook»"},"page":{"first":"Summary"}}"#,
-    ];
-    check(&json);
-    // The API masks JSON leaf by leaf.
-    for case in json {
-        let (mut real, mut values) = (String::new(), 0);
-        for (at, piece) in case.split(['«', '»']).enumerate() {
-            real += if at % 2 == 1 {
-                piece.split_once(' ').unwrap().1
-            } else {
-                piece
-            };
-            values += at % 2;
-        }
-        let masked = vault()
-            .mask_json(&serde_json::from_str(&real).unwrap(), &mail())
-            .unwrap()
-            .as_value()
-            .to_string();
-        assert_eq!(masked.matches("]\"").count(), values, "{masked}");
-    }
-    check(&[
-        "env:\n- name: DB_PASSWORD\n  value: «SECRET Tr0ub4dor»\n- name: DB_HOST\n  value: pg-Main01",
-        "birthdays:\n  - «DOB 1980-02-03»\n  - «DOB 1981-04-05»\n\nholidays:\n  - 2027-01-01",
-        r#"<input name="zip" value="«ADDRESS 97205»"><input name="qty" value="97206">"#,
-        "<key>ZIP</key>\n<string>«ADDRESS 97205»</string>",
-        "zip: [«ADDRESS 97205»] cut short at a key:",
-        "\"nickname\" => Property::Nickname,",
-        "zip = «ADDRESS 97205»\nlast_name = [first, second]",
-    ]);
-}
-
-#[test]
 fn a_cell_in_a_table_of_spaces_is_known_by_its_place() {
     check(&[
         "   last_name    zip\n0      «PERSON Brook»  «ADDRESS 97205»\n1       «PERSON Pond»  «ADDRESS 97206»",
@@ -341,6 +303,8 @@ fn user_names() {
         "-rw-r--r--@ 1 «PERSON bnowak»  staff  40 Jan  2 10:00 a.txt\ndrwxr-xr-x  5 root  wheel  96 Jan  2 10:00 src",
         "uid=501(«PERSON bnowak») gid=20(staff)",
         "Host work\n  User «PERSON bnowak»\n  Port 22",
+        "machine api.example.com\n  login «PERSON bnowak»\nThe machine will login again",
+        "sysadminctl -addUser «PERSON bnowak»; Get-ADUser -SamAccountName «PERSON kmoreau»",
         "psql -U «PERSON bnowak» shop\ngit push -u upstrm trunk\npip install --user numpy",
         "Server=db;User Id=«PERSON bnowak»;Pooling=true",
         "linkedin.com/in/«PERSON summer-pond-48», t.me/«PERSON bnowak» and x.com/settings",
@@ -362,6 +326,8 @@ fn recovery_phrases_and_backup_codes() {
 #[test]
 fn coordinates() {
     check(&[
+        "at «ADDRESS 87G8Q2RV+3W», «ADDRESS Q2RV+3W» Brooklyn or ///«ADDRESS lamp.tried.oven»",
+        "2245+38, ABCD+EF, file:///usr.local.bin and /// see a.b.c",
         "<bounds maxlon=\"«ADDRESS 14.003989»\"/><GPSLatitude>«ADDRESS 45.46308»</GPSLatitude> flat: 12.50001",
         "{\"lat\": «ADDRESS 52.37021», \"lng\": «ADDRESS -4.89517»}",
         "/maps/@«ADDRESS 40.741895,-73.989308»,17z",

@@ -106,6 +106,16 @@ fn is_whole_pair(text: &Text, index: usize) -> bool {
         || text.is_mark(index + 2, "'") && text.is(index + 3, &["s"])
 }
 
+/// Whether the two words from `index` are all the value of a key such as `name`.
+fn is_whole_value(text: &Text, index: usize) -> bool {
+    let key = (1..=4)
+        .map(|back| before(index, back))
+        .find(|at| !text.is_mark(*at, ":=\"'"));
+    key.is_some_and(|it| it + 1 < index && text.has(it, Class::PERSON_LABEL))
+        && (text.at(index + 2).gap >= Gap::Wide
+            || text.is_mark(index + 2, "\"'") && text.glued(index + 2))
+}
+
 /// Whether a listed name and an English word, or two listed names, are a whole pair: "Sven Trust".
 fn is_listed_pair(text: &Text, index: usize) -> bool {
     let is_a_surname = is_someones(text, index + 1)
@@ -121,9 +131,11 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
         let ends_a_pair = at == index + 1
             && token.shape == Shape::Title
             && text.at(index).shape == Shape::Title
-            && is_whole_pair(text, index);
+            && (is_whole_pair(text, index) || is_whole_value(text, index));
         let least = match token.is_capitalised() == text.at(index).is_capitalised() {
-            true if ends_a_pair && is_listed_pair(text, index) => 0.0,
+            true if ends_a_pair && (is_listed_pair(text, index) || is_whole_value(text, index)) => {
+                0.0
+            }
             true if ends_a_pair => POSSIBLE / 3.0,
             true if token.is_capitalised()
                 && !text.is_plain_word(at)
@@ -178,7 +190,9 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
     };
     let is_link = |mark: usize| {
         let is_initial = text.word(before(mark, 1)).chars().nth(1).is_none();
+        let is_capitals = |at: usize| text.at(at).shape == Shape::Upper;
         text.joins(mark, "-'")
+            || text.joins(mark, "/") && is_capitals(mark - 1) && is_capitals(mark + 1)
             || text.is_mark(mark, ".") && text.glued(mark) && is_initial
             || ["·", "・", "•"].contains(&text.word(mark)) && text.glued(mark)
     };

@@ -57,6 +57,21 @@ pub(super) fn key_before(text: &Text, mark: usize) -> Option<Range<usize>> {
     })
 }
 
+/// `name.last` or `name][last`, for the key `last`.
+fn with_outer_key(text: &Text, key: Range<usize>) -> Option<Range<usize>> {
+    let is_link = |at: &usize| text.is_mark(*at, ".[]") || text.at(*at).is_digits();
+    let mut earlier = (key.start.saturating_sub(LONGEST_KEY)..key.start).rev();
+    let outer = earlier.find(|at| !is_link(at) || !text.glued(at + 1))?;
+    (outer + 1 < key.start && text.glued(outer + 1)).then_some(outer..key.end)
+}
+
+/// `displayName`, in `<user displayName="…">`.
+fn attribute(text: &Text, words: Range<usize>) -> Option<Range<usize>> {
+    let start = words.clone().skip(1).rfind(|at| !text.glued(*at))?;
+    let is_set = text.is_mark(words.end, "=") && text.glued(words.end);
+    (is_set && text.is_mark(before(words.start, 1), "<")).then_some(start..words.end)
+}
+
 /// What stands between the quote at `open` and its match.
 pub(super) fn quoted(text: &Text, open: usize) -> Option<Range<usize>> {
     let closes = |at: &usize| text.word(*at) == text.word(open) && !text.joins(*at, "'");
@@ -98,7 +113,10 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
         true => {
             key_element_before(text, key.start - 1).or_else(|| Field::after_key(text.written(key)))
         }
-        false => Field::after_key(among_its_neighbours(text, key)),
+        false => Field::after_key(among_its_neighbours(text, key.clone())).or_else(|| {
+            let other = with_outer_key(text, key.clone()).or_else(|| attribute(text, key))?;
+            Field::after_key(text.written(other))
+        }),
     }
     .or_else(joined)?;
 

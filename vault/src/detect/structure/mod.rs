@@ -14,6 +14,7 @@ mod rows;
 mod sideways;
 mod stacked;
 mod tables;
+mod tree;
 
 use std::ops::Range;
 
@@ -53,7 +54,7 @@ pub(super) fn find(scan: &mut Scan) {
         has_cells |= token.gap >= Gap::Wide || cells::may_part_cells(text, index);
         if matches!(token.shape, Shape::Mark(b':' | b'=' | b'>')) {
             labelled.extend(keys::value_after(text, index));
-            nested::find(text, index, &mut labelled);
+            labelled.extend(nested::held_value(text, index));
             recipients::find(scan, index);
         } else if token.shape == Shape::Mark(b'.') && text.is_mark(index - 1, ".")
             || token.shape == Shape::Mark(b'?') && text.at(index + 1).gap == Gap::Space
@@ -64,6 +65,7 @@ pub(super) fn find(scan: &mut Scan) {
             labelled.extend(flags::argument(text, index));
         }
     }
+    nested::find(scan, &mut labelled);
     stacked::find(text, &mut labelled);
     processes::find(scan, &mut labelled);
     let mut rows = Rows::default();

@@ -1,37 +1,59 @@
-//! `"zip": [97205, 97206]`, `"name": {"last": "Brook"}` and `name: PIN` beside `value: 4821`.
+//! `"zip": [97205, 97206]`, `"name": [{"family": "Brook"}]` and `name: PIN` beside `value: 4821`.
 
-use std::ops::Range;
+use std::borrow::Cow;
 
 use super::Labelled;
-use super::cells::line_end;
-use super::keys::{end_of_key, key_before, quoted};
-use crate::labels::{Field, holds_a_value, inherited, names_a_value};
-use crate::text::{Gap, Text, before, slice};
+use super::keys::{end_of_key, key_before};
+use super::tree::{self, scalar};
+use crate::detect::Scan;
+use crate::labels::{Field, Siblings, holds_a_value, inherited, names_a_value};
+use crate::text::{Gap, Text};
 
 /// In tokens: from the key of a label to the key of its value, or back.
 const REACH: usize = 40;
-/// In tokens.
-const LONGEST_BARE: usize = 24;
 
-/// An item of a list, or a member of an object.
-struct Member {
-    key: Option<Range<usize>>,
-    value: Range<usize>,
-}
-
-/// What the key before `mark` labels, other than a plain value after it.
-pub(super) fn find(text: &Text, mark: usize, labelled: &mut Vec<Labelled>) {
-    let start = mark + 1;
-    let opens = text.is_mark(start, "[{") || text.at(start).gap == Gap::Line;
-    if holds_a_value(text.word(end_of_key(text, mark))) && !opens {
-        labelled.extend(label_beside(text, mark).zip(scalar(text, mark).map(|(value, _)| value)));
-    } else if opens && let Some(key) = key_before(text, mark) {
-        for Member { key: inner, value } in members(text, mark) {
-            let inner = inner.map(|it| text.written(it));
-            let label = inherited(text.written(key.clone()), inner);
-            labelled.extend(label.and_then(Field::of_column).map(|field| (field, value)));
+/// The values that take their label from the keys around their own.
+pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
+    let text = scan.text;
+    let nodes = tree::read(text);
+    let key_of = |node: &tree::Node| node.key.clone().map(|it| text.written(it));
+    let mut siblings = vec![Siblings::default(); nodes.len()];
+    for node in &nodes {
+        if let Some((parent, key)) = node.parent.zip(key_of(node)) {
+            siblings[parent] = siblings[parent].and(key);
         }
     }
+    let mut labels = Vec::<Option<Cow<str>>>::with_capacity(nodes.len());
+    for node in &nodes {
+        let (key, outer) = (
+            key_of(node),
+            node.parent.and_then(|it| labels[it].as_deref()),
+        );
+        let siblings = node
+            .parent
+            .map_or_else(Siblings::default, |it| siblings[it]);
+        let given = (outer.and_then(|it| inherited(it, key)))
+            .or_else(|| Some(siblings.label(key?)?.into()));
+        if let Some(value) = node.value.clone() {
+            if key.is_some_and(|it| siblings.is_wording(it)) {
+                scan.clear(value);
+            } else if let Some(field) = given.as_deref().and_then(Field::of_column) {
+                labelled.push((field, value));
+            }
+        }
+        let label = match (given, key) {
+            (None, Some(key)) => Some(key.into()),
+            (given, _) => given.as_deref().or(outer).map(|it| it.to_owned().into()),
+        };
+        labels.push(label);
+    }
+}
+
+/// The value after `mark`, if its key is one such as `value` and another key gives its label.
+pub(super) fn held_value(text: &Text, mark: usize) -> Option<Labelled> {
+    let opens = text.is_mark(mark + 1, "[{") || text.at(mark + 1).gap == Gap::Line;
+    let is_held = holds_a_value(text.word(end_of_key(text, mark))) && !opens;
+    is_held.then(|| label_beside(text, mark).zip(scalar(text, mark)))?
 }
 
 /// The label that another key of the same object or element gives, before this one or after.
@@ -46,84 +68,8 @@ fn label_beside(text: &Text, mark: usize) -> Option<Field> {
     let later = (mark + 1..mark + REACH).take_while(is_inside);
     let label = |at: usize| {
         let key = text.is_mark(at, ":=").then(|| key_before(text, at))??;
-        let (label, _) = names_a_value(text.word(key.end - 1)).then(|| scalar(text, at))??;
+        let label = names_a_value(text.word(key.end - 1)).then(|| scalar(text, at))??;
         Field::of_column(text.written(label))
     };
     earlier.chain(later).find_map(label)
-}
-
-/// The string or the number after the token `lead`, without its quotes, and the token after it.
-fn scalar(text: &Text, lead: usize) -> Option<(Range<usize>, usize)> {
-    let start = lead + 1;
-    if text.is_mark(start, "\"'") {
-        return quoted(text, start).map(|it| (it.clone(), it.end + 1));
-    }
-    let rest = start + 1..start + LONGEST_BARE;
-    let end = rest.clone().find(|at| text.at(*at).gap >= Gap::Line);
-    // In YAML, a value has the rest of its line. Anywhere else, a bare word is a variable.
-    let is_yaml =
-        text.is_mark(lead, ":-") && !text.glued(start) && !text.is_mark(before(lead, 1), "\"'");
-    let end = match end.filter(|end| is_yaml && !text.is_mark(end - 1, ",;{}()")) {
-        Some(end) => end,
-        None => (rest
-            .into_iter()
-            .find(|at| text.is_mark(*at, ",]}") || !text.glued(*at)))
-        .filter(|_| text.at(start).is_digits())?,
-    };
-    Some((start..end, end))
-}
-
-/// Those up to the first that is no string or number.
-fn members<'t>(text: &'t Text, mark: usize) -> impl Iterator<Item = Member> + 't {
-    let is_flow = text.is_mark(mark + 1, "[{");
-    let margin = indent(text, line_start(text, mark));
-    let mut start = mark + 1 + usize::from(is_flow);
-    std::iter::from_fn(move || {
-        let is_item = text.is_mark(start, "-") && !text.glued(start + 1);
-        if start >= text.len() || !is_flow && indent(text, start)? + usize::from(is_item) <= margin?
-        {
-            return None;
-        }
-        let colon = match is_flow {
-            true => text
-                .is_mark(mark + 1, "{")
-                .then(|| (start..start + 8).find(|at| text.is_mark(*at, ":"))),
-            false => {
-                (!is_item).then(|| (start..line_end(text, start)).find(|at| text.is_mark(*at, ":")))
-            }
-        };
-        let (key, lead) = match colon {
-            Some(colon) => (Some(key_before(text, colon?)?), colon?),
-            None => (None, start - usize::from(is_flow)),
-        };
-        let (value, next) = scalar(text, lead)?;
-        let is_an_object = !is_flow
-            && is_item
-            && value
-                .clone()
-                .any(|at| text.is_mark(at, ":") && !text.glued(at + 1));
-        start = if !is_flow {
-            next
-        } else if text.is_mark(next, ",") {
-            next + 1
-        } else {
-            text.len()
-        };
-        (!is_an_object).then_some(Member { key, value })
-    })
-}
-
-/// The first token of a short line, or else one in the middle of it.
-fn line_start(text: &Text, index: usize) -> usize {
-    let mut tokens = (index.saturating_sub(LONGEST_BARE)..=index).rev();
-    tokens
-        .find(|at| text.at(*at).gap >= Gap::Line)
-        .unwrap_or(index)
-}
-
-/// `None` for a token that starts no line.
-fn indent(text: &Text, index: usize) -> Option<usize> {
-    let above = slice(text.as_str(), 0..text.at(index).range().start);
-    (text.at(index).gap >= Gap::Line)
-        .then(|| above.len() - above.trim_end_matches([' ', '\t']).len())
 }

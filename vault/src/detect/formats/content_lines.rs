@@ -7,8 +7,9 @@ use calcard::icalendar::ICalendarProperty;
 use calcard::vcard::VCardProperty;
 use chrono::NaiveDate;
 
-use super::Scan;
+use super::{add, parts};
 use crate::Kind;
+use crate::detect::Scan;
 use crate::text::{Gap, Shape, Text, slice};
 
 /// Properties and parameters whose whole value is a person's name.
@@ -29,9 +30,6 @@ struct Pair {
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
-    if !text.has_any_mark(":") {
-        return;
-    }
     // Some programs write a card in small letters.
     let mut is_in_card = false;
     for start in (0..text.len()).filter(|at| text.at(*at).gap >= Gap::Line) {
@@ -91,9 +89,7 @@ pub(super) fn find(scan: &mut Scan) {
                 _ => continue,
             };
             for part in parts {
-                if (part.clone()).any(|at| text.at(at).is_alphanumeric() && scan.is_free(at)) {
-                    scan.add(part, kind.clone());
-                }
+                add(scan, part, &kind);
             }
         }
     }
@@ -166,17 +162,4 @@ fn name(text: &Text, start: usize, any_case: bool) -> Option<Range<usize>> {
         end += 2;
     }
     is_a_name.then_some(start..end)
-}
-
-/// A value, cut at each of `marks` that has no backslash before it.
-fn parts<'t>(
-    text: &'t Text,
-    value: &Range<usize>,
-    marks: &'t str,
-) -> impl Iterator<Item = Range<usize>> + 't {
-    let cuts =
-        (value.clone()).filter(move |at| text.is_mark(*at, marks) && !text.is_mark(at - 1, "\\"));
-    let mut start = value.start;
-    cuts.chain([value.end])
-        .map(move |end| std::mem::replace(&mut start, end + 1)..end)
 }

@@ -1,0 +1,52 @@
+//! Standard formats for people's records.
+
+use crate::names::with_model;
+use crate::{check, check_with};
+
+#[test]
+fn an_hl7_segment_labels_its_fields_by_their_place() {
+    check(&[
+        "PID|1||«ID 4471902»^^^WEST^MR~«ID 88»||«PERSON POND»^«PERSON SUMMER»^^^MS||«DOB 19870314»|F|||«ADDRESS ORCHARD END»^^«ADDRESS SALEM»^OR^«ADDRESS 97301»^USA\r\
+         NK1|1|«PERSON BRIDGE»^«PERSON EARLY»|SPO^SPOUSE",
+        "12:00 got PV1|1|I|WARD^2||||«ID 0417»^«PERSON FIELD»^«PERSON WINTER»^^^DR",
+        "OBX|1|NM|2345^GLUCOSE||182|mg/dl",
+        "PID|STATE|OWNER|SINCE|FLAGS|COMMAND",
+    ]);
+}
+
+#[test]
+fn a_family_tree_keeps_its_tags_and_loses_its_people() {
+    let tree = "0 @I4@ INDI\n1 NAME «PERSON Summer» /«PERSON Pond»/\n2 _MARNM «PERSON Bridge»\n1 BIRT\n2 PLAC Rønne, Denmark\n\
+        2 DATE «DOB ABT 1897»\n1 FAMS @F3@\n1 CHAN\n2 DATE 21 DEC 2007";
+    check(&[tree, "0 HEAD\n1 SOUR TREES\n2 NAME Garden"]);
+    check_with(with_model, &[tree, "1 «PERSON NICK CHAN»"]);
+}
+
+#[test]
+fn a_directorys_entry_with_a_surname_is_a_persons() {
+    check(&[
+        "dn: uid=«PERSON spond»,ou=Sales,dc=example\ncn;lang-en: «PERSON Early Bridge»\nsn: «PERSON Bridge»\n\
+         homePostalAddress: «ADDRESS Orchard End»$«ADDRESS Salem»\n\ndn: cn=Sales Team,ou=Groups,dc=example\ncn: Sales Team",
+        r"member: CN=«PERSON Pond\, Summer»,OU=Staff,DC=corp",
+        "Model: Kettle\nSN: Unknown",
+        "-D uid=admin,dc=example or uid=%s,ou=people or cn=users,cn=accounts,dc=example",
+    ]);
+}
+
+#[test]
+fn a_ticket_has_the_surname_before_a_slash() {
+    check(&[
+        "Passenger name: «PERSON POND/SUMMER»\n 2.«PERSON LONG BRIDGE/EARLY» MRS",
+        "INPUT/OUTPUT and READ/WRITE 20 ms",
+    ]);
+    check_with(with_model, &["Booked for «PERSON BRENNECKE/ODALYS» today"]);
+}
+
+#[test]
+fn a_programs_numbers_are_no_addresses_or_cards() {
+    check(&[
+        "app:x:1001:1001::/srv/app:/bin/sh but route «IP 2001:db8::»/32",
+        "AssemblyVersion(\"4.2.1.7\")",
+        "Time 20171023134421-0600",
+    ]);
+}
