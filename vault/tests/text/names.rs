@@ -423,9 +423,27 @@ fn a_name_fills_the_value_of_its_key() {
     check_with(
         with_model,
         &[
-            "[user]\n\tname = «PERSON Summer Pond»",
+            "[user]\n\tname = «PERSON Odalys Pond»",
             "{\"real_name\": \"«PERSON Early Bridge»\"}",
             "int gecos;\t/* Real name. */\nint home;\t/* Home folder. */",
+        ],
+    );
+}
+
+#[test]
+fn code_around_a_string_hides_no_name_in_it() {
+    check_with(
+        with_model,
+        &[
+            r#"<img src="a.png" alt="«PERSON Ilse Marangoz»" width="40">"#,
+            r#"<img src="a.png" alt="Photo of «PERSON Ilse Marangoz»" width="40">"#,
+            "  editor = {«PERSON Marangoz», «PERSON Ilse»},",
+            r"\author{«PERSON Tobiah van Rensel»}",
+            "// TODO(«PERSON Ilse Marangoz»): remove this",
+            "UPDATE t SET assignee = '«PERSON Tobiah Rensel»' WHERE id = 4;",
+            "use std::ops::{Deref, DerefMut};",
+            r#"label.set_text("Max Width");"#,
+            r#"label.set_text("Bill To");"#,
         ],
     );
 }

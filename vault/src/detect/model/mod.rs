@@ -5,6 +5,7 @@
 
 mod cache;
 mod capitals;
+mod strings;
 mod windows;
 
 use std::hash::{BuildHasher, RandomState};
@@ -28,6 +29,9 @@ const LINE_BREAK: u32 = 2;
 const COLUMN_BREAK: u32 = 768;
 /// A longer word is a hash or a key, and its start says as much.
 const LONGEST_WORD: usize = 24;
+/// In 255ths. Any capitalised words score a little with no context, as a setting's title does.
+const LEAST_PERSON_ALONE: u8 = 25;
+const LEAST_ADDRESS_ALONE: u8 = 128;
 
 /// The model's probabilities for one token: of a person, an address and a handle, in 255ths.
 type Score = [u8; 3];
@@ -97,18 +101,21 @@ impl NameModel {
         let (mut results, mut unread, mut planned) = (Hashed::default(), Vec::new(), Vec::new());
         for scan in scans {
             let (text, open) = (scan.text, windows::open_tokens(scan));
-            let mut keyed = Vec::new();
-            for window in windows::around(text, &open) {
-                let key = self.hasher.hash_one(text.written(window.read.clone()));
+            let mut plan = |tokens: &Range<usize>| {
+                let key = self.hasher.hash_one(text.written(tokens.clone()));
                 results.entry(key).or_insert_with(|| {
                     cache().get(key).unwrap_or_else(|| {
-                        unread.push((key, text, window.read.clone()));
+                        unread.push((key, text, tokens.clone()));
                         Arc::default()
                     })
                 });
-                keyed.push((key, window));
-            }
-            planned.push((open, keyed));
+                key
+            };
+            let windows = windows::around(text, &open).into_iter();
+            let windows = Vec::from_iter(windows.map(|it| (plan(&it.read), it)));
+            let strings = strings::worth_reading(text, &open).into_iter();
+            let strings = Vec::from_iter(strings.map(|it| (plan(&it), it)));
+            planned.push((open, windows, strings));
         }
         if !unread.is_empty() {
             let read = self.load().and_then(|tagger| read(tagger, &unread));
@@ -120,13 +127,24 @@ impl NameModel {
                 results.insert(*key, scores);
             }
         }
-        let scores = planned.into_iter().map(|(open, windows)| {
+        let scores = planned.into_iter().map(|(open, windows, strings)| {
             let mut read = vec![None; if windows.is_empty() { 0 } else { open.len() }];
             for (key, window) in windows {
                 for (index, score) in window.read.zip(results[&key].iter()) {
                     // Where windows overlap, the one that has the token at its middle counts.
                     if read[index].is_none() || window.middle.contains(&index) {
                         read[index] = Some(*score);
+                    }
+                }
+            }
+            for (key, string) in strings {
+                for (index, &[person, address, _]) in string.zip(results[&key].iter()) {
+                    let in_code = read[index].get_or_insert_default();
+                    if person >= LEAST_PERSON_ALONE {
+                        in_code[0] = person.max(in_code[0]);
+                    }
+                    if address >= LEAST_ADDRESS_ALONE {
+                        in_code[1] = address.max(in_code[1]);
                     }
                 }
             }
