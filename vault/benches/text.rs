@@ -19,7 +19,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "usage: cargo bench --bench text -- [--model FOLDER] [--mistakes] FILE...";
 /// Repeated, each of these keeps one detector as busy as it can be.
-const WORST_CASES: [&str; 38] = [
+const WORST_CASES: [&str; 40] = [
     "1 ",
     "4242 ",
     "1, ",
@@ -56,6 +56,8 @@ const WORST_CASES: [&str; 38] = [
     "1 NAME A /B/\n",
     "cn=a,ou=b,",
     "a __1__ ",
+    "Name\nPIN\nDOB\n1\n",
+    "a  b\n-- --\n",
     "PID TTY TIME\n1 a 0:00\n",
     "-----BEGIN PRIVATE KEY-----",
 ];

@@ -36,7 +36,8 @@ const CERTAIN: [(&str, Holds); 7] = [
         "firstname givenname forename middlename lastname surname familyname maidenname fullname displayname \
          contactname customername clientname patientname employeename holdername cardholdername fname lname \
          firstnames givennames forenames middlenames familynames preferredname realname legalname birthname \
-         passengername guestname studentname attendeename knownas nextofkin emergencycontact",
+         passengername guestname studentname attendeename knownas nextofkin emergencycontact \
+         sendername recipientname payeename beneficiaryname",
         Holds::Name,
     ),
     (
@@ -63,6 +64,18 @@ const CERTAIN: [(&str, Holds); 7] = [
 /// Labels that are also surnames, and so may be values in a column of names.
 const SURNAMES: [&str; 9] = [
     "street", "born", "town", "guest", "holder", "key", "card", "pin", "sender",
+];
+/// Labels of a name that may also be a thing's or a firm's.
+const PEOPLE: &[&str] = &[
+    "name",
+    "patient",
+    "customer",
+    "employee",
+    "guest",
+    "passenger",
+    "member",
+    "student",
+    "child",
 ];
 /// Whose field it is, as in `billing_city`.
 const OWNERS: &[&str] = &[
@@ -198,6 +211,13 @@ impl Field {
         matches!(self.holds, Holds::Shaped(Shape::Digits(_) | Shape::Code))
     }
 
+    pub(crate) fn needs_digits(&self) -> bool {
+        matches!(
+            self.holds,
+            Holds::Birthday | Holds::Postcode(_) | Holds::Shaped(Shape::Digits(_))
+        )
+    }
+
     pub(crate) fn is_country(&self) -> bool {
         matches!(self.holds, Holds::Country)
     }
@@ -278,8 +298,18 @@ pub(crate) fn meant<'a>(header: &'a str, headers: &[&str]) -> &'a str {
         false if spelling(header) == "name" && headers.iter().any(|it| is_half_a_name(it)) => {
             "Full name"
         }
+        false if is_born(header, headers) => "Full name",
         false => gist(header),
     }
+}
+
+/// A product has a name and a customer may be a firm, but neither has a birthday.
+fn is_born(header: &str, headers: &[&str]) -> bool {
+    PEOPLE.contains(&spelling(header).as_str()) && headers.iter().any(|it| is_a_birthday(it))
+}
+
+pub(super) fn is_a_birthday(label: &str) -> bool {
+    Field::certain(label).is_some_and(|it| it.kind == Kind::Dob)
 }
 
 fn is_half_a_name(label: &str) -> bool {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::field::is_a_birthday;
 use super::{Field, Shape, as_label, is_certain};
 
 /// Keys whose value is a label, as in `{"name": "PIN", "value": "4821"}`.
@@ -37,7 +38,7 @@ impl Siblings {
         Self {
             has_given: self.has_given || is_one_of(key, &["given"]),
             has_family: self.has_family || is_one_of(key, &["family"]),
-            is_a_person: self.is_a_person || is_one_of(key, &["birthDate", "gender"]),
+            is_a_person: self.is_a_person || is_one_of(key, &["gender"]) || is_a_birthday(key),
             is_a_term: self.is_a_term || key == "codeSystem",
         }
     }

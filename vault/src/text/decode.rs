@@ -43,6 +43,8 @@ pub(super) fn escapes(written: &str, marks: Marks) -> Option<Layer> {
         let rest = || slice(written, at..written.len());
         let mut length = 1;
         let found = match byte {
+            // That encoding has no bare equals sign, so these underline a heading.
+            b'=' if bytes[..at].ends_with(b"=") => None,
             b'=' => quoted_printable(rest(), at > 0 && at == quoted_end),
             _ if starts_escape(byte) => escape(rest()),
             _ if byte.is_ascii_alphanumeric() => {

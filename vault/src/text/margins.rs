@@ -25,11 +25,15 @@ impl Margin {
 pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
     let mut start = 0;
     let mut above = None::<(Range<usize>, Margin)>;
+    let mut header = "";
     for line in text
         .split_inclusive('\n')
         .filter(|it| it.len() < text.len())
     {
-        let here = margin(line).map(|(len, margin)| (start..start + len, margin));
+        let found = margin(line);
+        header = found.map_or(line, |_| header);
+        let found = found.filter(|(len, _)| !is_a_column(line, *len, header));
+        let here = found.map(|(len, margin)| (start..start + len, margin));
         if let (Some((first, above)), Some((second, margin))) = (above, &here)
             && margin.continues(above)
         {
@@ -37,6 +41,13 @@ pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
         }
         (above, start) = (here, start + line.len());
     }
+}
+
+/// Rows are numbered too, but then the line above them has a header for the numbers.
+fn is_a_column(line: &str, margin: usize, header: &str) -> bool {
+    let separator = slice(line, 0..margin).chars().next_back();
+    (separator.filter(|it| matches!(it, '\t' | '|')))
+        .is_some_and(|it| header.matches(it).count() >= line.matches(it).count())
 }
 
 /// The length of what could be this line's margin.

@@ -5,7 +5,9 @@ use std::ops::Range;
 use zeroize::Zeroizing;
 
 use super::layer::{Layer, Role, Unit};
-use super::{Marks, Source, decode, file_names, margins, markup, run_together, slice, wraps};
+use super::{
+    Marks, Source, decode, file_names, margins, markup, rulers, run_together, slice, wraps,
+};
 
 /// JSON in a URL in Base64 is three deep.
 const MOST_LAYERS: usize = 3;
@@ -121,6 +123,9 @@ fn without_markup(text: &str, marks: Marks, source: Source) -> Option<Layer> {
     // Each needs one of its marks, and most text has few of them.
     if marks.has_any("\n") {
         margins::find(text, &mut swaps);
+    }
+    if marks.has_any("\n") && marks.has_any("-=") {
+        rulers::find(text, &mut swaps);
     }
     if marks.has_any("<*]") {
         markup::find(text, &mut swaps);

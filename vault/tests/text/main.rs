@@ -18,6 +18,7 @@ mod parts;
 mod properties;
 mod restoring;
 mod structure;
+mod tables;
 mod terminal;
 
 use std::sync::Arc;

@@ -50,10 +50,10 @@ fn is_a_word(text: &Text, index: usize) -> bool {
 
 /// There, the words before a title or a remark tell what it is.
 fn is_in_prose(text: &Text, string: &Range<usize>) -> bool {
-    let opener = string.start - 1;
-    text.at(opener).gap == Gap::Space
-        && text.at(before(opener, 1)).is_word()
-        && !text.is_mark(opener, "=")
+    let (opener, previous) = (string.start - 1, before(string.start, 2));
+    // Chinese has no space there.
+    let is_apart = text.at(opener).gap == Gap::Space || !text.word(previous).is_ascii();
+    is_apart && text.at(previous).is_word() && !text.is_mark(opener, "=")
 }
 
 fn in_quotes(text: &Text, index: usize) -> Option<Range<usize>> {

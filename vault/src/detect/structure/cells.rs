@@ -84,6 +84,59 @@ pub(super) fn row(text: &Text, start: usize, separator: Separator) -> (Vec<Range
     (cells, index)
 }
 
+/// The cells of a line of headers, which may be parted otherwise than its rows are.
+pub(super) fn header_row(
+    text: &Text,
+    line: Range<usize>,
+    separator: Separator,
+) -> Vec<Range<usize>> {
+    let (cells, end) = row(text, line.start, separator);
+    let is_doubled =
+        || cells.len() % 2 == 1 && cells.iter().skip(1).step_by(2).all(Range::is_empty);
+    match separator {
+        // A wiki's `||Name||Plan||`.
+        Separator::Mark(b'|') if is_doubled() => cells.into_iter().step_by(2).collect(),
+        // A quote may have carried the row past its line.
+        Separator::Spaces if end == line.end && text.at(end).gap == Gap::Line => {
+            let words = Vec::from_iter(line.clone().map(|at| at..at + 1));
+            let (words, below) = (
+                extents(text, &words),
+                extents(text, &row(text, line.end, separator).0),
+            );
+            (cells.into_iter())
+                .flat_map(|cell| {
+                    parted(
+                        cell.start,
+                        &words[cell.start - line.start..cell.end - line.start],
+                        &below,
+                    )
+                })
+                .collect()
+        }
+        _ => cells,
+    }
+}
+
+/// One space may be all that follows a header that is wider than its values. So words that stand
+/// over two cells, and are flush with one, are two headers.
+fn parted(first: usize, words: &[Range<usize>], below: &[Range<usize>]) -> Vec<Range<usize>> {
+    let (mut cells, mut start) = (Vec::new(), 0);
+    for (next, pair) in (1..).zip(words.windows(2)) {
+        let (space, end) = (pair[0].end..pair[1].start, words[words.len() - 1].end);
+        let right = below.partition_point(|it| it.start < space.end);
+        if let (Some(left), Some(right)) = (below[..right].last(), below.get(right))
+            && !space.is_empty()
+            && (words[start].start + 1..=space.start).contains(&left.end)
+            && right.start < end
+            && (left.end == space.start || right.start == space.end)
+        {
+            cells.push(first + std::mem::replace(&mut start, next)..first + next);
+        }
+    }
+    cells.push(first + start..first + words.len());
+    cells
+}
+
 /// Two spaces follow a column's widest cell, and also a typist's full stop.
 fn is_spaced_out(text: &Text, index: usize) -> bool {
     let previous = before(index, 1);

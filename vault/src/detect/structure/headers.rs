@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::cells::{
-    LONGEST_HEADER, Separator, extents, first_separator, has_spaced_comma, may_part_cells, row,
-    separator_at,
+    LONGEST_HEADER, Separator, extents, first_separator, has_spaced_comma, header_row, line_end,
+    may_part_cells, row, separator_at,
 };
 use super::literals;
 use crate::labels::{Field, is_certain};
@@ -90,13 +90,21 @@ impl Table {
 }
 
 fn short_headers(text: &Text, line: Range<usize>) -> Option<Table> {
-    let separator = first_separator(text, line.clone())?;
+    // Wide headers leave no gap to show their separator.
+    let is_worded = |at: usize| text.at(at).is_alphanumeric() || text.joins(at, "_-.");
+    let below = || {
+        line.clone()
+            .all(is_worded)
+            .then(|| first_separator(text, line.end..line_end(text, line.end)))?
+    };
+    let separator = first_separator(text, line.clone())
+        .or_else(|| below().filter(|it| *it == Separator::Spaces))?;
     let is_prose =
         |at: usize| text.is_mark(at, "!?={") || text.at(at).is_digits() && text.at(at).len() > 1;
     if line.end == text.len() || line.clone().any(is_prose) {
         return None;
     }
-    let (cells, _) = row(text, line.start, separator);
+    let cells = header_row(text, line.clone(), separator);
     // `user,` on a line of code heads nothing.
     let filled = cells.iter().filter(|cell| !cell.is_empty()).count();
     if filled < 2 || cells.iter().any(|cell| cell.len() > LONGEST_HEADER) {

@@ -11,6 +11,7 @@ mod processes;
 mod recipients;
 mod records;
 mod rows;
+mod series;
 mod sideways;
 mod stacked;
 mod tables;
@@ -75,6 +76,9 @@ pub(super) fn find(scan: &mut Scan) {
     };
     if has_cells {
         tables::find(scan, &mut rows, &lists, &mut labelled);
+    }
+    if text.has_digit {
+        series::find(scan, &mut rows, &mut labelled);
     }
     labelled.retain(|(field, tokens)| {
         let is_blank = tokens.len() == 1 && text.is(tokens.start, BLANKS);

@@ -1,0 +1,296 @@
+//! A table as one series of cells, whatever stands between them: TeX's ampersands, a wiki's bars, or the
+//! line breaks of a table that was copied from a page. Its rows show by where each label's values recur.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::iter::successors;
+use std::ops::Range;
+
+use super::Labelled;
+use super::cells::LONGEST_HEADER;
+use super::rows::Rows;
+use crate::Kind;
+use crate::detect::Scan;
+use crate::labels::{Field, Shape};
+use crate::lexicon::Class;
+use crate::text::{self, Gap, Text, before};
+
+const MOST_COLUMNS: usize = 24;
+const MOST_REMARKS: usize = 8;
+/// Where a value may be, from where it is due: an empty cell leaves no trace, and a long one wraps.
+const SHIFTS: [isize; 6] = [0, -1, 1, -2, 2, -3];
+/// The credit for a value that is where it is due.
+const IN_PLACE: usize = 4;
+/// "Open" may be a name, but less so than what is beside it.
+const PLAIN_WORD: usize = 2;
+/// How many rows settle the table's width.
+const TRIED_ROWS: usize = 4;
+/// In tokens.
+const LONGEST_TAG: usize = 60;
+
+type Cell = Range<usize>;
+
+pub(super) fn find(scan: &mut Scan, rows: &mut Rows, labelled: &mut Vec<Labelled>) {
+    let text = scan.text;
+    let cells = cells(text);
+    let mut known = None::<HashSet<Cell>>;
+    // Headers lie in a run of words, which the first row's first number ends.
+    let (mut words, mut index) = (0, 0);
+    while let Some(cell) = cells.get(index) {
+        index += 1;
+        if may_be_a_header(text, cell) {
+            words += 1;
+            continue;
+        }
+        let run = index - 1 - std::mem::take(&mut words).min(2 * MOST_COLUMNS)..index - 1;
+        let tables = Table::headed_by(text, &cells, run);
+        let spaced = tables.iter().filter_map(|it| Some((it.spacing()?, it)));
+        let Some(((_, spacing), table)) = spaced.min_by_key(|((credit, _), _)| Reverse(*credit))
+        else {
+            continue;
+        };
+        let records = table.records(spacing);
+        index = index.max(records.last().map_or(0, |it| it.end));
+        // A reader that knows the separator sees empty cells too.
+        let known = known.get_or_insert_with(|| labelled.iter().map(|it| it.1.clone()).collect());
+        let mut values = records.iter().flat_map(|it| &it.cells);
+        if values.all(|it| it.is_empty() || !has_digit(text, it) || known.contains(it)) {
+            continue;
+        }
+        let fields = Vec::from_iter(table.columns.iter().map(|it| Some(it.1.clone())));
+        for (number, record) in records.iter().enumerate() {
+            rows.add(scan, &record.cells, &fields, number > 0, labelled);
+        }
+    }
+}
+
+struct Table<'a> {
+    text: &'a Text<'a>,
+    cells: &'a [Cell],
+    /// The labels, each with its place in `cells`.
+    columns: Vec<(usize, Field)>,
+}
+
+#[derive(Clone, Copy)]
+struct Spacing {
+    /// The place after the headers.
+    start: usize,
+    /// How many cells lie between one row's last labelled cell and the next row's first.
+    unlabelled: usize,
+}
+
+/// A row's labelled cells.
+struct Record {
+    cells: Vec<Cell>,
+    /// The place after its last.
+    end: usize,
+    /// More for each value, and less for each that is out of its place.
+    credit: usize,
+}
+
+impl<'a> Table<'a> {
+    /// Each table that the run may head, since its last label may be the first row's Mr Street.
+    fn headed_by(text: &'a Text<'a>, cells: &'a [Cell], run: Range<usize>) -> Vec<Self> {
+        if run.len() < 2 || !has_digit(text, &cells[run.end]) {
+            return Vec::new();
+        }
+        let headers = Vec::from_iter(run.clone().map(|at| text.written(cells[at].clone())));
+        let fields = run.zip(Field::of_columns(&headers));
+        let columns = Vec::from_iter(fields.filter_map(|(at, field)| Some((at, field?))));
+        let counts = (2..=columns.len()).rev().take(2);
+        // Only numbers and dates show where a row is, since any word may be a name.
+        let telling = counts.filter(|count| columns[..*count].iter().any(|it| it.1.needs_digits()));
+        Vec::from_iter(telling.map(|count| Self {
+            text,
+            cells,
+            columns: columns[..count].to_vec(),
+        }))
+    }
+
+    /// The one that explains the first rows best, with its credit, if that comes to a whole row's.
+    fn spacing(&self) -> Option<(usize, Spacing)> {
+        let credit = |spacing: Spacing| {
+            let first = self.record(spacing.start, spacing.unlabelled);
+            let records = successors(first, |it| self.record(it.end, spacing.unlabelled));
+            records.take(TRIED_ROWS).map(|it| it.credit).sum::<usize>()
+        };
+        // Units, types or markup may stand between the headers and the first row.
+        let starts = (self.columns.last()?.0 + 1..).take(MOST_REMARKS);
+        let spacings = starts.flat_map(|start| {
+            (0..MOST_COLUMNS).map(move |unlabelled| Spacing { start, unlabelled })
+        });
+        let best = spacings
+            .map(|it| (credit(it), it))
+            .min_by_key(|(credit, _)| Reverse(*credit));
+        best.filter(|(credit, _)| self.is_whole(*credit))
+    }
+
+    fn is_whole(&self, credit: usize) -> bool {
+        credit + IN_PLACE - PLAIN_WORD >= IN_PLACE * self.columns.len()
+    }
+
+    fn records(&self, Spacing { start, unlabelled }: Spacing) -> Vec<Record> {
+        // The table may go on after a row that is nearly empty, or a page's foot.
+        let resumed = |end: usize| {
+            let later = (end..end + MOST_COLUMNS).filter_map(|at| self.record(at, 0));
+            let whole = later.filter(|it| self.is_whole(it.credit));
+            whole.min_by_key(|it| (it.end, Reverse(it.credit)))
+        };
+        let next = |last: &Record| match self.record(last.end, unlabelled) {
+            Some(due) if self.is_whole(due.credit) => Some(due),
+            Some(due) => resumed(last.end)
+                .filter(|it| it.end == due.end)
+                .or(Some(due)),
+            None => resumed(last.end),
+        };
+        successors(self.record(start, unlabelled), next).collect()
+    }
+
+    /// The one whose first labelled cell is due `unlabelled` cells after `start`.
+    fn record(&self, start: usize, unlabelled: usize) -> Option<Record> {
+        let mut record = Record {
+            cells: Vec::new(),
+            end: start,
+            credit: 0,
+        };
+        let (mut left, mut found, mut has_number) = (None, 0, false);
+        for (place, field) in &self.columns {
+            let due = record.end
+                + left
+                    .replace(place)
+                    .map_or(unlabelled, |left| place - left - 1);
+            let mut places = SHIFTS.iter().filter_map(|it| due.checked_add_signed(*it));
+            let suits = |at: &usize| {
+                *at >= record.end
+                    && self
+                        .cells
+                        .get(*at)
+                        .is_some_and(|it| suits(self.text, field, it))
+            };
+            if let Some(at) = places.find(suits) {
+                record.cells.push(self.cells[at].clone());
+                let cell = &self.cells[at];
+                let is_plain = cell.len() == 1 && self.text.is_plain_word(cell.start);
+                let most = if is_plain { PLAIN_WORD } else { IN_PLACE };
+                record.credit += most.min(IN_PLACE - at.abs_diff(due));
+                record.end = at + 1;
+                (found, has_number) = (found + 1, has_number || field.needs_digits());
+            } else {
+                record.cells.push(0..0);
+                record.end = due;
+            }
+        }
+        (has_number && found > 1 && 2 * found > self.columns.len()).then_some(record)
+    }
+}
+
+/// Stricter than what a label accepts where its cell is sure.
+fn suits(text: &Text, field: &Field, cell: &Cell) -> bool {
+    let value = text.written(cell.clone());
+    // A price, a time or a list.
+    let is_a_figure = || value.contains([',', ':']) || value.matches('.').count() == 1;
+    match field.kind {
+        Kind::Dob => is_a_day(text, cell),
+        Kind::Person if !field.is_one_word() => Shape::Words.fits(value) || Shape::Name.fits(value),
+        _ if field.is_town() || field.is_country() => !has_digit(text, cell),
+        _ if field.is_street() => cell.len() > 1 && field.fits(value),
+        _ if field.needs_digits() => field.fits(value) && !is_a_figure() && !is_a_day(text, cell),
+        _ => field.fits(value),
+    }
+}
+
+fn is_a_day(text: &Text, cell: &Cell) -> bool {
+    let parts = (cell.clone()).filter(|at| text.at(*at).has_digit() || text.has(*at, Class::MONTH));
+    let is_long = |at: &usize| text.at(*at).is_digits() && text.at(*at).len() > 2;
+    // A time may follow.
+    let is_timed = cell.clone().any(|at| text.joins(at, ":"));
+    let (count, mut years) = (parts.clone().count(), parts.take(3).filter(is_long));
+    (count == 3 || count > 3 && is_timed)
+        && years.next().is_none_or(|at| text.at(at).len() == 4)
+        && years.next().is_none()
+}
+
+fn has_digit(text: &Text, cell: &Cell) -> bool {
+    cell.clone().any(|at| text.at(at).has_digit())
+}
+
+/// A key has its value beside it.
+fn may_be_a_header(text: &Text, cell: &Cell) -> bool {
+    let after = cell.end
+        + (cell.end..)
+            .take_while(|at| text.is_mark(*at, "\"'_)"))
+            .count();
+    let is_a_number =
+        |at: usize| text.at(at).is_digits() && (at == cell.start || text.at(at).len() > 1);
+    cell.len() <= LONGEST_HEADER && !text.is_mark(after, ":=") && !cell.clone().any(is_a_number)
+}
+
+/// The stretches of wording, less what markup has of it.
+fn cells(text: &Text) -> Vec<Cell> {
+    let (mut cells, mut index) = (Vec::new(), 0);
+    while index < text.len() {
+        if let Some(end) = markup_end(text, index) {
+            index = end;
+        } else if let Some(end) = quote_end(text, index) {
+            cells.push(index + 1..end - 1);
+            index = end;
+        } else if text.at(index).is_alphanumeric() || opens_a_number(text, index) {
+            let is_inside = |at: &usize| text.at(*at).gap <= Gap::Space && is_wording(text, *at);
+            let last = (index + 1..text.len())
+                .take_while(is_inside)
+                .filter(|at| text.at(*at).is_alphanumeric())
+                .last();
+            let end = last.unwrap_or(index) + 1;
+            cells.push(index..end);
+            index = end;
+        } else {
+            index += 1;
+        }
+    }
+    cells
+}
+
+fn opens_a_number(text: &Text, index: usize) -> bool {
+    text.is_mark(index, "+(") && text.glued(index + 1) && text.at(index + 1).is_digits()
+}
+
+fn is_wording(text: &Text, index: usize) -> bool {
+    match text.at(index).shape {
+        text::Shape::Mark(b'\'' | b'@' | b':') => text.joins(index, "'@:"),
+        text::Shape::Mark(b',') => !text.glued(index + 1),
+        // TeX and Markdown escape these.
+        text::Shape::Mark(b'\\') => text.is_mark(index + 1, "_#-."),
+        text::Shape::Mark(mark) => b".-/()+#_?".contains(&mark),
+        _ => text.at(index).is_alphanumeric(),
+    }
+}
+
+/// The end of a tag, an attribute or a typesetter's command that starts here.
+fn markup_end(text: &Text, index: usize) -> Option<usize> {
+    let is_a_command = || text.glued(index + 1) && text.at(index + 1).is_word();
+    match text.at(index).shape {
+        text::Shape::Mark(b'<') if is_a_command() || text.is_mark(index + 1, "/!?") => {
+            after_next(text, index + 1, "<>").filter(|end| text.is_mark(end - 1, ">"))
+        }
+        text::Shape::Mark(b'\\' | b'@') if is_a_command() => Some(index + 2),
+        _ if text.is_mark(index + 1, "=")
+            && text.is_mark(index + 2, "\"")
+            && !text.is_mark(before(index, 1), "\"") =>
+        {
+            after_next(text, index + 3, "\"")
+        }
+        _ => None,
+    }
+}
+
+fn quote_end(text: &Text, index: usize) -> Option<usize> {
+    let opens =
+        text.is_mark(index, "\"") && text.glued(index + 1) && text.at(index + 1).is_alphanumeric();
+    opens.then(|| after_next(text, index + 1, "\""))?
+}
+
+/// The token after the next of `marks` on this line.
+fn after_next(text: &Text, from: usize, marks: &str) -> Option<usize> {
+    let mut line = (from..from + LONGEST_TAG).take_while(|at| text.at(*at).gap < Gap::Line);
+    Some(line.find(|at| text.is_mark(*at, marks))? + 1)
+}
