@@ -164,6 +164,14 @@ impl Field {
             .or(header.eq_ignore_ascii_case("country").then_some(country))
     }
 
+    /// A header on two lines, if the lower says less alone: `Student` above `number`.
+    pub(crate) fn of_wrapped(upper: &str, lower: &str) -> Option<Self> {
+        let is_short = upper.len() + lower.len() < LONGEST_LABEL && !lower.contains(' ');
+        let whole = is_short.then(|| format!("{upper} {lower}"))?;
+        let says_more = is_certain(&whole) || Self::of_column(lower).is_none();
+        Self::of_column(&whole).filter(|_| says_more)
+    }
+
     fn shaped(header: &str) -> Option<Self> {
         let (wording, shape) = as_label(header)?;
         let kind = match (wording, shape) {

@@ -61,7 +61,13 @@ fn headers_label_their_columns_whatever_parts_the_cells() {
             ["", "\n", ""],
         ),
     ] {
-        for order in [&[0][..], &[0, 1, 2], &[1, 0, 2], &[2, 0, 1]] {
+        for order in [
+            &[0][..],
+            &[0, 1, 2],
+            &[1, 0, 2],
+            &[2, 0, 1],
+            &[1, 1, 0, 2, 0, 2, 0],
+        ] {
             let table = table(headers, between, rows, order);
             check(&[&table, &table.replace('\n', "\r\n")]);
         }
@@ -74,6 +80,16 @@ fn a_table_goes_on_after_a_row_with_nothing_in_it() {
     let last = ROWS[2].join("\n");
     let top = table(lines, "", lines, &[0, 1]);
     check(&[&format!("{top}Void\nPage 1 of 2\n{last}\n")]);
+}
+
+#[test]
+fn an_empty_cell_moves_no_number_to_the_next_column() {
+    let rows = [
+        "Employee\nStart\nEmployee ID\nPhone",
+        "«PERSON Summer Pond»\nSpring\n«ID 415480»\n«PHONE 06529 766213»",
+        "«PERSON Early Bridge»\n«ID 996808»\n«PHONE 01309 734581»",
+    ];
+    check(&[&rows.join("\n")]);
 }
 
 #[test]
@@ -101,6 +117,16 @@ fn words_over_two_cells_are_two_headers() {
         "  first_name last_name member_id\n0     «PERSON Summer»      «PERSON Pond»     «ID 77123»\n1      «PERSON Early»    «PERSON Bridge»     «ID 55120»",
         "first_name last_name plan\n«PERSON Summer»     «PERSON Pond»      Gold",
         "Plan   Member number\nGold          «ID 209601»",
+    ]);
+}
+
+#[test]
+fn a_header_may_wrap() {
+    check(&[
+        "First                  Account\nname      Sort code    number\n«PERSON Summer»    «ID 36-12-95»     «ID 616268»",
+        "                    Student\nPlan   Born         number\nGold   «DOB 03.09.1983»   «ID 44485»",
+        "Born\nStudent\nnumber\nSort code\nPlan\n«DOB 03.09.1983»\n«ID 44485»\n«ID 36-12-95»\nGold\n«DOB 02.11.2010»\n«ID 96893»\n«ID 64-27-49»\nFree",
+        "Surname   Line\n«PERSON Pond»      Mobile\n«PERSON Bridge»    Home",
     ]);
 }
 

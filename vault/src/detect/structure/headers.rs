@@ -30,6 +30,37 @@ impl Table {
             .or_else(|| (!is_inside).then(|| wordy_headers(text, line))?)
     }
 
+    /// The one whose headers run from the line `above` into this one, as on a printed page.
+    pub(super) fn wrapped(text: &Text, above: Range<usize>, line: Range<usize>) -> Option<Self> {
+        let is_worded = |at: usize| text.at(at).is_word() || text.is_mark(at, "./()#'-");
+        if text.at(line.start).gap != Gap::Line
+            || !(above.start..line.end).all(is_worded)
+            || first_separator(text, line.clone()) != Some(Separator::Spaces)
+        {
+            return None;
+        }
+        let [uppers, cells] = [above, line].map(|it| row(text, it.start, Separator::Spaces).0);
+        let (places, extents) = (extents(text, &uppers), extents(text, &cells));
+        let mut is_wrapped = false;
+        let fields = Vec::from_iter(cells.iter().zip(&extents).map(|(cell, extent)| {
+            let at = places.partition_point(|it| it.end <= extent.start);
+            let upper = places
+                .get(at)
+                .filter(|it| it.start < extent.end)
+                .map(|_| text.written(uppers[at].clone()));
+            let lower = text.written(cell.clone());
+            let whole = upper.and_then(|it| Field::of_wrapped(it, lower));
+            is_wrapped |= whole.is_some();
+            (whole.or_else(|| Field::of_column(lower))).or_else(|| Field::of_column(upper?))
+        }));
+        is_wrapped.then_some(Self {
+            separator: Separator::Spaces,
+            fields,
+            cells,
+            extents,
+        })
+    }
+
     /// `None` if no header is a label.
     fn new(text: &Text, separator: Separator, cells: Vec<Range<usize>>) -> Option<Self> {
         let names = cells.iter().map(|cell| text.written(cell.clone()));

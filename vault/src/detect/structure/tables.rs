@@ -21,8 +21,17 @@ pub(super) fn find(
     let text = scan.text;
     let (mut start, mut table) = (0, None::<Table>);
     let (mut after_row, mut is_sideways) = (None, false);
+    let mut last_line = 0..0;
     while start < text.len() {
         let end = line_end(text, start);
+        let previous = std::mem::replace(&mut last_line, start..end);
+        if previous.end == start
+            && !previous.is_empty()
+            && let Some(headers) = Table::wrapped(text, previous, start..end)
+        {
+            (start, table, is_sideways) = (end, Some(headers), false);
+            continue;
+        }
         let follows_a_gap = text.at(start).gap == Gap::Paragraph;
         is_sideways &= !follows_a_gap;
         let above = table.as_ref().filter(|_| !follows_a_gap);

@@ -1,6 +1,8 @@
 //! A table as one series of cells, whatever stands between them: TeX's ampersands, a wiki's bars, or the
 //! line breaks of a table that was copied from a page. Its rows show by where each label's values recur.
 
+mod cut;
+
 use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::iter::successors;
@@ -13,26 +15,25 @@ use crate::Kind;
 use crate::detect::Scan;
 use crate::labels::{Field, Shape};
 use crate::lexicon::Class;
-use crate::text::{self, Gap, Text, before};
+use crate::text::{self, Gap, Text};
 
 const MOST_COLUMNS: usize = 24;
 const MOST_REMARKS: usize = 8;
 /// Where a value may be, from where it is due: an empty cell leaves no trace, and a long one wraps.
-const SHIFTS: [isize; 6] = [0, -1, 1, -2, 2, -3];
+/// The second order is for a row in which the next cell would suit as well.
+const SHIFTS: [[isize; 6]; 2] = [[0, -1, 1, -2, 2, -3], [-1, 0, -2, 1, -3, 2]];
 /// The credit for a value that is where it is due.
 const IN_PLACE: usize = 4;
 /// "Open" may be a name, but less so than what is beside it.
 const PLAIN_WORD: usize = 2;
-/// How many rows settle the table's width.
-const TRIED_ROWS: usize = 4;
-/// In tokens.
-const LONGEST_TAG: usize = 60;
+/// How many cells after the headers settle a table's spacing.
+const TRIED_CELLS: usize = 3 * MOST_COLUMNS;
 
 type Cell = Range<usize>;
 
 pub(super) fn find(scan: &mut Scan, rows: &mut Rows, labelled: &mut Vec<Labelled>) {
     let text = scan.text;
-    let cells = cells(text);
+    let cells = cut::cells(text);
     let mut known = None::<HashSet<Cell>>;
     // Headers lie in a run of words, which the first row's first number ends.
     let (mut words, mut index) = (0, 0);
@@ -67,8 +68,10 @@ pub(super) fn find(scan: &mut Scan, rows: &mut Rows, labelled: &mut Vec<Labelled
 struct Table<'a> {
     text: &'a Text<'a>,
     cells: &'a [Cell],
-    /// The labels, each with its place in `cells`.
+    /// The labels, each with the number of its column.
     columns: Vec<(usize, Field)>,
+    /// The place in `cells` after the last label.
+    after: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -94,16 +97,41 @@ impl<'a> Table<'a> {
         if run.len() < 2 || !has_digit(text, &cells[run.end]) {
             return Vec::new();
         }
-        let headers = Vec::from_iter(run.clone().map(|at| text.written(cells[at].clone())));
-        let fields = run.zip(Field::of_columns(&headers));
-        let columns = Vec::from_iter(fields.filter_map(|(at, field)| Some((at, field?))));
+        // A header that wraps goes on in lower case.
+        let wraps = |at: &usize, next: &usize| {
+            let (upper, lower) = (text.at(cells[*at].start), text.at(cells[*next].start));
+            upper.is_capitalised()
+                && lower.shape == text::Shape::Lower
+                && lower.gap == Gap::Line
+                && Field::of_wrapped(
+                    text.written(cells[*at].clone()),
+                    text.written(cells[*next].clone()),
+                )
+                .is_some()
+        };
+        let run = Vec::from_iter(run);
+        let headers = Vec::from_iter(run.chunk_by(wraps));
+        let written = |lines: &&[usize]| {
+            Vec::from_iter(lines.iter().map(|at| text.written(cells[*at].clone()))).join(" ")
+        };
+        let names = Vec::from_iter(headers.iter().map(written));
+        let fields = Field::of_columns(&Vec::from_iter(names.iter().map(String::as_str)));
+        let columns = Vec::from_iter(
+            (0..)
+                .zip(fields)
+                .filter_map(|(at, field)| Some((at, field?))),
+        );
         let counts = (2..=columns.len()).rev().take(2);
         // Only numbers and dates show where a row is, since any word may be a name.
         let telling = counts.filter(|count| columns[..*count].iter().any(|it| it.1.needs_digits()));
-        Vec::from_iter(telling.map(|count| Self {
-            text,
-            cells,
-            columns: columns[..count].to_vec(),
+        Vec::from_iter(telling.map(|count| {
+            let last = headers[columns[count - 1].0];
+            Self {
+                text,
+                cells,
+                columns: columns[..count].to_vec(),
+                after: last[0] + last.len(),
+            }
         }))
     }
 
@@ -112,10 +140,13 @@ impl<'a> Table<'a> {
         let credit = |spacing: Spacing| {
             let first = self.record(spacing.start, spacing.unlabelled);
             let records = successors(first, |it| self.record(it.end, spacing.unlabelled));
-            records.take(TRIED_ROWS).map(|it| it.credit).sum::<usize>()
+            records
+                .take_while(|it| it.end <= self.after + TRIED_CELLS)
+                .map(|it| it.credit)
+                .sum::<usize>()
         };
         // Units, types or markup may stand between the headers and the first row.
-        let starts = (self.columns.last()?.0 + 1..).take(MOST_REMARKS);
+        let starts = self.after..self.after + MOST_REMARKS;
         let spacings = starts.flat_map(|start| {
             (0..MOST_COLUMNS).map(move |unlabelled| Spacing { start, unlabelled })
         });
@@ -148,6 +179,13 @@ impl<'a> Table<'a> {
 
     /// The one whose first labelled cell is due `unlabelled` cells after `start`.
     fn record(&self, start: usize, unlabelled: usize) -> Option<Record> {
+        let records = SHIFTS
+            .iter()
+            .filter_map(|it| self.aligned(start, unlabelled, it));
+        records.min_by_key(|it| Reverse(it.credit))
+    }
+
+    fn aligned(&self, start: usize, unlabelled: usize, shifts: &[isize]) -> Option<Record> {
         let mut record = Record {
             cells: Vec::new(),
             end: start,
@@ -159,7 +197,7 @@ impl<'a> Table<'a> {
                 + left
                     .replace(place)
                     .map_or(unlabelled, |left| place - left - 1);
-            let mut places = SHIFTS.iter().filter_map(|it| due.checked_add_signed(*it));
+            let mut places = shifts.iter().filter_map(|it| due.checked_add_signed(*it));
             let suits = |at: &usize| {
                 *at >= record.end
                     && self
@@ -189,12 +227,14 @@ fn suits(text: &Text, field: &Field, cell: &Cell) -> bool {
     let value = text.written(cell.clone());
     // A price, a time or a list.
     let is_a_figure = || value.contains([',', ':']) || value.matches('.').count() == 1;
+    // With a short year, it may be a sort code.
+    let is_a_full_day = || is_a_day(text, cell) && cell.clone().any(|at| text.at(at).len() > 2);
     match field.kind {
         Kind::Dob => is_a_day(text, cell),
         Kind::Person if !field.is_one_word() => Shape::Words.fits(value) || Shape::Name.fits(value),
         _ if field.is_town() || field.is_country() => !has_digit(text, cell),
         _ if field.is_street() => cell.len() > 1 && field.fits(value),
-        _ if field.needs_digits() => field.fits(value) && !is_a_figure() && !is_a_day(text, cell),
+        _ if field.needs_digits() => field.fits(value) && !is_a_figure() && !is_a_full_day(),
         _ => field.fits(value),
     }
 }
@@ -223,74 +263,4 @@ fn may_be_a_header(text: &Text, cell: &Cell) -> bool {
     let is_a_number =
         |at: usize| text.at(at).is_digits() && (at == cell.start || text.at(at).len() > 1);
     cell.len() <= LONGEST_HEADER && !text.is_mark(after, ":=") && !cell.clone().any(is_a_number)
-}
-
-/// The stretches of wording, less what markup has of it.
-fn cells(text: &Text) -> Vec<Cell> {
-    let (mut cells, mut index) = (Vec::new(), 0);
-    while index < text.len() {
-        if let Some(end) = markup_end(text, index) {
-            index = end;
-        } else if let Some(end) = quote_end(text, index) {
-            cells.push(index + 1..end - 1);
-            index = end;
-        } else if text.at(index).is_alphanumeric() || opens_a_number(text, index) {
-            let is_inside = |at: &usize| text.at(*at).gap <= Gap::Space && is_wording(text, *at);
-            let last = (index + 1..text.len())
-                .take_while(is_inside)
-                .filter(|at| text.at(*at).is_alphanumeric())
-                .last();
-            let end = last.unwrap_or(index) + 1;
-            cells.push(index..end);
-            index = end;
-        } else {
-            index += 1;
-        }
-    }
-    cells
-}
-
-fn opens_a_number(text: &Text, index: usize) -> bool {
-    text.is_mark(index, "+(") && text.glued(index + 1) && text.at(index + 1).is_digits()
-}
-
-fn is_wording(text: &Text, index: usize) -> bool {
-    match text.at(index).shape {
-        text::Shape::Mark(b'\'' | b'@' | b':') => text.joins(index, "'@:"),
-        text::Shape::Mark(b',') => !text.glued(index + 1),
-        // TeX and Markdown escape these.
-        text::Shape::Mark(b'\\') => text.is_mark(index + 1, "_#-."),
-        text::Shape::Mark(mark) => b".-/()+#_?".contains(&mark),
-        _ => text.at(index).is_alphanumeric(),
-    }
-}
-
-/// The end of a tag, an attribute or a typesetter's command that starts here.
-fn markup_end(text: &Text, index: usize) -> Option<usize> {
-    let is_a_command = || text.glued(index + 1) && text.at(index + 1).is_word();
-    match text.at(index).shape {
-        text::Shape::Mark(b'<') if is_a_command() || text.is_mark(index + 1, "/!?") => {
-            after_next(text, index + 1, "<>").filter(|end| text.is_mark(end - 1, ">"))
-        }
-        text::Shape::Mark(b'\\' | b'@') if is_a_command() => Some(index + 2),
-        _ if text.is_mark(index + 1, "=")
-            && text.is_mark(index + 2, "\"")
-            && !text.is_mark(before(index, 1), "\"") =>
-        {
-            after_next(text, index + 3, "\"")
-        }
-        _ => None,
-    }
-}
-
-fn quote_end(text: &Text, index: usize) -> Option<usize> {
-    let opens =
-        text.is_mark(index, "\"") && text.glued(index + 1) && text.at(index + 1).is_alphanumeric();
-    opens.then(|| after_next(text, index + 1, "\""))?
-}
-
-/// The token after the next of `marks` on this line.
-fn after_next(text: &Text, from: usize, marks: &str) -> Option<usize> {
-    let mut line = (from..from + LONGEST_TAG).take_while(|at| text.at(*at).gap < Gap::Line);
-    Some(line.find(|at| text.is_mark(*at, marks))? + 1)
 }
