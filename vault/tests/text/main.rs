@@ -14,6 +14,7 @@ mod lists;
 mod markup;
 mod names;
 mod nesting;
+mod notation;
 mod parts;
 mod properties;
 mod restoring;

@@ -7,6 +7,7 @@ mod headers;
 mod keys;
 mod literals;
 mod nested;
+mod notation;
 mod processes;
 mod recipients;
 mod records;
@@ -50,7 +51,7 @@ const BLANKS: &[&str] = &[
 
 pub(super) fn find(scan: &mut Scan) {
     let (text, mut labelled) = (scan.text, Vec::new());
-    let mut has_cells = false;
+    let (mut has_cells, has_notation) = (false, text.has_any_mark("\"'=>("));
     for (index, token) in text.tokens().iter().enumerate().skip(1) {
         has_cells |= token.gap >= Gap::Wide || cells::may_part_cells(text, index);
         if matches!(token.shape, Shape::Mark(b':' | b'=' | b'>')) {
@@ -64,6 +65,8 @@ pub(super) fn find(scan: &mut Scan) {
             labelled.extend(keys::value_after(text, index));
         } else if token.shape == Shape::Mark(b'-') && token.gap != Gap::None {
             labelled.extend(flags::argument(text, index));
+        } else if has_notation {
+            labelled.extend(notation::value_at(text, index));
         }
     }
     nested::find(scan, &mut labelled);

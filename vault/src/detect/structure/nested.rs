@@ -7,7 +7,7 @@ use super::keys::{end_of_key, key_before};
 use super::tree::{self, scalar};
 use crate::detect::Scan;
 use crate::labels::{Field, Siblings, holds_a_value, inherited, names_a_value};
-use crate::text::{Gap, Text};
+use crate::text::{Gap, Text, before};
 
 /// In tokens: from the key of a label to the key of its value, or back.
 const REACH: usize = 40;
@@ -39,6 +39,14 @@ pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
                 scan.clear(value);
             } else if let Some(field) = given.as_deref().and_then(Field::of_column) {
                 labelled.push((field, value));
+            } else if text.is_mark(before(value.start, 1), ">")
+                && text.is_mark(before(value.start, 2), "\"'")
+            {
+                // Attributes part an element's name from its text.
+                let field = key
+                    .and_then(Field::of_column)
+                    .filter(|it| it.is_certain() || it.needs_digits());
+                labelled.extend(field.map(|it| (it, value)));
             }
         }
         let label = match (given, key) {

@@ -223,7 +223,7 @@ impl<'a> Table<'a> {
 }
 
 /// Stricter than what a label accepts where its cell is sure.
-fn suits(text: &Text, field: &Field, cell: &Cell) -> bool {
+pub(super) fn suits(text: &Text, field: &Field, cell: &Cell) -> bool {
     let value = text.written(cell.clone());
     // A price, a time or a list.
     let is_a_figure = || value.contains([',', ':']) || value.matches('.').count() == 1;
