@@ -203,6 +203,10 @@ impl Field {
         matches!(self.holds, Holds::Name)
     }
 
+    pub(crate) fn is_a_password(&self) -> bool {
+        matches!(self.holds, Holds::Password)
+    }
+
     pub(crate) fn is_town(&self) -> bool {
         matches!(self.holds, Holds::Town)
     }
@@ -297,23 +301,22 @@ pub(crate) fn is_a_surname(label: &str) -> bool {
 }
 
 /// The label that a header stands for among these. `First` and `Last` are names only together, and
-/// `Name` is surely a person's only beside the other half.
+/// `Name` is surely a person's only beside the other half or a birthday.
 pub(crate) fn meant<'a>(header: &'a str, headers: &[&str]) -> &'a str {
     let halves = ["first", "last"];
     let has = |half: &&str| headers.iter().any(|it| it.eq_ignore_ascii_case(half));
     match halves.iter().any(|it| header.eq_ignore_ascii_case(it)) && halves.iter().all(has) {
         true => "Full name",
-        false if spelling(header) == "name" && headers.iter().any(|it| is_half_a_name(it)) => {
-            "Full name"
-        }
-        false if is_born(header, headers) => "Full name",
+        false if is_a_persons(header, headers) => "Full name",
         false => gist(header),
     }
 }
 
 /// A product has a name and a customer may be a firm, but neither has a birthday.
-fn is_born(header: &str, headers: &[&str]) -> bool {
-    PEOPLE.contains(&spelling(header).as_str()) && headers.iter().any(|it| is_a_birthday(it))
+fn is_a_persons(header: &str, headers: &[&str]) -> bool {
+    let own = spelling(header);
+    let vouches = |other: &&str| is_a_birthday(other) || own == "name" && is_half_a_name(other);
+    PEOPLE.contains(&own.as_str()) && headers.iter().any(vouches)
 }
 
 pub(super) fn is_a_birthday(label: &str) -> bool {

@@ -23,7 +23,6 @@ fn notation_parts_no_value_from_its_label() {
         "1) \"K\"\n2) \"V\"",
         "Content-Disposition: form-data; name=\"K\"\n\nV\n--end",
         r#"<field name="K">V</field>"#,
-        r#"<K xml:lang="en">V</K>"#,
         "<name>K</name>\n<value><string>V</string></value>",
         r#"{:K "V" :plan "Gold"}"#,
     ] {
@@ -31,6 +30,10 @@ fn notation_parts_no_value_from_its_label() {
             ("last_name", "«PERSON Blossom»"),
             ("givenName", "«PERSON Sunny»"),
             ("patientId", "«ID 77123»"),
+            ("surname", "«PERSON Blossom»"),
+            ("password", "«SECRET Tr0ub4dor»"),
+            ("db_password", "«SECRET $ecret!9x»"),
+            ("apiKey", "«SECRET k9f2mq7zx1»"),
         ] {
             let case = frame
                 .replace('K', key)
@@ -46,11 +49,25 @@ fn notation_parts_no_value_from_its_label() {
 }
 
 #[test]
+fn attributes_part_no_element_from_its_text() {
+    check(&[
+        r#"<surname xml:lang="en">«PERSON Blossom»</surname><patientId type="int">«ID 77123»</patientId>"#,
+    ]);
+}
+
+#[test]
+fn an_area_code_is_no_notation() {
+    check(&["Phone:\n«PHONE (04) 7731 2208»"]);
+}
+
+#[test]
 fn a_field_among_others_has_no_value() {
     check(&[
         r#"columns = ["last_name", "Plan", "Notes"]"#,
         r#"("last_name", "Family name")"#,
         r#"sort("last_name", "asc")"#,
+        r#"check("password", "confirmPassword")"#,
+        r#"field("password", "required")"#,
         r#"greet(last_name, "Hello")"#,
         r#"{"last_name": "", "Plan": "Gold"}"#,
         "<key>lastName</key><string></string><key>Plan</key>",

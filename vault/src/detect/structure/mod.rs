@@ -51,8 +51,10 @@ const BLANKS: &[&str] = &[
 
 pub(super) fn find(scan: &mut Scan) {
     let (text, mut labelled) = (scan.text, Vec::new());
-    let (mut has_cells, has_notation) = (false, text.has_any_mark("\"'=>("));
+    let (mut has_cells, mut has_lines) = (false, false);
+    let has_notation = text.has_any_mark("\"'=>(");
     for (index, token) in text.tokens().iter().enumerate().skip(1) {
+        has_lines |= token.gap >= Gap::Line;
         has_cells |= token.gap >= Gap::Wide || cells::may_part_cells(text, index);
         if matches!(token.shape, Shape::Mark(b':' | b'=' | b'>')) {
             labelled.extend(keys::value_after(text, index));
@@ -70,7 +72,6 @@ pub(super) fn find(scan: &mut Scan) {
         }
     }
     nested::find(scan, &mut labelled);
-    stacked::find(text, &mut labelled);
     processes::find(scan, &mut labelled);
     let mut rows = Rows::default();
     let lists = match text.has_any_mark("[(") && text.has_any_mark("\"'") {
@@ -80,9 +81,10 @@ pub(super) fn find(scan: &mut Scan) {
     if has_cells {
         tables::find(scan, &mut rows, &lists, &mut labelled);
     }
-    if text.has_digit {
+    if text.has_digit && has_lines {
         series::find(scan, &mut rows, &mut labelled);
     }
+    stacked::find(text, &mut labelled);
     labelled.retain(|(field, tokens)| {
         let is_blank = tokens.len() == 1 && text.is(tokens.start, BLANKS);
         tokens.clone().all(|at| scan.is_free(at))

@@ -45,7 +45,7 @@ pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
                 // Attributes part an element's name from its text.
                 let field = key
                     .and_then(Field::of_column)
-                    .filter(|it| it.is_certain() || it.needs_digits());
+                    .filter(|it| it.is_certain() || it.needs_digits() || it.is_a_password());
                 labelled.extend(field.map(|it| (it, value)));
             }
         }

@@ -7,15 +7,15 @@ use super::Labelled;
 use super::keys::{key_before, quoted};
 use super::series::suits;
 use crate::Kind;
-use crate::labels::Field;
+use crate::labels::{self, Field};
 use crate::text::{Gap, Shape, Text, before};
 
 /// In tokens.
 const LONGEST_NOTATION: usize = 12;
-const LONGEST_BARE: usize = 8;
+const LONGEST_BARE: usize = 16;
 /// A shorter number is a length or an index.
 const FEWEST_DIGITS: usize = 4;
-/// Types and wrappers, besides any word that ends in "value".
+/// Types and wrappers, besides any word that ends in "Value".
 const WORDS: &[&str] = &[
     "s", "n", "i", "v", "str", "string", "text", "int", "integer", "long", "number", "date",
     "some", "optional", "just",
@@ -23,34 +23,44 @@ const WORDS: &[&str] = &[
 
 /// The value that starts at `start`, if it is a literal and a label leads to it.
 pub(super) fn value_at(text: &Text, start: usize) -> Option<Labelled> {
-    let token = text.at(start);
-    let may_be_one =
-        token.shape == Shape::Title || token.has_digit() && token.len() >= FEWEST_DIGITS;
-    if !may_be_one
-        || !matches!(text.at(before(start, 1)).shape, Shape::Mark(_))
-        || is_notation(text, start)
-    {
+    if !matches!(text.at(before(start, 1)).shape, Shape::Mark(_)) {
         return None;
     }
-    let label = label_before(text, start)?;
     let value = literal(text, start)?;
+    let label = label_before(text, start)?;
     let field = Field::of_column(text.written(label.clone()))?;
-    // A list of fields, or a field and its title.
+    let written = text.written(value.clone());
+    // A list has more than two items, and a field may be paired with its title or another field.
+    let is_a_pair = text.is_mark(label.end + 1, ",");
+    let is_closed = text.is_mark(
+        value.end + usize::from(text.is_mark(value.end, "\"'")),
+        ")]",
+    );
     let is_a_label = || {
-        Field::of_column(text.written(value.clone())).is_some()
-            && !field.takes_as_surname(text.written(value.clone()))
+        Field::of_column(written).is_some_and(|it| !it.is_street())
+            && !field.takes_as_surname(written)
     };
-    let is_telling = field.needs_digits() || field.is_certain() && !field.is_one_word();
-    let is_a_pair = !text.is_mark(label.end + 1, ",")
-        || text.is_mark(
-            value.end + usize::from(text.is_mark(value.end, "\"'")),
-            ")]",
-        );
-    (is_telling
-        && is_a_pair
-        && suits(text, &field, &value)
-        && (field.kind != Kind::Person || !is_a_label()))
-    .then_some((field, value))
+    let is_placed = (is_closed || !is_a_pair) && !is_a_label();
+    (is_placed && looks_right(text, &field, &value, is_a_pair)).then_some((field, value))
+}
+
+/// A program's own words stand in such places too, and in a pair most of all.
+fn looks_right(text: &Text, field: &Field, value: &Range<usize>, is_in_a_pair: bool) -> bool {
+    let (first, written) = (text.at(value.start), text.written(value.clone()));
+    let has_digit = value.clone().any(|at| text.at(at).has_digit());
+    let is_telling = match field.kind {
+        _ if field.needs_digits() => written.len() >= FEWEST_DIGITS,
+        Kind::Secret if field.is_a_password() && !is_in_a_pair => {
+            labels::Shape::Password.fits(written)
+        }
+        Kind::Secret => has_digit && !written.contains(' ') && labels::Shape::Token.fits(written),
+        _ if field.is_one_word() => {
+            !is_in_a_pair && first.is_alphanumeric() && !written.contains('/')
+        }
+        Kind::Person => field.is_certain() && first.shape == Shape::Title,
+        _ => field.is_certain() && (has_digit || first.shape == Shape::Title),
+    };
+    is_telling && suits(text, field, value)
 }
 
 fn label_before(text: &Text, value: usize) -> Option<Range<usize>> {
@@ -68,8 +78,13 @@ fn label_before(text: &Text, value: usize) -> Option<Range<usize>> {
         .as_bytes()
         .windows(2)
         .any(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase());
-    let is_a_programs =
-        is_quoted || has_hump || text.joins(before(last, 1), "_-:") || text.is_mark(last + 1, "<=");
+    let is_before_a_flag =
+        text.is_mark(last + 1, "-") && !text.glued(last + 1) && text.glued(last + 2);
+    let is_a_programs = is_quoted
+        || has_hump
+        || text.is_mark(before(last, 1), "_-:") && text.glued(last)
+        || text.is_mark(last + 1, "<=:]")
+        || is_before_a_flag;
     let is_a_header = text.at(start).is_capitalised() && !text.is_mark(before(start, 2), "(");
     // These end a member or a statement, except between a pair's halves and in PHP's `"key";s:4:"Pond"`.
     let ends = |at: usize| match text.at(at).shape {
@@ -92,8 +107,11 @@ fn is_notation(text: &Text, index: usize) -> bool {
     // Not the end of `birth_date`.
     let is_apart = token.gap >= Gap::Line
         || !text.at(previous).is_alphanumeric() && !text.joins(previous, "_-");
-    let is_a_count =
-        token.is_digits() && token.len() < FEWEST_DIGITS && text.is_mark(index + 1, "):");
+    // A string's length or its place in a list. Before a number, it may be an area code.
+    let is_a_count = token.is_digits()
+        && token.len() < FEWEST_DIGITS
+        && text.is_mark(index + 1, "):")
+        && text.is_mark(index + 2, "\"");
     let is_a_type = text.is(index, WORDS)
         || word.ends_with("Value")
         || text.is_mark(previous, "$") && word.starts_with("number");
@@ -103,18 +121,36 @@ fn is_notation(text: &Text, index: usize) -> bool {
     (is_a_count || is_a_type) && is_apart || closes_a_tag || text.is(index, &["value"])
 }
 
-/// A string, an element's text, or bare words up to the end of their bracket, statement or line.
+/// A string, an element's text, or a bare value up to the end of its bracket, statement or line.
 fn literal(text: &Text, start: usize) -> Option<Range<usize>> {
-    let lead = start - 1;
-    if text.is_mark(lead, "\"'") && text.glued(start) {
-        let value = quoted(text, lead)?;
+    let (lead, token) = (start - 1, text.at(start));
+    let is_a_quote = text.is_mark(lead, "\"'");
+    if is_a_quote && text.glued(start) {
+        let closes = text.glued(lead) && text.at(before(lead, 1)).is_alphanumeric()
+            || text.is_mark(start, "\"',:;)]}>");
+        let value = (!closes).then(|| quoted(text, lead))??;
         let after = value.end + 1;
+        let is_a_type = value.len() == 1 && is_notation(text, start);
+        // Lisp's keys start with the colon.
         let is_a_key = text.is_mark(after, ":=")
             && (text.glued(after) || !(text.glued(after + 1) && text.at(after + 1).is_word()));
-        return (!is_a_key).then_some(value);
+        return (!is_a_key && !is_a_type).then_some(value);
     }
-    let is_inside = |at: &usize| {
-        text.at(*at).gap <= Gap::Space && (text.at(*at).is_alphanumeric() || text.joins(*at, "-'/"))
+    // A word in brackets is a variable, one after a colon may be a type, and only a name is assigned bare.
+    let is_text = is_a_quote && token.gap == Gap::Paragraph
+        || text.is_mark(lead, ">") && text.glued(start) && !text.is_mark(before(lead, 1), "=-");
+    let is_a_number = token.is_digits() && token.len() >= FEWEST_DIGITS;
+    let is_a_name = token.shape == Shape::Title && text.is_mark(lead, "=>");
+    if !(is_text || is_a_number || is_a_name)
+        || text.is_mark(start, "<")
+        || token.is_word() && is_notation(text, start)
+    {
+        return None;
+    }
+    let is_inside = |at: &usize| match text.at(*at).gap {
+        Gap::None if is_text => !text.is_mark(*at, "<"),
+        Gap::None | Gap::Space => text.at(*at).is_alphanumeric() || text.joins(*at, "-'/"),
+        _ => false,
     };
     let end = start
         + 1
@@ -122,12 +158,7 @@ fn literal(text: &Text, start: usize) -> Option<Range<usize>> {
             .take_while(is_inside)
             .count();
     let is_ended = text.at(end).gap >= Gap::Line
-        || text.is_mark(end, ";")
+        || text.is_mark(end, if is_a_number { ";),}" } else { ";" })
         || text.is_mark(end, "<") && text.is_mark(end + 1, "/");
-    // A word in brackets is a variable, and one after a colon may be a type.
-    let is_a_value = match text.at(start).has_digit() {
-        true => is_ended || text.is_mark(end, "),}"),
-        false => is_ended && text.is_mark(lead, "=>\""),
-    };
-    is_a_value.then_some(start..end)
+    is_ended.then_some(start..end)
 }

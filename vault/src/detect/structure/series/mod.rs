@@ -3,8 +3,9 @@
 
 mod cut;
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
-use std::collections::HashSet;
+
 use std::iter::successors;
 use std::ops::Range;
 
@@ -34,7 +35,12 @@ type Cell = Range<usize>;
 pub(super) fn find(scan: &mut Scan, rows: &mut Rows, labelled: &mut Vec<Labelled>) {
     let text = scan.text;
     let cells = cut::cells(text);
-    let mut known = None::<HashSet<Cell>>;
+    // A reader that knows the separator sees empty cells too, so its tables are left to it.
+    let mut ends = vec![0; text.len()];
+    for (_, tokens) in labelled.iter().filter(|it| !it.1.is_empty()) {
+        ends[tokens.start] = tokens.end;
+    }
+    let is_labelled = |cell: &Cell| ends[cell.start] == cell.end;
     // Headers lie in a run of words, which the first row's first number ends.
     let (mut words, mut index) = (0, 0);
     while let Some(cell) = cells.get(index) {
@@ -44,6 +50,9 @@ pub(super) fn find(scan: &mut Scan, rows: &mut Rows, labelled: &mut Vec<Labelled
             continue;
         }
         let run = index - 1 - std::mem::take(&mut words).min(2 * MOST_COLUMNS)..index - 1;
+        if is_labelled(cell) {
+            continue;
+        }
         let tables = Table::headed_by(text, &cells, run);
         let spaced = tables.iter().filter_map(|it| Some((it.spacing()?, it)));
         let Some(((_, spacing), table)) = spaced.min_by_key(|((credit, _), _)| Reverse(*credit))
@@ -52,10 +61,9 @@ pub(super) fn find(scan: &mut Scan, rows: &mut Rows, labelled: &mut Vec<Labelled
         };
         let records = table.records(spacing);
         index = index.max(records.last().map_or(0, |it| it.end));
-        // A reader that knows the separator sees empty cells too.
-        let known = known.get_or_insert_with(|| labelled.iter().map(|it| it.1.clone()).collect());
+
         let mut values = records.iter().flat_map(|it| &it.cells);
-        if values.all(|it| it.is_empty() || !has_digit(text, it) || known.contains(it)) {
+        if values.all(|it| it.is_empty() || !has_digit(text, it) || is_labelled(it)) {
             continue;
         }
         let fields = Vec::from_iter(table.columns.iter().map(|it| Some(it.1.clone())));
@@ -72,6 +80,8 @@ struct Table<'a> {
     columns: Vec<(usize, Field)>,
     /// The place in `cells` after the last label.
     after: usize,
+    /// Of the first cells after that, since each is asked about at every spacing.
+    worths: Vec<OnceCell<usize>>,
 }
 
 #[derive(Clone, Copy)]
@@ -131,12 +141,19 @@ impl<'a> Table<'a> {
                 cells,
                 columns: columns[..count].to_vec(),
                 after: last[0] + last.len(),
+                worths: vec![OnceCell::new(); count * (TRIED_CELLS + MOST_COLUMNS)],
             }
         }))
     }
 
     /// The one that explains the first rows best, with its credit, if that comes to a whole row's.
     fn spacing(&self) -> Option<(usize, Spacing)> {
+        // Most labels that stand together head nothing, and this is quicker to find out.
+        let mut anchors = (0..self.columns.len()).filter(|it| self.columns[*it].1.needs_digits());
+        if !anchors.any(|column| (0..TRIED_CELLS).any(|it| self.worth(column, self.after + it) > 0))
+        {
+            return None;
+        }
         let credit = |spacing: Spacing| {
             let first = self.record(spacing.start, spacing.unlabelled);
             let records = successors(first, |it| self.record(it.end, spacing.unlabelled));
@@ -185,6 +202,7 @@ impl<'a> Table<'a> {
         records.min_by_key(|it| Reverse(it.credit))
     }
 
+    /// `None` unless most labels find a value.
     fn aligned(&self, start: usize, unlabelled: usize, shifts: &[isize]) -> Option<Record> {
         let mut record = Record {
             cells: Vec::new(),
@@ -192,33 +210,38 @@ impl<'a> Table<'a> {
             credit: 0,
         };
         let (mut left, mut found, mut has_number) = (None, 0, false);
-        for (place, field) in &self.columns {
-            let due = record.end
-                + left
-                    .replace(place)
-                    .map_or(unlabelled, |left| place - left - 1);
+        for (column, (place, field)) in self.columns.iter().enumerate() {
+            let between = left.replace(place).map(|left| place - left - 1);
+            let due = record.end + between.unwrap_or(unlabelled);
             let mut places = shifts.iter().filter_map(|it| due.checked_add_signed(*it));
-            let suits = |at: &usize| {
-                *at >= record.end
-                    && self
-                        .cells
-                        .get(*at)
-                        .is_some_and(|it| suits(self.text, field, it))
-            };
-            if let Some(at) = places.find(suits) {
+            if let Some(at) = places.find(|at| *at >= record.end && self.worth(column, *at) > 0) {
                 record.cells.push(self.cells[at].clone());
-                let cell = &self.cells[at];
-                let is_plain = cell.len() == 1 && self.text.is_plain_word(cell.start);
-                let most = if is_plain { PLAIN_WORD } else { IN_PLACE };
-                record.credit += most.min(IN_PLACE - at.abs_diff(due));
+                record.credit += self.worth(column, at).min(IN_PLACE - at.abs_diff(due));
                 record.end = at + 1;
                 (found, has_number) = (found + 1, has_number || field.needs_digits());
+            } else if 2 * (column + 1 - found) >= self.columns.len() {
+                return None;
             } else {
                 record.cells.push(0..0);
                 record.end = due;
             }
         }
-        (has_number && found > 1 && 2 * found > self.columns.len()).then_some(record)
+        has_number.then_some(record)
+    }
+
+    /// The credit for the cell `at` in this column, if it were due there.
+    fn worth(&self, column: usize, at: usize) -> usize {
+        let judge = || match self.cells.get(at) {
+            Some(cell) if suits(self.text, &self.columns[column].1, cell) => {
+                let is_plain = cell.len() == 1 && self.text.is_plain_word(cell.start);
+                if is_plain { PLAIN_WORD } else { IN_PLACE }
+            }
+            _ => 0,
+        };
+        let known = self
+            .worths
+            .get((at - self.after) * self.columns.len() + column);
+        known.map_or_else(judge, |it| *it.get_or_init(judge))
     }
 }
 
