@@ -104,6 +104,9 @@ fn mention(text: &Text, scores: &Scores, start: usize) -> Option<Range<usize>> {
     if is_credited(text, &tokens) {
         return Some(tokens);
     }
+    if is_a_variable(text, tokens.end) {
+        return None;
+    }
     let is_a_line = text.at(start - 1).gap >= Gap::Line && text.at(tokens.end).gap == Gap::Line;
     let is_handle = match tokens.clone().any(|at| scores.is_read(at)) {
         true => tokens
@@ -113,6 +116,16 @@ fn mention(text: &Text, scores: &Scores, start: usize) -> Option<Range<usize>> {
         false => is_somebody(text, &tokens) && !is_a_line && !text.is_mark(before(start, 2), "*"),
     };
     is_handle.then_some(tokens)
+}
+
+/// `@size ||= 0`, `@font-face {`, `@srcdir@`.
+fn is_a_variable(text: &Text, end: usize) -> bool {
+    let operator = (end..end + 2)
+        .take_while(|at| text.is_mark(*at, "|+"))
+        .count();
+    let is_set = text.is_mark(end + operator, "=") || text.is_mark(end, "{");
+    is_set && text.at(end).gap <= Gap::Space
+        || text.is_mark(end, "@") && text.glued(end) && !text.glued(end + 1)
 }
 
 /// `by @akim`, `[@akim]`, `(@akim)`. Among the names of a program, the model takes these for code.

@@ -308,6 +308,7 @@ fn user_names() {
         "psql -U «PERSON bnowak» shop\ngit push -u upstrm trunk\npip install --user numpy",
         "Server=db;User Id=«PERSON bnowak»;Pooling=true",
         "linkedin.com/in/«PERSON summer-pond-48», t.me/«PERSON bnowak» and x.com/settings",
+        "@memo_v2 ||= 0\nprefix = @top_srcdir@\n@keyframes_x { }",
         "/Users/Shared, /home/user, root@box, npm i vite@latest @types/node, see you @3pm\n * @param size",
     ]);
 }
