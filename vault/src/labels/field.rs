@@ -167,7 +167,9 @@ impl Field {
     /// A header on two lines, if the lower says less alone: `Student` above `number`.
     pub(crate) fn of_wrapped(upper: &str, lower: &str) -> Option<Self> {
         let is_short = upper.len() + lower.len() < LONGEST_LABEL && !lower.contains(' ');
-        let whole = is_short.then(|| format!("{upper} {lower}"))?;
+        // A label with a dash or a remark under it is still one, but those are a row's cells.
+        let goes_on = is_short && lower.starts_with(char::is_alphabetic);
+        let whole = goes_on.then(|| format!("{upper} {lower}"))?;
         let says_more = is_certain(&whole) || Self::of_column(lower).is_none();
         Self::of_column(&whole).filter(|_| says_more)
     }

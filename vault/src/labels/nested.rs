@@ -2,8 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::field::is_a_birthday;
-use super::{Field, Shape, as_label, is_certain};
+use super::{Field, Shape, as_label, is_a_birthday, is_certain};
 
 /// Keys whose value is a label, as in `{"name": "PIN", "value": "4821"}`.
 const NAMING: [&str; 8] = [

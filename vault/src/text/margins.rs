@@ -6,6 +6,9 @@ use std::ops::Range;
 use super::layer::Swap;
 use super::slice;
 
+/// In bytes.
+const LONGEST_HEADER: usize = 2048;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Margin {
     Number(u32),
@@ -46,8 +49,9 @@ pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
 /// Rows are numbered too, but then the line above them has a header for the numbers.
 fn is_a_column(line: &str, margin: usize, header: &str) -> bool {
     let separator = slice(line, 0..margin).chars().next_back();
-    (separator.filter(|it| matches!(it, '\t' | '|')))
-        .is_some_and(|it| header.matches(it).count() >= line.matches(it).count())
+    let is_headed = |it| (2..=header.matches(it).count()).contains(&line.matches(it).count());
+    header.len() <= LONGEST_HEADER
+        && separator.is_some_and(|it| matches!(it, '\t' | '|') && is_headed(it))
 }
 
 /// The length of what could be this line's margin.

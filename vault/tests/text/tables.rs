@@ -126,6 +126,7 @@ fn a_header_may_wrap() {
         "First                  Account\nname      Sort code    number\n«PERSON Summer»    «ID 36-12-95»     «ID 616268»",
         "                    Student\nPlan   Born         number\nGold   «DOB 03.09.1983»   «ID 44485»",
         "Born\nStudent\nnumber\nSort code\nPlan\n«DOB 03.09.1983»\n«ID 44485»\n«ID 36-12-95»\nGold\n«DOB 02.11.2010»\n«ID 96893»\n«ID 64-27-49»\nFree",
+        "Surname   Phone\n«PERSON Pond»      -\n«PERSON Bridge»    (none)",
         "Surname   Line\n«PERSON Pond»      Mobile\n«PERSON Bridge»    Home",
     ]);
 }
