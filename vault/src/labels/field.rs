@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::nested::flattened;
+use super::parts::flattened;
 use super::qualified::head_of;
 use super::{Shape, as_label, without_remark};
 use crate::Kind;

@@ -2,6 +2,7 @@
 
 mod field;
 mod nested;
+mod parts;
 mod qualified;
 
 use std::collections::HashMap;
@@ -10,7 +11,6 @@ use std::sync::LazyLock;
 use crate::hash::{squashed, word_hash};
 use crate::lexicon::{Class, class_of, dictionary, glossary};
 
-use field::is_a_birthday;
 pub(crate) use field::{Field, certain, is_a_surname, is_certain, meant};
 pub(crate) use nested::{Siblings, holds_a_value, inherited, names_a_value};
 

@@ -2,18 +2,15 @@
 
 use std::borrow::Cow;
 
-use super::{Field, Shape, as_label, is_a_birthday, is_certain};
+use super::field::is_a_birthday;
+use super::parts::{NAME_PARTS, is_one_of, part_of};
+use super::{Field, Shape, as_label, is_certain};
 
 /// Keys whose value is a label, as in `{"name": "PIN", "value": "4821"}`.
 const NAMING: [&str; 8] = [
     "name", "key", "label", "field", "id", "type", "title", "question",
 ];
 const HOLDING: [&str; 3] = ["value", "answer", "content"];
-const NAME_PARTS: [&str; 5] = ["first", "middle", "last", "given", "family"];
-
-fn is_one_of(key: &str, keys: &[&str]) -> bool {
-    keys.iter().any(|it| it.eq_ignore_ascii_case(key))
-}
 
 pub(crate) fn names_a_value(key: &str) -> bool {
     is_one_of(key, &NAMING)
@@ -78,36 +75,6 @@ pub(crate) fn inherited<'a>(outer: &'a str, inner: Option<&str>) -> Option<Cow<'
             (part_of(label, key).map(Cow::from)).or_else(|| Some(joined(label, key)?.into()))
         }
         None => Field::of_column(label).map(|_| label.into()),
-    }
-}
-
-/// The same for a path that an export or a form has made one key of: `name.last`, `user[name][last]`.
-pub(super) fn flattened(path: &str) -> Option<&'static str> {
-    let is_a_key = |it: &&str| !it.bytes().all(|it| it.is_ascii_digit());
-    let mut keys = path.rsplit(['.', '[', ']', '_']).filter(is_a_key);
-    let (part, whole) = (keys.next()?, keys.next()?);
-    part_of(whole, part)
-}
-
-/// The label of a part of a name, a birthday or an address.
-fn part_of(whole: &str, part: &str) -> Option<&'static str> {
-    let is = |shape: fn(Shape) -> bool| as_label(whole).is_some_and(|(_, it)| shape(it));
-    if is_one_of(part, &NAME_PARTS) {
-        let one = whole.strip_suffix('s').unwrap_or(whole);
-        let is_a_name = one.to_lowercase().ends_with("name")
-            || matches!(as_label(one), Some((_, Shape::Name)))
-                && is_one_of(part, &["given", "family"]);
-        is_a_name.then_some("Full name")
-    } else if is_one_of(part, &["date", "year", "month", "day"]) {
-        (is_one_of(whole, &["birth"]) || is(|it| matches!(it, Shape::Date)))
-            .then_some("Date of birth")
-    } else if is_one_of(part, &["line", "lines", "line1", "line2"]) {
-        is(|it| matches!(it, Shape::Address)).then_some("Street")
-    } else if is_one_of(part, &["name", "number"]) {
-        is_one_of(whole, &["street"]).then_some("Street")
-    } else {
-        // In small letters, it is when a file was made.
-        (part == "birthTime").then_some("Date of birth")
     }
 }
 
