@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::parts::flattened;
 use super::qualified::head_of;
-use super::{Shape, as_label, without_remark};
+use super::{Shape, as_label, has_hump, without_remark};
 use crate::Kind;
 use crate::hash::{Hashed, squashed, word_hash};
 use crate::lexicon::{dictionary, glossary};
@@ -136,8 +136,7 @@ impl Field {
 
     /// A key such as `homePhone` is one word to the detectors, so they see no label in it.
     pub(crate) fn after_joined_key(key: &str) -> Option<Self> {
-        let has_hump = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
-        let field = (key.as_bytes().windows(2).any(has_hump)).then(|| Self::shaped(key))??;
+        let field = has_hump(key).then(|| Self::shaped(key))??;
         field.is_of_digits().then_some(field)
     }
 

@@ -245,6 +245,11 @@ pub(crate) fn as_label(text: &str) -> Option<(&'static str, Shape)> {
     (!wording.is_empty() && !is_other).then_some((wording, shape))
 }
 
+/// `homePhone`.
+pub(crate) fn has_hump(key: &str) -> bool {
+    (key.as_bytes().windows(2)).any(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase())
+}
+
 fn without_remark(label: &str) -> &str {
     label.split(['(']).next().unwrap_or(label)
 }

@@ -74,6 +74,6 @@ fn has_a_street(text: &Text, mut tokens: Range<usize>) -> bool {
         .clone()
         .take_while(|at| *at == start || !ends_line(text, *at));
     let street = Class::STREET | Class::MINOR_STREET | Class::STREET_PREFIX;
-    tokens.clone().any(|at| text.at(at).has_digit())
+    text.has_digit_in(tokens.clone())
         && (line.any(|at| text.at(at).is_word()) || tokens.any(|at| text.has(at, street)))
 }

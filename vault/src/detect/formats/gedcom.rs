@@ -40,7 +40,7 @@ pub(super) fn find(scan: &mut Scan) {
                     scan.clear(value.start..value.start + 3);
                     continue;
                 }
-                (_, "PLAC") if !value.clone().any(|at| text.at(at).has_digit()) => {
+                (_, "PLAC") if !text.has_digit_in(value.clone()) => {
                     scan.clear(value.clone());
                     continue;
                 }

@@ -47,7 +47,7 @@ pub(super) fn value_at(text: &Text, start: usize) -> Option<Labelled> {
 /// A program's own words stand in such places too, and in a pair most of all.
 fn looks_right(text: &Text, field: &Field, value: &Range<usize>, is_in_a_pair: bool) -> bool {
     let (first, written) = (text.at(value.start), text.written(value.clone()));
-    let has_digit = value.clone().any(|at| text.at(at).has_digit());
+    let has_digit = text.has_digit_in(value.clone());
     let is_telling = match field.kind {
         _ if field.needs_digits() => written.len() >= FEWEST_DIGITS,
         Kind::Secret if field.is_a_password() && !is_in_a_pair => {
@@ -73,15 +73,11 @@ fn label_before(text: &Text, value: usize) -> Option<Range<usize>> {
         .rfind(|at| !text.glued(*at))
         .filter(|_| !is_quoted)
         .unwrap_or(words.start);
-    let has_hump = text
-        .word(last)
-        .as_bytes()
-        .windows(2)
-        .any(|it| it[0].is_ascii_lowercase() && it[1].is_ascii_uppercase());
+
     let is_before_a_flag =
         text.is_mark(last + 1, "-") && !text.glued(last + 1) && text.glued(last + 2);
     let is_a_programs = is_quoted
-        || has_hump
+        || labels::has_hump(text.word(last))
         || text.is_mark(before(last, 1), "_-:") && text.glued(last)
         || text.is_mark(last + 1, "<=:]")
         || is_before_a_flag;

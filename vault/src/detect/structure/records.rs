@@ -165,7 +165,7 @@ fn around(
     let is_unusual = (0..text.len()).any(|at| text.at(at).is_word() && is_strange(text, at));
     // "Pixel 8" has the form of a street too, so without a street's word the rest must bear it out.
     let is_borne_out = has_town
-        && (0..text.len()).any(|at| text.at(at).has_digit())
+        && text.has_digit
         && match first_person.filter(|at| !parts.iter().any(|(part, _)| part == at)) {
             Some(_) => is_unusual || has_postcode && text.at(0).is_digits() && text.len() > 2,
             None => is_unusual && has_postcode && has(&parts, Part::Country),
@@ -281,7 +281,7 @@ fn shows_a_person(text: &Text) -> bool {
             && (text.has(at, Class::GIVEN | Class::WORD_GIVEN)
                 || dictionary::has_name(text.word(at)))
     };
-    let is_words = !(0..text.len()).any(|at| text.at(at).has_digit());
+    let is_words = !text.has_digit;
     let is_a_pair = text.len() == 2
         && (0..2).all(|at| text.at(at).shape == Shape::Title && is_strange(text, at));
     is_a_pair

@@ -5,7 +5,6 @@ mod cut;
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
-
 use std::iter::successors;
 use std::ops::Range;
 
@@ -63,7 +62,7 @@ pub(super) fn find(scan: &mut Scan, rows: &mut Rows, labelled: &mut Vec<Labelled
         index = index.max(records.last().map_or(0, |it| it.end));
 
         let mut values = records.iter().flat_map(|it| &it.cells);
-        if values.all(|it| it.is_empty() || !has_digit(text, it) || is_labelled(it)) {
+        if values.all(|it| it.is_empty() || !text.has_digit_in(it.clone()) || is_labelled(it)) {
             continue;
         }
         let fields = Vec::from_iter(table.columns.iter().map(|it| Some(it.1.clone())));
@@ -104,7 +103,7 @@ struct Record {
 impl<'a> Table<'a> {
     /// Each table that the run may head, since its last label may be the first row's Mr Street.
     fn headed_by(text: &'a Text<'a>, cells: &'a [Cell], run: Range<usize>) -> Vec<Self> {
-        if run.len() < 2 || !has_digit(text, &cells[run.end]) {
+        if run.len() < 2 || !text.has_digit_in(cells[run.end].clone()) {
             return Vec::new();
         }
         // A header that wraps goes on in lower case.
@@ -255,7 +254,7 @@ pub(super) fn suits(text: &Text, field: &Field, cell: &Cell) -> bool {
     match field.kind {
         Kind::Dob => is_a_day(text, cell),
         Kind::Person if !field.is_one_word() => Shape::Words.fits(value) || Shape::Name.fits(value),
-        _ if field.is_town() || field.is_country() => !has_digit(text, cell),
+        _ if field.is_town() || field.is_country() => !text.has_digit_in(cell.clone()),
         _ if field.is_street() => cell.len() > 1 && field.fits(value),
         _ if field.needs_digits() => field.fits(value) && !is_a_figure() && !is_a_full_day(),
         _ => field.fits(value),
@@ -271,10 +270,6 @@ fn is_a_day(text: &Text, cell: &Cell) -> bool {
     (count == 3 || count > 3 && is_timed)
         && years.next().is_none_or(|at| text.at(at).len() == 4)
         && years.next().is_none()
-}
-
-fn has_digit(text: &Text, cell: &Cell) -> bool {
-    cell.clone().any(|at| text.at(at).has_digit())
 }
 
 /// A key has its value beside it.
