@@ -93,6 +93,19 @@ fn an_empty_cell_moves_no_number_to_the_next_column() {
 }
 
 #[test]
+fn a_name_that_slides_under_a_town_is_still_masked() {
+    let rows = [
+        "City\nSeen by\nMember ID\nPlan",
+        "Leeds\n«PERSON Maria»\n«ID 77123»\nGold",
+        "«PERSON Priya»\n«ID 55120»\nFree",
+    ];
+    check(&[
+        &rows.join("\n"),
+        "Plan\nCity\nPostcode\nGold\n«ADDRESS Uppsala»\n«ADDRESS 75310»",
+    ]);
+}
+
+#[test]
 fn a_surname_that_is_spelt_as_a_label_heads_nothing() {
     check(&[
         "Plan\nSurname\nDOB\nGold\n«PERSON Street»\n«DOB 1981-07-04»\nFree\n«PERSON Pond»\n«DOB 1979-11-12»",

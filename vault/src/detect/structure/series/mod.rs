@@ -65,8 +65,8 @@ pub(super) fn find(scan: &mut Scan, rows: &mut Rows, labelled: &mut Vec<Labelled
         if values.all(|it| it.is_empty() || !text.has_digit_in(it.clone()) || is_labelled(it)) {
             continue;
         }
-        let fields = Vec::from_iter(table.columns.iter().map(|it| Some(it.1.clone())));
         for (number, record) in records.iter().enumerate() {
+            let fields = table.labels(scan, record);
             rows.add(scan, &record.cells, &fields, number > 0, labelled);
         }
     }
@@ -170,6 +170,17 @@ impl<'a> Table<'a> {
             .map(|it| (credit(it), it))
             .min_by_key(|(credit, _)| Reverse(*credit));
         best.filter(|(credit, _)| self.is_whole(*credit))
+    }
+
+    /// A town with no address is kept from the detectors. Here it may be a name that has slid into its place.
+    fn labels(&self, scan: &Scan, record: &Record) -> Vec<Option<Field>> {
+        let fields = self.columns.iter().map(|(_, field)| field);
+        let has_address = fields.clone().zip(&record.cells).any(|(field, cell)| {
+            (field.is_street() || field.is_postcode())
+                && !cell.is_empty()
+                && cell.clone().all(|at| scan.is_free(at))
+        });
+        Vec::from_iter(fields.map(|it| (has_address || !it.is_town()).then(|| it.clone())))
     }
 
     fn is_whole(&self, credit: usize) -> bool {
