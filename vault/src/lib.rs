@@ -40,6 +40,7 @@ mod place;
 mod placeholder;
 mod plain;
 pub mod relay;
+mod repeats;
 mod restore;
 mod returning;
 mod said;

@@ -33,16 +33,16 @@ pub(crate) struct Found {
     pub(crate) bracketed: bool,
 }
 
+/// Each way to write an underscore has one of these, and most text has none.
+pub(crate) const MARKS: &str = "_&%";
+
 /// The placeholders in `text` whose kind `is_kind` accepts, in order.
 pub(crate) fn find<'a>(
     text: &'a str,
     is_kind: impl Fn(&str) -> bool + 'a,
 ) -> impl Iterator<Item = Found> + 'a {
     let bytes = text.as_bytes();
-    // Each way to write an underscore has one of these, and most text has none.
-    let may_hold_one = has_byte(bytes, |byte| {
-        (byte == b'_') | (byte == b'&') | (byte == b'%')
-    });
+    let may_hold_one = has_byte(bytes, |it| MARKS.bytes().any(|mark| mark == it));
     let mut at = if may_hold_one { 0 } else { bytes.len() };
     let mut floor = 0;
     std::iter::from_fn(move || {

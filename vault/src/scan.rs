@@ -1,11 +1,12 @@
 //! From texts to the spans that stand for their values.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::ops::Range;
 
 use crate::detect::{Cell, Finding, Rank, settle, strays};
 use crate::known::Known;
 use crate::located::{Located, merge};
+use crate::repeats::Repeats;
 use crate::text::{Reading, Source, Text, slice};
 use crate::{
     Error, Kind, MAX_TEXT_BYTES, Masked, Origin, Place, Plain, Result, Span, Vault, labels,
@@ -72,7 +73,7 @@ impl Vault {
     /// Like [`mask`](Self::mask), and says where the values were.
     pub fn mask_with_spans(&mut self, text: &str, origin: &Origin) -> Result<(Masked, Vec<Span>)> {
         let spans = self
-            .scan_all(&[text], origin, Source::Exact)?
+            .scan_inputs(&[Input::new(text, 0)], origin, Source::Exact)?
             .pop()
             .unwrap_or_default();
         Ok((self.mint.stamp(origin).swapping(text, &spans), spans))
@@ -127,14 +128,11 @@ impl Vault {
         }
         // Each is read as it is written too: a backslash in a password is no escape.
         let mut others = Vec::new();
-        for (index, input) in inputs.iter().enumerate() {
-            others.extend(Reading::others(input.text, source).map(|reading| (index, reading)));
+        let mut texts = Vec::from_iter(inputs.iter().map(|it| Text::new(it.text, source)));
+        for (index, text) in texts.iter().enumerate() {
+            others.extend(Reading::others(text).map(|reading| (index, reading)));
         }
-        let readings = inputs
-            .iter()
-            .map(|input| input.text)
-            .chain(others.iter().map(|(_, it)| it.as_str()));
-        let texts: Vec<_> = readings.map(|text| Text::new(text, source)).collect();
+        texts.extend(others.iter().map(|(_, it)| Text::new(it.as_str(), source)));
         let mut findings = self.detector.find(&texts)?;
         for ((input, text), findings) in inputs.iter().zip(&texts).zip(&mut findings) {
             let mut labelled = Vec::from_iter(input.by_label(text));
@@ -146,7 +144,7 @@ impl Vault {
         // A value that only its context gave away may show again, earlier or later, without it.
         let mut fresh = Known::default();
         // Lines that a reading joined may hold two values, which must not be learnt as one.
-        let as_written = vec![OnceCell::new(); inputs.len()];
+        let as_written = vec![OnceCell::new(); others.last().map_or(0, |(index, _)| index + 1)];
         let is_joined = |number: usize, finding: &Finding| {
             let other = number.checked_sub(inputs.len()).map(|it| &others[it]);
             other.is_some_and(|&(index, ref reading)| {
@@ -166,11 +164,13 @@ impl Vault {
             .filter(|(number, it)| !is_joined(*number, it))
             .map(|(number, it)| (&texts[number], it));
         // The first kind that a value is learnt as holds, so the guesses come last.
+        let repeats = LazyCell::new(|| Repeats::of(&texts));
         let sure = all.clone().filter(|(_, it)| it.rank > Rank::Guess);
         for (text, finding) in sure.chain(all.filter(|(_, it)| it.rank == Rank::Guess)) {
             let tokens = text.tokens_in(&finding.range);
             // A custom pattern may match a part of a word, which says nothing of the whole.
-            if text.bytes(tokens.clone()) == finding.range {
+            if text.bytes(tokens.clone()) == finding.range && repeats.has_any(text, tokens.clone())
+            {
                 fresh.learn_tokens(text, tokens, &finding.kind, ());
             }
             if let Some(usable) = &finding.usable {
@@ -209,7 +209,7 @@ impl Vault {
             .zip(&texts)
             .zip(all)
             .map(|((input, text), values)| {
-                let spans = self.intern_all(*input, values, origin, source);
+                let spans = self.intern_all(*input, text, values, origin);
                 if *origin == Origin::User {
                     self.note_relations(text);
                 }
@@ -245,10 +245,11 @@ impl Vault {
     fn intern_all(
         &mut self,
         input: Input,
+        text: &Text,
         values: Vec<Located>,
         origin: &Origin,
-        source: Source,
     ) -> Vec<Span> {
+        let source = text.source;
         if input.is_field
             && let Some(typed) = self.echoes.whole(input.text, input.label..input.text.len())
         {
@@ -272,6 +273,7 @@ impl Vault {
             .unwrap_or_default();
         let origins = std::slice::from_ref(origin);
         let mut spans = Vec::with_capacity(values.len());
+        let may_hold_lookalikes = text.has_any_mark(placeholder::MARKS);
         let mut done = input.label;
         for Located {
             range,
@@ -287,7 +289,9 @@ impl Vault {
             if range.is_empty() || is_own(&range) || is_a_guess {
                 continue;
             }
-            self.escape_lookalikes(input.text, done..range.start, origins, &mut spans);
+            if may_hold_lookalikes {
+                self.escape_lookalikes(input.text, done..range.start, origins, &mut spans);
+            }
             let value = usable.as_ref().map_or(written, Plain::expose);
             let index = match guessed.contains(&kind) {
                 true => self.store.add(&kind, value, origins),
@@ -299,7 +303,9 @@ impl Vault {
             done = range.end;
             spans.push(self.span(range, index));
         }
-        self.escape_lookalikes(input.text, done..input.text.len(), origins, &mut spans);
+        if may_hold_lookalikes {
+            self.escape_lookalikes(input.text, done..input.text.len(), origins, &mut spans);
+        }
         self.echoes
             .add_to(&mut spans, input.text, input.label, source == Source::Ocr);
         spans.retain(|span| {

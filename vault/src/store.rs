@@ -1,12 +1,10 @@
 //! The values of one conversation, and their placeholders.
 
-use std::hash::{BuildHasher, RandomState};
+use smallvec::SmallVec;
 
-use zeroize::Zeroizing;
-
-use crate::hash::Hashed;
+use crate::hash::{Hashed, exact_hash, fold};
 use crate::known::Known;
-use crate::text::{Source, Text, before, letters, mix, word_hash};
+use crate::text::{Source, Text, before, mix, word_hash};
 use crate::{Kind, Origin, Plain};
 
 pub(crate) struct Entry {
@@ -19,14 +17,21 @@ pub(crate) struct Entry {
     identity: Plain,
 }
 
+impl Entry {
+    fn is(&self, kind: &Kind, identity: &Plain) -> bool {
+        self.kind == *kind && self.identity == *identity
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Store {
     entries: Vec<Entry>,
     /// Each kind's entries, in the order of their numbers.
-    numbered: Vec<(Kind, Vec<usize>)>,
-    hasher: RandomState,
+    numbered: Vec<(Kind, SmallVec<[usize; 2]>)>,
     /// By the hash of an outline, which misreadings of a value share: its entry, if it has only one.
     alike: Hashed<Option<usize>>,
+    /// The entries that it has yet to take in. Only what OCR has read is looked up there.
+    unoutlined: SmallVec<[usize; 2]>,
     exact: Hashed<usize>,
     pub(crate) known: Known<usize>,
 }
@@ -54,7 +59,7 @@ impl Store {
             .iter()
             .position(|(it, _)| it.as_str() == kind.as_str());
         let place = place.unwrap_or_else(|| {
-            self.numbered.push((kind.clone(), Vec::new()));
+            self.numbered.push((kind.clone(), SmallVec::new()));
             self.numbered.len() - 1
         });
         let numbers = &mut self.numbered[place].1;
@@ -83,19 +88,15 @@ impl Store {
     ) -> usize {
         let text = Text::new(value, Source::Exact);
         let identity = identity(kind, &text);
-        let key = self.hasher.hash_one((kind, identity.expose()));
-        let outline = outline(kind, identity.expose());
-        let exact = self
-            .exact
-            .get(&key)
-            .filter(|index| self.entries[**index].identity == identity);
-        let misread = self.alike.get(&outline).and_then(Option::as_ref);
-        let misread = misread.filter(|_| source == Source::Ocr);
-        let index = exact.or(misread).copied().unwrap_or_else(|| {
+        let key = mix(exact_hash(kind.as_str()), exact_hash(identity.expose()));
+        let exact = (self.exact.get(&key).copied())
+            .filter(|index| self.entries[*index].is(kind, &identity));
+        let known =
+            exact.or_else(|| (source == Source::Ocr).then(|| self.misread(kind, &identity))?);
+        let index = known.unwrap_or_else(|| {
             let index = self.push(kind, &text, identity, &[]);
             self.exact.insert(key, index);
-            let only = (!self.alike.contains_key(&outline)).then_some(index);
-            self.alike.insert(outline, only);
+            self.unoutlined.push(index);
             index
         });
         let seen = &mut self.entries[index].origins;
@@ -106,11 +107,23 @@ impl Store {
         }
         index
     }
+
+    /// The one entry that OCR may have read so.
+    fn misread(&mut self, kind: &Kind, identity: &Plain) -> Option<usize> {
+        for index in self.unoutlined.drain(..) {
+            let entry = &self.entries[index];
+            let alike = self
+                .alike
+                .entry(outline(&entry.kind, entry.identity.expose()));
+            alike.and_modify(|only| *only = None).or_insert(Some(index));
+        }
+        *self.alike.get(&outline(kind, identity.expose()))?
+    }
 }
 
 fn identity(kind: &Kind, value: &Text) -> Plain {
     let whole = value.as_str();
-    let mut identity = String::with_capacity(whole.len() * 2);
+    let mut identity = String::with_capacity(whole.len() + value.len());
     let words = (0..value.len()).filter(|index| value.at(*index).is_alphanumeric());
     match kind {
         Kind::Secret | Kind::Literal | Kind::Custom(_) => identity.push_str(value.original()),
@@ -122,13 +135,8 @@ fn identity(kind: &Kind, value: &Text) -> Plain {
                 if matches!(kind, Kind::Person | Kind::Address | Kind::Dob) {
                     identity.push_str(separator(kind, value, before(index, 1)));
                 }
-                if word.is_ascii() {
-                    identity.push_str(word);
-                } else {
-                    identity.push_str(&Zeroizing::new(letters(word)));
-                }
+                fold(word, |letter| identity.push(letter));
             }
-            identity.make_ascii_lowercase();
         }
     }
     identity.into()

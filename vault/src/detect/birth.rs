@@ -36,7 +36,7 @@ const ORDINALS: &[&str] = &[
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
-    if !text.may_have(Class::BIRTH_CUE) && !text.may_have_any(&["b", "*"]) {
+    if !text.may_have(Class::BIRTH_CUE) && !text.has_any_mark("*") && !text.has_keyword("b") {
         return;
     }
     for label in 0..text.len() {

@@ -3,7 +3,7 @@
 use super::Scan;
 use crate::Kind;
 use crate::lexicon::dictionary;
-use crate::text::{Gap, Shape, Text, before};
+use crate::text::{Gap, Shape, Text, Token, before};
 
 /// Four decimals are eleven metres. Longer fractions than the most are arithmetic.
 const DECIMALS: std::ops::RangeInclusive<usize> = 4..=8;
@@ -11,8 +11,8 @@ const LABELS: &[&str] = &["lat", "latitude", "lon", "lng", "long", "longitude"];
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
-    for index in 0..text.len() {
-        if !text.at(index).is_digits() || !scan.is_free(index) {
+    for index in text.those(Token::is_digits) {
+        if !scan.is_free(index) {
             continue;
         }
         let start = index - usize::from(text.is_mark(before(index, 1), "-") && text.glued(index));

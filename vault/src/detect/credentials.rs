@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::{Finding, Rank, Scan};
 use crate::Kind;
-use crate::text::{Gap, Text, slice};
+use crate::lexicon::Class;
+use crate::text::{Text, slice};
 
 /// In bytes. No record is longer.
 const LONGEST: usize = 512;
@@ -17,7 +18,9 @@ pub(super) fn find(scan: &mut Scan) {
     if !text.has_any_mark(":$") {
         return;
     }
-    for (index, token) in text.tokens().iter().enumerate() {
+    for index in text.those(|it| it.is_mark("$") | it.class.has(Class::KEYWORD) | it.starts_line())
+    {
+        let token = text.at(index);
         let opens_a_hash = text.is_mark(index, "$")
             && text.at(index + 1).is_alphanumeric()
             && !text.joins(index, "$");
@@ -25,7 +28,7 @@ pub(super) fn find(scan: &mut Scan) {
             in_hash
         } else if text.is(index, &["wifi"]) {
             in_network
-        } else if token.gap >= Gap::Line {
+        } else if token.starts_line() && text.has_any_mark(":") {
             in_pgpass
         } else {
             continue;

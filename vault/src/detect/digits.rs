@@ -1,5 +1,6 @@
 //! Says what a run of digits is, from its grouping, its checksum and the words before it.
 
+use smallvec::SmallVec;
 use zeroize::Zeroizing;
 
 use super::Rank;
@@ -101,7 +102,7 @@ pub(super) fn is_numbered(text: &Text, start: usize) -> bool {
 
 fn cue_of(text: &Text, index: usize) -> Option<Cue> {
     let previous = before(index, 1 + usize::from(text.joins(before(index, 1), "_-")));
-    let class = text.at(index).class;
+    let (word, class) = (text.word(index), text.at(index).class);
     let is_idaho = text.is_mark(previous, ",") && text.at(index + 1).len() == 5;
     if text.joins(index + 1, "-")
         && text.at(index + 2).is_word()
@@ -130,12 +131,8 @@ fn cue_of(text: &Text, index: usize) -> Option<Cue> {
             Cue::Phone
         })
     } else if class.has(Class::ID_CUE)
-        || ID_STEMS.iter().any(|stem| {
-            text.word(index)
-                .get(1..)
-                .is_some_and(|rest| rest.starts_with(stem))
-        })
-        || text.word(index) == "ID" && !text.has(previous, Class::HARMLESS_CUE) && !is_idaho
+        || (word.get(1..)).is_some_and(|rest| ID_STEMS.iter().any(|it| rest.starts_with(it)))
+        || word == "ID" && !text.has(previous, Class::HARMLESS_CUE) && !is_idaho
         || text.is(index, &["id"]) && text.is(previous, &["my"])
     {
         Some(Cue::Id)
@@ -193,7 +190,7 @@ pub(super) fn is_code_label(text: &Text, index: usize) -> bool {
 #[derive(Default)]
 pub(super) struct Digits {
     pub(super) all: Zeroizing<String>,
-    pub(super) groups: Vec<usize>,
+    pub(super) groups: SmallVec<[usize; 8]>,
     pub(super) has_plus: bool,
     /// Whether dashes, dots or brackets set the groups apart, or they were said one by one.
     pub(super) is_deliberate: bool,
@@ -242,7 +239,7 @@ impl Digits {
     }
 
     pub(super) fn is_a_short_id(&self) -> bool {
-        self.groups == [4] && !self.is_years()
+        *self.groups == [4] && !self.is_years()
     }
 
     fn is_card(&self) -> bool {
@@ -292,7 +289,7 @@ impl Digits {
     }
 
     fn is_a_count(&self) -> bool {
-        if self.is_deliberate || self.groups.iter().any(|len| *len > 3) {
+        if self.is_deliberate || self.groups.len() < 2 || self.groups.iter().any(|len| *len > 3) {
             return false;
         }
         let mut end = 0;

@@ -16,17 +16,12 @@ const LEAD_INS: &[&str] = &[
     "email", "mail", "address", "to", "cc", "bcc", "is", "from", "contact", "invite", "add",
 ];
 
-/// As it is written, encoded, said and misread.
-const AT_SIGNS: &[&str] = &["@", "%", "at", "©", "®"];
-
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
-    if !text.may_have_any(AT_SIGNS) {
-        return;
-    }
-    for index in 0..text.len() {
+    // As it is written, encoded, said and misread.
+    for index in text.those(|it| it.is_mark("@%") | it.may_be(&["at", "©", "®"])) {
         let token = text.at(index);
-        if !text.is(index, AT_SIGNS) || !scan.is_free(index) {
+        if !scan.is_free(index) {
             continue;
         }
         if text.is_mark(index, "@") || (text.source == Source::Ocr && text.is(index, &["©", "®"]))

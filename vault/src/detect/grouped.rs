@@ -19,7 +19,8 @@ const LABELS: &[&str] = &["key", "code", "serial", "licence", "license"];
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
     let mut start = 0;
-    while start < text.len() {
+    while let Some(next) = text.next(start, |it| (it.len() == 4) | it.is_mark("-")) {
+        start = start.max(next.saturating_sub(usize::from(text.is_mark(next, "-"))));
         let is_dashed = text.joins(start + 1, "-");
         if !is_dashed && text.at(start).len() != 4 {
             start += 1;

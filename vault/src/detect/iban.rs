@@ -16,11 +16,8 @@ const LABEL_REACH: usize = 4;
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
-    for start in 0..text.len() {
-        let shape = text.at(start).shape;
-        let may_start =
-            shape == Shape::Mixed || shape == Shape::Upper && matches!(text.at(start).len(), 2 | 4);
-        if may_start
+    for start in text.those(|it| matches!(it.shape, Shape::Mixed | Shape::Upper)) {
+        if (text.at(start).has_digit() || matches!(text.at(start).len(), 2 | 4))
             && scan.is_free(start)
             && !text.joins(before(start, 1), "-")
             && let Some(end) = read(text, start)

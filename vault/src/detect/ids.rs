@@ -7,7 +7,7 @@ use super::digits::{Cue, cue_before};
 use super::{Finding, Rank, Scan};
 use crate::Kind;
 use crate::lexicon::Class;
-use crate::text::{Gap, Shape, Text, before, runs, slice};
+use crate::text::{Gap, Shape, Text, Token, before, runs, slice};
 
 /// `A` is a capital and `9` a digit. A space may be left out.
 const FORMATS: &[&str] = &[
@@ -23,19 +23,6 @@ const FORMATS: &[&str] = &[
     "AAAAA999999AA9AA",   // UK driving licence
 ];
 const MAX_TOKENS: usize = 12;
-const SHORT_IDS: &[&str] = &[
-    "booking",
-    "reservation",
-    "locator",
-    "pnr",
-    "traveler",
-    "traveller",
-    "plate",
-    "registration",
-    "kennzeichen",
-    "serial",
-    "serialnumber",
-];
 /// In tokens: `Serial Number (system):`.
 const LONGEST_LABEL: usize = 6;
 
@@ -63,10 +50,7 @@ pub(super) fn machine_lines(scan: &mut Scan) {
 /// known by any but the words just before them.
 pub(super) fn after_labels(scan: &mut Scan) {
     let text = scan.text;
-    if !text.may_have_any(SHORT_IDS) {
-        return;
-    }
-    let labels = (0..text.len()).filter(|at| text.is(*at, SHORT_IDS));
+    let labels = text.of_class(Class::SHORT_ID_CUE);
     for start in labels.filter_map(|label| after_label(text, label)) {
         let is_a_group = |at: usize| {
             text.at(at).is_alphanumeric()
@@ -100,8 +84,9 @@ pub(super) fn after_labels(scan: &mut Scan) {
 }
 
 pub(super) fn follows_a_label(text: &Text, start: usize) -> bool {
-    (start.saturating_sub(LONGEST_LABEL)..start)
-        .any(|label| text.is(label, SHORT_IDS) && after_label(text, label) == Some(start))
+    (start.saturating_sub(LONGEST_LABEL)..start).any(|label| {
+        text.has(label, Class::SHORT_ID_CUE) && after_label(text, label) == Some(start)
+    })
 }
 
 /// Where the value starts, after one of `SHORT_IDS` at `label`.
@@ -130,7 +115,9 @@ fn after_label(text: &Text, label: usize) -> Option<usize> {
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
-    for start in 0..text.len() {
+    let may_start =
+        |it: &Token| it.has_digit() | (it.shape == Shape::Upper) | (it.len() == 1) & it.is_word();
+    for start in text.those(may_start) {
         let token = text.at(start);
         let prefix = token.shape == Shape::Upper && token.len() <= 4
             || text.is(start + 1, &["-"])

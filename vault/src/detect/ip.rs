@@ -4,17 +4,16 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use super::Scan;
 use crate::Kind;
-use crate::text::{Text, before};
+use crate::text::{Gap, Text, before};
 
 /// `ffff:` seven times over, and an IPv4 tail.
 const MAX_V6_TOKENS: usize = 24;
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
-    for start in 0..text.len() {
-        let may_start =
-            text.is(start + 1, &[".", ":"]) && text.glued(start + 1) && text.at(start).len() <= 4;
-        if may_start
+    let marks = text.those(|it| it.is_mark(".:") & (it.gap == Gap::None));
+    for start in marks.map(|mark| before(mark, 1)) {
+        if text.at(start).len() <= 4
             && scan.is_free(start)
             && let Some(end) = v6(text, start).or_else(|| v4(text, start))
         {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{Finding, Rank, Scan};
 use crate::Kind;
-use crate::text::{Source, Text, runs, slice};
+use crate::text::{SHORTEST_KEY, Source, Text, runs, slice};
 
 /// How well-known services start their keys.
 const PREFIXES: &[&str] = &[
@@ -51,7 +51,6 @@ const PREFIXES: &[&str] = &[
     "bedrock-api-key-",
     "eyJ",
 ];
-const MIN_KEY_LEN: usize = 16;
 /// Query parameters that grant access, besides those that end in one of `SECRET_ENDINGS`.
 const SECRET_PARAMETERS: &[&str] = &[
     "code",
@@ -77,19 +76,25 @@ const SECRET_ENDINGS: &[&str] = &[
 
 /// Whether anything in the text is long enough to be a key. Most prose has nothing that is.
 pub(super) fn may_hold(text: &Text) -> bool {
-    let mut long = runs(text.as_str().as_bytes(), MIN_KEY_LEN, |byte| byte > b' ');
-    long.next().is_some() || text.has_any_mark("-") && text.as_str().contains("-----")
+    text.has_long_word() || text.has_any_mark("-") && text.as_str().contains("-----")
 }
 
 pub(super) fn find_issued(scan: &mut Scan) {
     let all = scan.text.as_str();
-    let mut found = private_keys(all);
-    for run in runs(all.as_bytes(), MIN_KEY_LEN, |byte| {
+    let mut found = match scan.text.has_any_mark("-") {
+        true => private_keys(all),
+        false => Vec::new(),
+    };
+    for run in runs(all.as_bytes(), SHORTEST_KEY, |byte| {
         byte.is_ascii_alphanumeric() | matches!(byte, b'_' | b'-' | b'.')
     }) {
         let word = slice(all, run.clone()).trim_end_matches('.');
         let key = word.trim_start_matches(['-', '_', '.']);
-        let tail = PREFIXES.iter().find_map(|prefix| key.strip_prefix(prefix));
+        let start = key.as_bytes().first_chunk::<2>();
+        let mut prefixes = PREFIXES
+            .iter()
+            .filter(|it| it.as_bytes().first_chunk() == start);
+        let tail = prefixes.find_map(|prefix| key.strip_prefix(prefix));
         // `sk-learn-compatible-estimator` is no key.
         if tail.is_some_and(|tail| {
             tail.len() >= 12
@@ -99,7 +104,13 @@ pub(super) fn find_issued(scan: &mut Scan) {
             found.push(end - key.len()..end);
         }
     }
-    for run in runs(all.as_bytes(), MIN_KEY_LEN, |byte| {
+    // A link keeps a secret after its host's `@`, or in a parameter.
+    let links = if scan.text.has_any_mark("@=") && scan.text.has_any_mark(":=") {
+        all
+    } else {
+        ""
+    };
+    for run in runs(links.as_bytes(), SHORTEST_KEY, |byte| {
         byte.is_ascii_graphic() & !matches!(byte, b'"' | b'\'' | b'<' | b'>' | b'`')
     }) {
         let secrets = url_secrets(slice(all, run.clone()));
@@ -118,7 +129,7 @@ pub(super) fn find_issued(scan: &mut Scan) {
 pub(super) fn find_random(scan: &mut Scan) {
     let text = scan.text;
     let shortest = if text.source == Source::Ocr {
-        MIN_KEY_LEN
+        SHORTEST_KEY
     } else {
         20
     };

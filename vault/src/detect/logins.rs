@@ -35,18 +35,14 @@ const REACH: usize = 24;
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
-    if text.may_have_any(&["machine"]) {
-        for tokens in (0..text.len()).filter_map(|at| in_netrc(text, at)) {
-            scan.push(Finding::new(text.bytes(tokens), Kind::Person, Rank::Guess));
-        }
+    for tokens in text.keyword("machine").filter_map(|at| in_netrc(text, at)) {
+        scan.push(Finding::new(text.bytes(tokens), Kind::Person, Rank::Guess));
     }
-    if !text.has_any_mark("@/\\$=-") && !text.as_str().contains("Host") {
+    if !(text.has_any_mark("@/\\$=-") || text.has_lines && text.as_str().contains("Host")) {
         return;
     }
-    for (index, token) in text.tokens().iter().enumerate() {
-        if !matches!(token.shape, Shape::Mark(_)) && token.gap < Gap::Line {
-            continue;
-        }
+    for index in text.those(|it| it.is_mark("@/\\$(-") | it.starts_line()) {
+        let token = text.at(index);
         let mut kind = Kind::Person;
         let found = match token.shape {
             Shape::Mark(b'@') if text.joins(index, "@") => {
@@ -159,8 +155,7 @@ fn in_listing(text: &Text, dash: usize) -> Option<Range<usize>> {
 
 /// `machine example.com login akim`, on one line or several.
 fn in_netrc(text: &Text, key: usize) -> Option<Range<usize>> {
-    let mut rest = text.is(key, &["machine"]).then_some(key + 2..key + REACH)?;
-    let login = rest
+    let login = (key + 2..key + REACH)
         .find(|at| !text.glued(*at))
         .filter(|it| text.is(*it, &["login"]))?;
     let user = user_at(text, login + 1)?;

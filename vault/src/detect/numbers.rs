@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::digits::{Cue, Digits, cue_before, is_code_label, is_numbered};
 use super::{Finding, Scan};
 use crate::Kind;
 use crate::lexicon::Class;
-use crate::text::{Gap, Shape, Source, Text, before};
+use crate::text::{Gap, Shape, Source, Text, Token, before};
 
 /// The groupings after which a card number is complete, whatever follows.
 const CARD_GROUPS: &[&[usize]] = &[&[4, 4, 4, 4, 3], &[4, 4, 4, 4], &[4, 6, 5], &[4, 6, 4]];
@@ -25,7 +27,8 @@ struct Piece {
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
     let mut index = 0;
-    while index < text.len() {
+    while let Some(next) = text.next(index, Token::has_digit) {
+        index = next;
         if !is_group(text, index) || !scan.is_free(index) {
             index += 1;
             continue;
@@ -36,7 +39,7 @@ pub(super) fn find(scan: &mut Scan) {
             continue;
         }
         let cue = cue_before(text, first.tokens.start);
-        let mut pieces = vec![first.tokens];
+        let mut pieces: SmallVec<[_; 8]> = smallvec![first.tokens];
         while let Some(next) = next_piece(scan, &pieces, cue) {
             index = next.end;
             pieces.push(next);
@@ -70,7 +73,11 @@ fn is_group(text: &Text, index: usize) -> bool {
 }
 
 fn group<'t>(text: &'t Text, index: usize) -> &'t str {
-    text.word(index).split(EXTENSION).next().unwrap_or_default()
+    let word = text.word(index);
+    match text.at(index).is_digits() {
+        true => word,
+        false => word.split(EXTENSION).next().unwrap_or_default(),
+    }
 }
 
 fn read_piece(scan: &Scan, start: usize) -> Piece {
@@ -125,7 +132,7 @@ fn with_underscores(text: &Text, start: usize) -> Option<Range<usize>> {
 fn is_other(text: &Text, tokens: Range<usize>) -> bool {
     let (start, end) = (tokens.start, tokens.end);
     let has_mark = |marks| tokens.clone().any(|index| text.is_mark(index, marks));
-    let lengths: Vec<_> = tokens
+    let lengths: SmallVec<[usize; 8]> = tokens
         .clone()
         .filter(|index| text.at(*index).has_digit())
         .map(|index| group(text, index).len())

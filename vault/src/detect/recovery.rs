@@ -5,7 +5,7 @@ use bip39::Language;
 use super::Scan;
 use crate::Kind;
 use crate::lexicon::Class;
-use crate::text::{Gap, Shape, Text, before};
+use crate::text::{Gap, Shape, Text, Token, before, runs};
 
 const FEWEST_WORDS: usize = 12;
 const MOST_WORDS: usize = 33;
@@ -15,20 +15,18 @@ const LONGEST_CODE: usize = 11;
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
-    for index in (0..text.len()).take_while(|_| text.may_have_any(&["codes"])) {
-        if text.is(index, &["codes"])
-            && text.is(before(index, 1), &["backup", "recovery", "scratch"])
-        {
+    for index in text.keyword("codes") {
+        if text.is(before(index, 1), &["backup", "recovery", "scratch"]) {
             codes(scan, index + 1);
         }
     }
-    let lengths = text.tokens().iter().scan(0, |length, token| {
-        let is_listed = (token.shape == Shape::Lower) & (3..=8).contains(&token.len());
-        *length = (*length + usize::from(is_listed)) * usize::from(is_listed | !token.is_word());
-        Some(*length)
-    });
+    let may_be_inside =
+        |it: Token| (it.shape == Shape::Lower) & (3..=8).contains(&it.len()) | !it.is_word();
     // Prose seldom has that many such words in a row.
-    if text.len() < FEWEST_WORDS || lengths.max() < Some(FEWEST_WORDS) {
+    if runs(text.tokens(), FEWEST_WORDS, may_be_inside)
+        .next()
+        .is_none()
+    {
         return;
     }
     let mut index = 0;

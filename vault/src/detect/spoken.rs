@@ -74,7 +74,7 @@ pub(super) fn find(scan: &mut Scan) {
             start = end;
             continue;
         }
-        digits.groups = vec![digits.all.len()];
+        digits.groups.push(digits.all.len());
         digits.has_plus = text.is(before(start, 1), &["plus", "+"]);
         let first = start - usize::from(digits.has_plus);
         if let Some(kind) = classify(&digits, cue_before(text, first), words) {

@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
+use super::endings::Endings;
 use super::parts::flattened;
-use super::qualified::head_of;
-use super::{Shape, as_label, has_hump, without_remark};
+use super::qualified::{HEADS, head_of};
+use super::{LABELS, SHORT_FOR_NUMBER, Shape, as_label, has_hump, without_remark};
 use crate::Kind;
 use crate::hash::{Hashed, squashed, word_hash};
 use crate::lexicon::{dictionary, glossary};
@@ -101,9 +102,27 @@ fn spelling(label: &str) -> String {
     glossary::english(label, &letters).map_or(letters, squashed)
 }
 
+/// Whether a text is worth reading as a label. It errs only towards `true`.
+fn may_be_a_label(text: &str) -> bool {
+    static ENDINGS: LazyLock<Endings> = LazyLock::new(|| {
+        let certain = CERTAIN.iter().flat_map(|(all, _)| all.split(' '));
+        let shaped = LABELS.iter().flat_map(|(all, ..)| all.iter());
+        let others = shaped.chain(HEADS).chain(PEOPLE).chain(&SHORT_FOR_NUMBER);
+        let all = certain.chain(others.chain(&["country", "mame"]).copied());
+        Endings::of(all.chain(glossary::labels()).map(squashed))
+    });
+    // A remark, a path of keys or a sequel has its label elsewhere than at its end.
+    let is_compound = text.as_bytes().windows(2).any(|pair| {
+        matches!(pair[0], b'(' | b'/' | b'[' | b']' | b'_')
+            | (pair[0] == b'.') & pair[1].is_ascii_alphabetic()
+            | (pair[0] == b' ') & matches!(pair[1], b'o' | b'd' | b'v')
+    });
+    is_compound || ENDINGS.may_end(text)
+}
+
 impl Field {
     fn certain(label: &str) -> Option<Self> {
-        static LABELS: LazyLock<Hashed<Holds>> = LazyLock::new(|| {
+        static HOLDS: LazyLock<Hashed<Holds>> = LazyLock::new(|| {
             CERTAIN
                 .iter()
                 .flat_map(|(labels, holds)| {
@@ -114,11 +133,15 @@ impl Field {
         // A program's comments line up as a column does.
         let may_be_one = label.len() <= LONGEST_LABEL && !label.starts_with("/*");
         let label = may_be_one.then(|| spelling(label))?;
-        let unowned = OWNERS.iter().filter_map(|owner| label.strip_prefix(owner));
+        let start = label.as_bytes().first_chunk::<2>();
+        let owners = OWNERS
+            .iter()
+            .filter(|it| it.as_bytes().first_chunk() == start);
+        let unowned = owners.filter_map(|owner| label.strip_prefix(owner));
         let holds = *[label.as_str()]
             .into_iter()
             .chain(unowned)
-            .find_map(|it| LABELS.get(&word_hash(it)))?;
+            .find_map(|it| HOLDS.get(&word_hash(it)))?;
         let kind = match holds {
             Holds::Name | Holds::Login => Kind::Person,
             Holds::Birthday => Kind::Dob,
@@ -142,6 +165,7 @@ impl Field {
 
     /// After any other key, the detectors read the key themselves.
     pub(crate) fn after_key(key: &str) -> Option<Self> {
+        let key = may_be_a_label(key).then_some(key)?;
         let street = Self {
             kind: Kind::Address,
             holds: Holds::Shaped(Shape::Address),
@@ -155,6 +179,10 @@ impl Field {
     }
 
     pub(crate) fn of_column(header: &str) -> Option<Self> {
+        may_be_a_label(header).then(|| Self::read(header))?
+    }
+
+    fn read(header: &str) -> Option<Self> {
         let country = Self {
             kind: Kind::Address,
             holds: Holds::Country,
@@ -315,6 +343,9 @@ pub(crate) fn meant<'a>(header: &'a str, headers: &[&str]) -> &'a str {
 
 /// A product has a name and a customer may be a firm, but neither has a birthday.
 fn is_a_persons(header: &str, headers: &[&str]) -> bool {
+    if !may_be_a_label(header) {
+        return false;
+    }
     let own = spelling(header);
     let vouches = |other: &&str| is_a_birthday(other) || own == "name" && is_half_a_name(other);
     PEOPLE.contains(&own.as_str()) && headers.iter().any(vouches)
@@ -346,4 +377,53 @@ fn gist(header: &str) -> &str {
         })
     };
     found.unwrap_or(header)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::labels::qualified::SEQUELS;
+
+    /// A label that the quick test rules out would leave its values readable.
+    #[test]
+    fn no_label_is_ruled_out_by_its_ending() {
+        let certain = CERTAIN.iter().flat_map(|(all, _)| all.split(' '));
+        let shaped = LABELS.iter().flat_map(|(all, ..)| all.iter().copied());
+        let others = ["Country", "Sumame", "phone no", "Member Nr", "card num"];
+        let paths = [
+            "name.last",
+            "user[name][first]",
+            "birth_year",
+            "name.given.0",
+        ];
+        let labels = (certain.chain(shaped).chain(glossary::labels()))
+            .chain(HEADS.iter().chain(&others).chain(&paths).copied());
+        let frames = [
+            "@",
+            "Guardian's @:",
+            "1. @ *",
+            "@ (optional)",
+            "billing_@",
+            "@?",
+            "“@”",
+        ];
+        let sequels = Vec::from_iter(SEQUELS.iter().map(|it| format!("@{it}applicant")));
+        let mut read = 0;
+        for label in labels {
+            for frame in frames.into_iter().chain(sequels.iter().map(String::as_str)) {
+                let text = frame.replace('@', label);
+                for text in [text.to_uppercase(), text] {
+                    let is_one = Field::read(&text).is_some();
+                    assert!(!is_one || may_be_a_label(&text), "{text}");
+                    read += usize::from(is_one);
+                }
+            }
+        }
+        assert!(read > 5000, "{read}");
+        assert!(
+            !["Suite 632", "Ana Kowalski", "12"]
+                .into_iter()
+                .any(may_be_a_label)
+        );
+    }
 }

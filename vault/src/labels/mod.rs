@@ -1,15 +1,16 @@
 //! What the label of a field or a column says about its values.
 
+mod endings;
 mod field;
 mod nested;
 mod parts;
 mod qualified;
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use crate::hash::{squashed, word_hash};
+use crate::hash::{Hashed, exact_hash, squashed, word_hash};
 use crate::lexicon::{Class, class_of, dictionary, glossary};
+use crate::text::up_to;
 
 pub(crate) use field::{Field, certain, is_a_surname, is_certain, meant};
 pub(crate) use nested::{Siblings, holds_a_value, inherited, names_a_value};
@@ -34,6 +35,7 @@ pub(crate) enum Shape {
 }
 
 const MOST_WORDS: usize = 4;
+const SHORT_FOR_NUMBER: [&str; 3] = [" no", " nr", " num"];
 
 /// How labels end, the wording that the detectors are given for them, and their values' shape.
 /// The first match counts.
@@ -221,9 +223,10 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
 
 /// The wording that the detectors are given for a label, and the shape of its values.
 pub(crate) fn as_label(text: &str) -> Option<(&'static str, Shape)> {
-    static PLACES: LazyLock<HashMap<&str, usize>> = LazyLock::new(|| {
+    static PLACES: LazyLock<Hashed<usize>> = LazyLock::new(|| {
         let entries = LABELS.iter().enumerate().rev();
-        (entries.flat_map(|(place, (all, ..))| all.iter().map(move |it| (*it, place)))).collect()
+        (entries.flat_map(|(place, (all, ..))| all.iter().map(move |it| (exact_hash(it), place))))
+            .collect()
     });
     let is_edge = |letter: char| !letter.is_alphanumeric();
     let is_long = |text: &str| text.bytes().filter(|it| *it == b' ').count() >= MOST_WORDS;
@@ -231,11 +234,12 @@ pub(crate) fn as_label(text: &str) -> Option<(&'static str, Shape)> {
         in_words(Some(without_remark(text)).filter(|it| !is_long(it.trim_matches(is_edge)))?);
     let text = Some(text.trim_matches(is_edge)).filter(|it| !is_long(it))?;
     let text = endings(text).find_map(in_english).unwrap_or(text);
-    let in_full = match text.rsplit_once(' ') {
-        Some((rest, "no" | "nr" | "num")) => &format!("{rest} number"),
-        _ => text,
+    let short = SHORT_FOR_NUMBER.iter().find_map(|it| text.strip_suffix(it));
+    let in_full = match short {
+        Some(rest) => &format!("{rest} number"),
+        None => text,
     };
-    let places = endings(in_full).filter_map(|it| PLACES.get(it));
+    let places = endings(in_full).filter_map(|it| PLACES.get(&exact_hash(it)));
     let (_, wording, shape) = LABELS[*places.min()?];
     // "12 Mill Street" is a value, and "Add contact" a button.
     let first = text.split(' ').next().unwrap_or_default();
@@ -251,12 +255,14 @@ pub(crate) fn has_hump(key: &str) -> bool {
 }
 
 fn without_remark(label: &str) -> &str {
-    label.split(['(']).next().unwrap_or(label)
+    up_to(label, |it| it == b'(')
 }
 
 /// The words from each one on.
 fn endings(label: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(label), |it| Some(it.split_once([' '])?.1))
+    std::iter::successors(Some(label), |it| {
+        it.get(up_to(it, |it| it == b' ').len() + 1..)
+    })
 }
 
 /// In lower case. A program's name for a field, such as `homePhone`, becomes its last words.
@@ -265,9 +271,9 @@ fn in_words(label: &str) -> String {
     let mut small = 0;
     for letter in label.chars() {
         // One small letter starts a brand, as in "iPhone".
-        words.extend(
-            (letter.is_uppercase() && small > usize::from(words.len() == 1)).then_some(' '),
-        );
+        if (small > usize::from(words.len() == 1)) & letter.is_uppercase() {
+            words.push(' ');
+        }
         match letter {
             '_' => words.push(' '),
             ..='~' => words.push(letter.to_ascii_lowercase()),
@@ -275,15 +281,18 @@ fn in_words(label: &str) -> String {
         }
         small = if letter.is_lowercase() { small + 1 } else { 0 };
     }
-    let excess = words.rmatch_indices(' ').nth(MOST_WORDS - 1);
-    if let Some((at, _)) = excess.filter(|_| !label.contains(' ')) {
+    let mut spaces = (words.bytes().enumerate()).filter(|(_, it)| *it == b' ');
+    if let Some((at, _)) = spaces
+        .nth_back(MOST_WORDS - 1)
+        .filter(|_| !label.contains(' '))
+    {
         words.drain(..=at);
     }
     words
 }
 
 fn in_english(label: &str) -> Option<&'static str> {
-    let first = label.split([' ', '-', '.', '\'', '’']).next()?;
+    let first = up_to(label, |it| matches!(it, b' ' | b'-' | b'.' | b'\''));
     let may_be_one = !first.is_ascii() || glossary::may_start(word_hash(first));
     may_be_one.then(|| glossary::english(label, &squashed(label)))?
 }

@@ -6,7 +6,7 @@ use crate::lexicon::{Class, class_of};
 
 /// A label that ends in one of these means the same, whoever's it is. "Full name" and "city" are not
 /// among them, since a class has the one and Kansas City ends in the other.
-const HEADS: &[&str] = &[
+pub(super) const HEADS: &[&str] = &[
     "first name",
     "given name",
     "middle name",
@@ -33,7 +33,7 @@ const LEADS: &[&str] = &[
     "your", "my", "his", "her", "their", "our", "s", "the", "to", "from", "other", "and",
 ];
 /// "Of" puts the head first. So does a slash, before the same label in another language.
-const SEQUELS: &[&str] = &[
+pub(super) const SEQUELS: &[&str] = &[
     " of ", " des ", " der ", " de ", " du ", " del ", " van ", "/", " /",
 ];
 /// In bytes.
@@ -49,7 +49,8 @@ pub(super) fn head_of(label: &str, is_certain: fn(&str) -> bool) -> Option<&str>
         .filter(|it| it.as_bytes().ends_with(&[last_byte]));
     let last = heads.find_map(|head| ending(label, head));
     last.or_else(|| {
-        let cuts = label.match_indices([' ', '/']).filter_map(|(at, _)| {
+        let gaps = (label.bytes().enumerate()).filter(|(_, it)| matches!(it, b' ' | b'/'));
+        let cuts = gaps.filter_map(|(at, _)| {
             let (first, rest) = label.split_at_checked(at)?;
             SEQUELS
                 .iter()

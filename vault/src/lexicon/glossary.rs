@@ -20,6 +20,10 @@ fn entries() -> impl Iterator<Item = (&'static str, &'static str)> {
     lines.flat_map(|(english, labels)| labels.split(", ").map(move |it| (it, english)))
 }
 
+pub(crate) fn labels() -> impl Iterator<Item = &'static str> {
+    entries().map(|(label, _)| label)
+}
+
 fn words(label: &str) -> impl DoubleEndedIterator<Item = &str> {
     label.split([' ', '-', '.', '\''])
 }

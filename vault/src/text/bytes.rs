@@ -1,20 +1,17 @@
 //! Quick looks at a text's bytes. Every text passes here.
 
-use std::ops::Range;
+use std::ops::{BitOr, Range};
 
-/// Which punctuation marks and control characters a text has. `0` stands for any digit.
+/// A set of ASCII's punctuation marks, of which there are just 32.
 #[derive(Clone, Copy)]
-pub(crate) struct Marks(u64);
+pub(crate) struct Marks(u32);
 
-/// A bit for each mark. Control characters share some, which errs only towards "it has one".
-const BITS: [u64; 256] = {
-    let (mut bits, mut byte, mut next) = ([0; 256], 0_u8, 1);
+const BITS: [u32; 256] = {
+    let (mut bits, mut byte, mut next) = ([0; 256], 0_u8, 0);
     while byte < 0x80 {
-        if byte.is_ascii_digit() {
-            bits[byte as usize] = 1;
-        } else if byte.is_ascii_punctuation() || byte.is_ascii_control() {
+        if byte.is_ascii_punctuation() {
             bits[byte as usize] = 1 << next;
-            next = next % 63 + 1;
+            next += 1;
         }
         byte += 1;
     }
@@ -22,14 +19,124 @@ const BITS: [u64; 256] = {
 };
 
 impl Marks {
-    #[inline]
-    pub(crate) fn of(text: &str) -> Self {
-        Self(text.bytes().fold(0, |all, it| all | BITS[usize::from(it)]))
+    pub(super) const NONE: Self = Self(0);
+
+    /// It is empty for any other byte.
+    #[inline(always)]
+    pub(super) fn one(byte: u8) -> Self {
+        Self(BITS[usize::from(byte)])
     }
 
-    #[inline]
+    // Inlined, `marks` is one constant.
+    #[inline(always)]
     pub(crate) fn has_any(self, marks: &str) -> bool {
-        self.0 & Self::of(marks).0 != 0
+        self.0 & marks.bytes().fold(0, |all, it| all | Self::one(it).0) != 0
+    }
+}
+
+impl BitOr for Marks {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// What one pass over a text's bytes shows, which spares most texts several more.
+#[derive(Clone, Copy)]
+pub(crate) struct Signs {
+    pub(super) marks: Marks,
+    pub(super) has_lines: bool,
+    /// A digit beside a letter.
+    pub(super) has_mixed: bool,
+    pub(super) has_null: bool,
+    /// Something that folding may change.
+    pub(super) has_odd: bool,
+    /// [`SHORTEST_KEY`] bytes with no space among them.
+    pub(super) has_long_word: bool,
+    /// `_`, `.` or a slash, with more of a name after it. Most full stops end a sentence.
+    pub(super) has_link: bool,
+    /// Bytes enough for Base64, with a capital or a digit after the first.
+    pub(super) has_run: bool,
+}
+
+/// Six bytes in Base64, which is the shortest value that is found without a label.
+pub(super) const SHORTEST_RUN: usize = 8;
+
+pub(crate) const SHORTEST_KEY: usize = 16;
+pub(super) const ESCAPE: u8 = 0x1B;
+
+pub(super) const fn is_in_run(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() | matches!(byte, b'+' | b'/' | b'-' | b'_')
+}
+
+pub(super) const fn is_unlike_a_word(byte: u8) -> bool {
+    byte.is_ascii_uppercase() | byte.is_ascii_digit()
+}
+
+pub(super) const fn may_be_letter(byte: u8) -> bool {
+    byte.is_ascii_alphabetic() | !byte.is_ascii()
+}
+
+pub(super) const fn is_a_link(byte: u8) -> bool {
+    matches!(byte, b'_' | b'.' | b'/' | b'\\')
+}
+
+pub(super) const fn is_in_a_path(byte: u8) -> bool {
+    !byte.is_ascii() | byte.is_ascii_alphanumeric() | is_a_link(byte) | (byte == b'-')
+}
+
+// Shift-and: a pattern has a bit for each of its bytes, and a match moves up a bit with each byte.
+const LINE: u64 = 1;
+const NULL: u64 = LINE << 1;
+const ODD: u64 = NULL << 1;
+const DIGIT_LETTER: u64 = ODD << 1;
+const LETTER_DIGIT: u64 = DIGIT_LETTER << 2;
+const LINK: u64 = LETTER_DIGIT << 2;
+const UNLIKE_A_WORD: u64 = LINK << 2;
+const RUN: u64 = UNLIKE_A_WORD << 2;
+const LONG_WORD: u64 = RUN << SHORTEST_RUN;
+const STARTS: u64 =
+    LINE | NULL | ODD | DIGIT_LETTER | LETTER_DIGIT | LINK | UNLIKE_A_WORD | RUN | LONG_WORD;
+
+/// For each byte, the places in the patterns that it fits.
+const FITS: [u64; 256] = {
+    let (mut fits, mut at) = ([0; 256], 0);
+    while at < fits.len() {
+        let byte = at as u8;
+        fits[at] = (byte == b'\n') as u64 * LINE
+            + (byte == 0) as u64 * NULL
+            + matches!(byte, ESCAPE | b'\\' | 0x80..) as u64 * ODD
+            + byte.is_ascii_digit() as u64 * (DIGIT_LETTER + (LETTER_DIGIT << 1))
+            + may_be_letter(byte) as u64 * (LETTER_DIGIT + (DIGIT_LETTER << 1))
+            + is_a_link(byte) as u64 * LINK
+            + is_in_a_path(byte) as u64 * (LINK << 1)
+            + is_unlike_a_word(byte) as u64 * (UNLIKE_A_WORD << 1)
+            + is_in_run(byte) as u64 * (UNLIKE_A_WORD + (RUN << SHORTEST_RUN) - RUN)
+            + (byte > b' ') as u64 * ((LONG_WORD << SHORTEST_KEY) - LONG_WORD);
+        at += 1;
+    }
+    fits
+};
+
+impl Signs {
+    pub(super) fn of(text: &str) -> Self {
+        let (mut marks, mut matches, mut reached) = (Marks::NONE, 0, 0);
+        for byte in text.bytes() {
+            matches = (matches << 1 | STARTS) & FITS[usize::from(byte)];
+            (marks, reached) = (marks | Marks::one(byte), reached | matches);
+        }
+        let has = |start: u64, length: usize| reached & start << (length - 1) != 0;
+        Self {
+            marks,
+            has_lines: has(LINE, 1),
+            has_mixed: has(DIGIT_LETTER, 2) || has(LETTER_DIGIT, 2),
+            has_odd: has(ODD, 1),
+            has_long_word: has(LONG_WORD, SHORTEST_KEY),
+            has_null: has(NULL, 1),
+            has_link: has(LINK, 2),
+            has_run: has(UNLIKE_A_WORD, 2) && has(RUN, SHORTEST_RUN),
+        }
     }
 }
 
@@ -38,29 +145,28 @@ pub(crate) fn has_byte(bytes: &[u8], wanted: impl Fn(u8) -> bool) -> bool {
     bytes.iter().fold(false, |any, byte| any | wanted(*byte))
 }
 
-/// The same for two bytes that stand side by side.
-pub(super) fn has_pair(bytes: &[u8], wanted: impl Fn(u8, u8) -> bool) -> bool {
-    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    pairs.fold(false, |any, (one, next)| any | wanted(*one, *next))
+/// What stands before the first such byte of ASCII. On a few words, that is quicker than `split`.
+#[inline]
+pub(crate) fn up_to(text: &str, ends: impl Fn(u8) -> bool) -> &str {
+    let end = text.bytes().position(ends);
+    end.and_then(|it| text.get(..it)).unwrap_or(text)
 }
 
-/// The stretches of `wanted` bytes that are `shortest` or longer.
-pub(crate) fn runs(
-    bytes: &[u8],
+/// The stretches of `wanted` bytes or tokens that are `shortest` or longer.
+pub(crate) fn runs<T: Copy>(
+    all: &[T],
     shortest: usize,
-    wanted: impl Fn(u8) -> bool,
+    wanted: impl Fn(T) -> bool,
 ) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     std::iter::from_fn(move || {
         // Read from its far end, most of a window need not be read at all.
         while let Some(last) =
-            (bytes.get(start..start + shortest)?.iter()).rposition(|it| !wanted(*it))
+            (all.get(start..start + shortest)?.iter()).rposition(|it| !wanted(*it))
         {
             start += last + 1;
         }
-        let more = bytes[start + shortest..]
-            .iter()
-            .take_while(|it| wanted(**it));
+        let more = all[start + shortest..].iter().take_while(|it| wanted(**it));
         let end = start + shortest + more.count();
         Some(std::mem::replace(&mut start, end)..end)
     })
@@ -72,13 +178,50 @@ mod tests {
 
     #[test]
     fn every_mark_is_found_and_none_in_words() {
-        let words = Marks::of("Zoë met Иван");
-        for mark in (0..0x80_u8).filter(|it| !it.is_ascii_alphabetic() && *it != b' ') {
-            let mark = char::from(mark).to_string();
-            assert!(Marks::of(&format!("a{mark}")).has_any(&mark), "{mark:?}");
-            assert!(!words.has_any(&mark), "{mark:?}");
+        let words = Signs::of("Zoë met Иван at 7\n").marks;
+        let all = (0..0x80_u8)
+            .filter(u8::is_ascii_punctuation)
+            .map(char::from);
+        for mark in all.clone() {
+            let (own, found) = (mark.to_string(), Signs::of(&format!("a{mark}")).marks);
+            assert!(found.has_any(&own) && !words.has_any(&own), "{mark}");
+            let others = String::from_iter(all.clone().filter(|it| *it != mark));
+            assert!(!found.has_any(&others), "{mark}");
         }
-        assert!(Marks::of("7").has_any("0") && !Marks::of("7,\n").has_any("+#."));
+    }
+
+    #[test]
+    fn each_sign_needs_all_of_its_bytes_in_a_row() {
+        type Sign = fn(Signs) -> bool;
+        let cases: [(Sign, &[&str], &[&str]); 7] = [
+            (|it| it.has_lines, &["a\nb"], &["a\tb"]),
+            (|it| it.has_null, &["a\0"], &["0"]),
+            (|it| it.has_odd, &["é", "\x1B", "\\"], &["e ~"]),
+            (
+                |it| it.has_mixed,
+                &["a1", "1a", "é1"],
+                &["a 1", "1-a", "11", "aa"],
+            ),
+            (
+                |it| it.has_link,
+                &["a.b", "/é", "__"],
+                &["a. b", "a.", "a-b"],
+            ),
+            (
+                |it| it.has_run,
+                &["aBcdefgh", "+/-_abc1"],
+                &["aBcdefg h", "Abcdefgh"],
+            ),
+            (
+                |it| it.has_long_word,
+                &["a 0123456789:bcde."],
+                &["a 123456789:bcde. f"],
+            ),
+        ];
+        for (has, with, without) in cases {
+            assert!(with.iter().all(|it| has(Signs::of(it))), "{with:?}");
+            assert!(!without.iter().any(|it| has(Signs::of(it))), "{without:?}");
+        }
     }
 
     #[test]

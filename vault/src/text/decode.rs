@@ -5,18 +5,17 @@ use std::ops::Range;
 use base64::Engine;
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 
+use super::bytes::{SHORTEST_RUN, is_in_run, is_unlike_a_word};
 use super::layer::{Layer, Role};
-use super::{Marks, has_pair, runs, slice, starts_with_timestamp};
+use super::{Signs, runs, slice, starts_with_timestamp};
 
-/// Six bytes, which is the shortest value that is found without a label.
-const SHORTEST_RUN: usize = 8;
 /// Base64 is wrapped at 64 or 76 columns.
 const SHORTEST_WRAPPED_LINE: usize = 60;
 const ESCAPE_MARKS: &str = "\\%=&\0";
 
 /// Reads a plus in a URL or a form's body as the space that it stands for.
-pub(super) fn plus_signs(written: &str, marks: Marks) -> Option<Layer> {
-    if !marks.has_any("+") {
+pub(super) fn plus_signs(written: &str, signs: Signs) -> Option<Layer> {
+    if !signs.marks.has_any("+") {
         return None;
     }
     let (bytes, mut layer, mut in_query) = (written.as_bytes(), Layer::default(), false);
@@ -33,8 +32,9 @@ pub(super) fn plus_signs(written: &str, marks: Marks) -> Option<Layer> {
 }
 
 /// `None` if the text has no escape and no encoded run.
-pub(super) fn escapes(written: &str, marks: Marks) -> Option<Layer> {
-    if !marks.has_any(ESCAPE_MARKS) && !has_encoded_run(written) {
+pub(super) fn escapes(written: &str, signs: Signs) -> Option<Layer> {
+    let may_escape = signs.marks.has_any(ESCAPE_MARKS) || signs.has_null;
+    if !(may_escape || signs.has_run && has_encoded_run(written)) {
         return None;
     }
     let (bytes, mut layer, mut at) = (written.as_bytes(), Layer::default(), 0);
@@ -74,9 +74,7 @@ pub(super) fn escapes(written: &str, marks: Marks) -> Option<Layer> {
 }
 
 fn has_encoded_run(text: &str) -> bool {
-    has_pair(text.as_bytes(), |one, next| {
-        is_in_run(one) & is_unlike_a_word(next)
-    }) && runs(text.as_bytes(), SHORTEST_RUN, is_in_run).any(|found| {
+    runs(text.as_bytes(), SHORTEST_RUN, is_in_run).any(|found| {
         let word = slice(text, found).trim_start_matches(['+', '/', '-', '_']);
         word.len() >= SHORTEST_RUN && run(word, word.len()).is_some()
     })
@@ -168,14 +166,6 @@ fn escape(text: &str) -> Option<(usize, String)> {
         [b'\\', mark, ..] if mark.is_ascii_punctuation() => character(2, (*mark).into()),
         _ => None,
     }
-}
-
-fn is_in_run(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() | matches!(byte, b'+' | b'/' | b'-' | b'_')
-}
-
-fn is_unlike_a_word(byte: u8) -> bool {
-    byte.is_ascii_uppercase() | byte.is_ascii_digit()
 }
 
 /// The first `length` bytes as hexadecimal or Base64, if they give text.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::bytes::{is_a_link, is_in_a_path};
 use super::layer::{Role, Swap};
 use super::run_together::parted;
-use super::{has_pair, slice, word_hash, zone_length};
+use super::{slice, word_hash, zone_length};
 use crate::lexicon::{Class, class_of, dictionary};
 
 /// The endings of files that people name, and programs seldom do.
@@ -20,18 +21,11 @@ const SLASHES: [char; 2] = ['/', '\\'];
 
 pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
     let bytes = text.as_bytes();
-    let is_a_link = |it: u8| (it == b'_') | (it == b'.') | (it == b'/') | (it == b'\\');
-    let is_edge =
-        |it: &u8| it.is_ascii() & !it.is_ascii_alphanumeric() & !is_a_link(*it) & (*it != b'-');
-    // Most full stops end a sentence.
-    let is_a_sign = |one: u8, next: u8| is_a_link(one) & !is_edge(&next);
-    if !has_pair(bytes, is_a_sign) {
-        return;
-    }
+    let is_edge = |it: &u8| !is_in_a_path(*it);
     let mut end = 0;
     while let Some(sign) = bytes[end..]
         .windows(2)
-        .position(|pair| is_a_sign(pair[0], pair[1]))
+        .position(|pair| is_a_link(pair[0]) && is_in_a_path(pair[1]))
         .map(|at| end + at)
     {
         let mut start = (bytes[..sign].iter().rposition(is_edge)).map_or(0, |at| at + 1);

@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use zeroize::Zeroizing;
 
-use super::{Source, has_byte, slice};
+use super::{Signs, Source, slice};
 use crate::lexicon::dictionary;
 
-const ESCAPE: u8 = 0x1B;
 /// The zero of each script's decimal digits.
 const ZEROS: [u32; 12] = [
     0x660, 0x6F0, 0x966, 0x9E6, 0xA66, 0xAE6, 0xBE6, 0xC66, 0xCE6, 0xD66, 0xE50, 0x1040,
@@ -27,14 +26,14 @@ struct Shift {
 }
 
 impl<'a> Folded<'a> {
-    pub(super) fn new(original: &'a str, source: Source) -> Self {
+    pub(super) fn new(original: &'a str, signs: Signs, source: Source) -> Self {
         let mut shifts = Vec::new();
         let is_plain = |it| (' '..='~').contains(&it) || !is_invisible(it) && plain(it) == it;
-        let is_odd = |byte: u8| !byte.is_ascii() | (byte == ESCAPE) | (byte == b'\\');
         let has_code = |(at, _)| colour_code(slice(original, at..original.len())).is_some();
         if source == Source::Exact
-            && (!has_byte(original.as_bytes(), is_odd)
-                || original.chars().all(is_plain) && !original.match_indices('\\').any(has_code))
+            && (!signs.has_odd
+                || original.chars().all(is_plain)
+                    && !(signs.marks.has_any("\\") && original.match_indices('\\').any(has_code)))
         {
             return Self {
                 original,
@@ -65,6 +64,10 @@ impl<'a> Folded<'a> {
             changed: Some(text),
             shifts,
         }
+    }
+
+    pub(super) fn is_changed(&self) -> bool {
+        self.changed.is_some()
     }
 
     pub(super) fn as_str(&self) -> &str {

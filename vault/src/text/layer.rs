@@ -57,6 +57,9 @@ impl Swap {
 impl Layer {
     /// `None` if nothing was swapped.
     pub(super) fn of(source: &str, mut swaps: Vec<Swap>) -> Option<Self> {
+        if swaps.is_empty() {
+            return None;
+        }
         swaps.sort_by_key(|swap| swap.written.start);
         let mut layer = Self::default();
         for swap in swaps {
@@ -69,6 +72,10 @@ impl Layer {
     pub(super) fn swap(&mut self, source: &str, written: Range<usize>, read: &str, role: Role) {
         let done = self.units.last().map_or(0, |unit| unit.written.end);
         if written.end > done {
+            if self.units.is_empty() {
+                // Few readings are longer, and a string that grows leaves its old bytes unwiped.
+                self.text.reserve(source.len() + source.len() / 8);
+            }
             self.text.push_str(slice(source, done..written.start));
             self.units.push(Unit {
                 written: written.start.max(done)..written.end,

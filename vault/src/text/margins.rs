@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::layer::Swap;
-use super::slice;
+use super::{Marks, slice};
 
 /// In bytes.
 const LONGEST_HEADER: usize = 2048;
@@ -23,6 +23,11 @@ impl Margin {
             _ => above == self,
         }
     }
+}
+
+/// Each ends in a mark, a tab or an arrow.
+pub(super) fn may_be_in(text: &str, marks: Marks) -> bool {
+    marks.has_any("+>#/:|") || text.contains('\t') || text.contains('→')
 }
 
 pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {

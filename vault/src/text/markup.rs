@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::layer::{Layer, Swap};
-use super::{Marks, slice};
+use super::{Signs, slice};
 
 /// Tags that leave a line unbroken.
 const INLINE: &[&str] = &[
@@ -20,9 +20,9 @@ fn pattern(source: &str) -> Regex {
 }
 
 /// Sets each JSON string of several lines apart, so that a table in it starts with its header.
-pub(super) fn strings(text: &str, marks: Marks) -> Option<Layer> {
+pub(super) fn strings(text: &str, signs: Signs) -> Option<Layer> {
     static STRING: LazyLock<Regex> = LazyLock::new(|| pattern(r#""(?:[^"\\\n]|\\.)*""#));
-    if !marks.has_any("\\") {
+    if !signs.marks.has_any("\\") {
         return None;
     }
     let long = STRING

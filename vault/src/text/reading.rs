@@ -6,7 +6,7 @@ use zeroize::Zeroizing;
 
 use super::layer::{Layer, Role, Unit};
 use super::{
-    Marks, Source, decode, file_names, margins, markup, rulers, run_together, slice, wraps,
+    Signs, Source, Text, decode, file_names, margins, markup, rulers, run_together, slice, wraps,
 };
 
 /// JSON in a URL in Base64 is three deep.
@@ -22,16 +22,16 @@ pub(crate) struct Reading {
 impl Reading {
     /// The text as a program decodes it, as a web form does, and as a person is shown it. None takes
     /// another's place: a plus may be part of an address, and a tag may hold a value.
-    pub(crate) fn others(written: &str, source: Source) -> impl Iterator<Item = Self> {
-        let marks = Marks::of(written);
+    pub(crate) fn others(text: &Text) -> impl Iterator<Item = Self> {
+        let (written, signs, source) = (text.original(), text.written, text.source);
         let read = |layer| Self::of(layer).decoded();
-        let decoded = decode::escapes(written, marks).map(read);
-        let form = decode::plus_signs(written, marks).map(read);
-        let unquoted = markup::strings(written, marks).map(read);
+        let decoded = decode::escapes(written, signs).map(read);
+        let form = decode::plus_signs(written, signs).map(read);
+        let unquoted = markup::strings(written, signs).map(read);
         let shown = match unquoted.as_ref().or(decoded.as_ref()) {
-            Some(base) => without_markup(&base.text, Marks::of(&base.text), source)
+            Some(base) => without_markup(&base.text, Signs::of(&base.text), source)
                 .map(|layer| base.clone().then(layer)),
-            None => without_markup(written, marks, source).map(Self::of),
+            None => without_markup(written, signs, source).map(Self::of),
         };
         [decoded, form, shown.or(unquoted)].into_iter().flatten()
     }
@@ -51,7 +51,7 @@ impl Reading {
 
     fn decoded(mut self) -> Self {
         while self.layers.len() < MOST_LAYERS
-            && let Some(inner) = decode::escapes(&self.text, Marks::of(&self.text))
+            && let Some(inner) = decode::escapes(&self.text, Signs::of(&self.text))
         {
             self = self.then(inner);
         }
@@ -118,32 +118,32 @@ impl Reading {
     }
 }
 
-fn without_markup(text: &str, marks: Marks, source: Source) -> Option<Layer> {
+fn without_markup(text: &str, signs: Signs, source: Source) -> Option<Layer> {
     let mut swaps = Vec::new();
     // Each needs one of its marks, and most text has few of them.
-    if marks.has_any("\n") {
+    if signs.has_lines && margins::may_be_in(text, signs.marks) {
         margins::find(text, &mut swaps);
     }
-    if marks.has_any("\n") && marks.has_any("-=") {
+    if signs.has_lines && signs.marks.has_any("-=") {
         rulers::find(text, &mut swaps);
     }
-    if marks.has_any("<*]") {
+    if signs.marks.has_any("<*]") {
         markup::find(text, &mut swaps);
     }
-    if marks.has_any("_") {
+    if signs.marks.has_any("_") {
         markup::blanks(text, &mut swaps);
     }
-    if marks.has_any("_./\\") {
+    if signs.has_link {
         file_names::find(text, &mut swaps);
     }
-    if marks.has_any("#") {
+    if signs.marks.has_any("#") {
         run_together::hashtags(text, &mut swaps);
     }
-    if marks.has_any("0") {
+    if signs.has_mixed {
         run_together::numbers(text, &mut swaps);
     }
-    if marks.has_any("\n") {
-        wraps::find(text, source, &mut swaps);
+    if signs.has_lines {
+        wraps::find(text, signs.marks, source, &mut swaps);
     }
     Layer::of(text, swaps)
 }

@@ -3,8 +3,9 @@
 
 use std::ops::Range;
 
+use super::bytes::may_be_letter;
 use super::layer::{Role, Swap};
-use super::{has_pair, runs, slice, word_hash};
+use super::{runs, slice, word_hash};
 use crate::lexicon::{Class, class_of, dictionary};
 
 /// No phone's or account's number has fewer digits.
@@ -47,12 +48,7 @@ pub(super) fn parted(word: &str) -> Option<String> {
 pub(super) fn numbers(text: &str, swaps: &mut Vec<Swap>) {
     let mut part_at = |at: usize| swaps.push(Swap::new(at..at, " ", Role::Respelt));
     let bytes = text.as_bytes();
-    let may_be_letter = |byte: &u8| byte.is_ascii_alphabetic() | !byte.is_ascii();
-    let touch = |one: u8, other: u8| one.is_ascii_digit() & may_be_letter(&other);
-    if !has_pair(bytes, |one, next| touch(one, next) | touch(next, one)) {
-        return;
-    }
-    let is_letter = |at: usize| bytes.get(at).is_some_and(may_be_letter);
+    let is_letter = |at: usize| bytes.get(at).is_some_and(|it| may_be_letter(*it));
     for digits in runs(bytes, 1, |byte| byte.is_ascii_digit()) {
         if digits.start.checked_sub(1).is_some_and(is_letter) {
             let word = word_in(slice(text, 0..digits.start).chars().rev());

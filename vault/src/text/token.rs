@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::slice;
+use super::{Marks, slice};
 use crate::hash::{HIGH_BITS, LOW_BITS, between, first_eight, mix, squashed, word_hash};
 use crate::lexicon::{self, Class, glossary};
 
@@ -45,6 +45,8 @@ pub(crate) struct Token {
     /// The same for every letter case, with or without accents.
     pub(crate) hash: u64,
     pub(crate) class: Class,
+    /// Itself, if it is one.
+    pub(super) mark: Marks,
     pub(crate) shape: Shape,
     pub(crate) gap: Gap,
     pub(super) outline: Outline,
@@ -60,14 +62,12 @@ impl Outline {
     pub(super) const fn of(word: &[u8]) -> Self {
         match word {
             [] => Self(0),
-            [first, ..] => Self(u16::from_le_bytes([*first | 0x20, word.len() as u8])),
+            [first, ..] => Self::with(*first, word.len()),
         }
     }
 
-    /// Its place in a set of outlines. Some share one.
-    #[inline]
-    pub(super) const fn bit(self) -> u128 {
-        1 << (self.0.wrapping_mul(0x9E37) >> 9)
+    const fn with(first: u8, len: usize) -> Self {
+        Self(u16::from_le_bytes([first | 0x20, len as u8]))
     }
 }
 
@@ -77,6 +77,7 @@ impl Token {
         end: 0,
         hash: 0,
         class: Class::NONE,
+        mark: Marks::NONE,
         shape: Shape::Symbol,
         gap: Gap::Paragraph,
         outline: Outline::of(&[]),
@@ -88,7 +89,7 @@ impl Token {
 
     /// The length in bytes.
     pub(crate) fn len(&self) -> usize {
-        self.range().len()
+        self.end.wrapping_sub(self.start) as usize
     }
 
     pub(crate) fn is_word(&self) -> bool {
@@ -108,81 +109,91 @@ impl Token {
     }
 
     pub(crate) fn is_alphanumeric(&self) -> bool {
-        self.is_word() || self.has_digit()
+        !matches!(self.shape, Shape::Mark(_) | Shape::Symbol)
+    }
+
+    pub(crate) fn starts_line(&self) -> bool {
+        self.gap >= Gap::Line
+    }
+
+    /// Whether it is one of the punctuation marks in `marks`.
+    #[inline(always)]
+    pub(crate) fn is_mark(&self, marks: &str) -> bool {
+        self.mark.has_any(marks)
+    }
+
+    /// Whether it has the outline of one of `words`. It errs only towards `true`.
+    #[inline(always)]
+    pub(crate) fn may_be(&self, words: &[&str]) -> bool {
+        (words.iter()).fold(false, |any, it| {
+            any | (Outline::of(it.as_bytes()) == self.outline)
+        })
     }
 }
 
-/// Also gives a bit for each punctuation mark that it met, by its code.
-pub(super) fn split(text: &str) -> (Vec<Token>, u128) {
+pub(super) fn split(text: &str) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(text.len() / 4 + 8);
-    let (mut end, mut marks) = (0, 0);
-    let (mut spaces, mut lines) = (0, 2);
-    let (bytes, seed) = (text.as_bytes(), word_hash(""));
+    let (bytes, seed, classes) = (text.as_bytes(), word_hash(""), lexicon::classes());
+    let (mut end, mut gap) = (0, Gap::Paragraph);
     while let Some(&byte) = bytes.get(end) {
-        let first = match byte {
-            ..0x80 => char::from(byte),
-            _ => slice(text, end..text.len())
-                .chars()
-                .next()
-                .unwrap_or_default(),
+        let start = end;
+        let word = if byte.is_ascii_alphanumeric()
+            && let Some(word) = Word::ascii(&bytes[start..], seed)
+        {
+            word
+        } else if let (length @ 1.., wider) = white_space(bytes, start, gap) {
+            (end, gap) = (start + length, wider);
+            continue;
+        } else if byte.is_ascii_punctuation() {
+            Word::other(1, Shape::Mark(byte))
+        } else {
+            Word::of_any_script(slice(text, start..text.len()))
         };
-        let (start, mut hash) = (end, None);
-        end += first.len_utf8();
-        let shape = match first {
-            '\n' => {
-                lines += 1;
-                continue;
-            }
-            '\r' => {
-                lines += usize::from(bytes.get(end) != Some(&b'\n'));
-                continue;
-            }
-            ' ' | '\t' | '\x0B' | '\x0C' => {
-                spaces += if first == ' ' { 1 } else { 3 };
-                continue;
-            }
-            '\\' if is_escaped_break(&bytes[end..]) => {
-                end += 1;
-                lines = lines.max(1);
-                continue;
-            }
-            _ if first.is_ascii_punctuation() => {
-                marks |= 1 << first as u8;
-                Shape::Mark(first as u8)
-            }
-            _ if is_unspaced(first) => {
-                hash = Some(word_hash(slice(text, start..end)));
-                Shape::Lower
-            }
-            _ if first.is_alphanumeric() => {
-                let word = Word::ascii(&bytes[start..], seed)
-                    .unwrap_or_else(|| Word::of_any_script(slice(text, start..text.len())));
-                (end, hash) = (start + word.len, Some(word.hash));
-                word.shape
-            }
-            _ => Shape::Symbol,
-        };
-        let gap = match (lines, spaces) {
-            (0, 0) => Gap::None,
-            (0, 1 | 2) => Gap::Space,
-            (0, _) => Gap::Wide,
-            (1, _) => Gap::Line,
-            _ => Gap::Paragraph,
-        };
+        end += word.len;
         tokens.push(Token {
             start: start as u32,
             end: end as u32,
-            hash: hash.unwrap_or_default(),
-            class: hash.map_or(Class::NONE, lexicon::class_of),
-            shape,
+            hash: word.hash.unwrap_or_default(),
+            class: word.hash.map_or(Class::NONE, &classes),
+            mark: Marks::one(byte),
+            shape: word.shape,
             gap,
-            outline: Outline::of(&bytes[start..end]),
+            outline: Outline::with(byte, word.len),
         });
         // The usual space, taken without a branch.
-        spaces = usize::from(bytes.get(end) == Some(&b' '));
-        (end, lines) = (end + spaces, 0);
+        let is_spaced = bytes.get(end) == Some(&b' ');
+        gap = if is_spaced { Gap::Space } else { Gap::None };
+        end += usize::from(is_spaced);
     }
-    (tokens, marks)
+    tokens
+}
+
+/// How many bytes of it lie at `start`, and the gap that they make. If `gap` is a space, they follow one.
+#[inline]
+fn white_space(bytes: &[u8], start: usize, gap: Gap) -> (usize, Gap) {
+    let (mut end, mut spaces) = (start, usize::from(gap == Gap::Space));
+    let mut lines = 2 * usize::from(gap == Gap::Paragraph);
+    loop {
+        match bytes[end..] {
+            [b'\r', b'\n', ..] => {}
+            [b'\n' | b'\r', ..] => lines += 1,
+            [b' ', ..] => spaces += 1,
+            [b'\t' | 0x0B | 0x0C, ..] => spaces += 3,
+            [b'\\', ref rest @ ..] if is_escaped_break(rest) => {
+                (end, lines) = (end + 1, lines.max(1))
+            }
+            _ => break,
+        }
+        end += 1;
+    }
+    let gap = match (lines, spaces) {
+        (0, 0) => Gap::None,
+        (0, 1 | 2) => Gap::Space,
+        (0, _) => Gap::Wide,
+        (1, _) => Gap::Line,
+        _ => Gap::Paragraph,
+    };
+    (end - start, gap)
 }
 
 /// Gives the last token of each foreign label the cues of its English one. None of its words is a name.
@@ -214,49 +225,73 @@ pub(super) fn gloss(text: &str, tokens: &mut [Token]) {
     }
 }
 
-/// The letters and digits that a text starts with.
+/// The token that a text starts with.
 struct Word {
     len: usize,
-    hash: u64,
+    /// Only letters and digits have one.
+    hash: Option<u64>,
     shape: Shape,
 }
 
 impl Word {
     /// Eight bytes at a time, since every word of every text passes here. `None` if it is not all ASCII.
+    #[inline]
     fn ascii(text: &[u8], mut hash: u64) -> Option<Self> {
-        let (mut len, mut digits, mut small) = (0, 0, 0);
-        loop {
+        let (mut len, mut digits, mut letters, mut small) = (0, 0, 0, 0);
+        let next = loop {
             let chunk = first_eight(&text[len..]);
-            let (lower, numeric) = (between(chunk, b'a', b'z'), between(chunk, b'0', b'9'));
-            let others = HIGH_BITS & !(lower | numeric | between(chunk, b'A', b'Z'));
-            let count = others.trailing_zeros() / 8;
-            let own = u64::MAX.unbounded_shr(64 - 8 * count);
             // Digits have the bit of small letters already.
-            let mixed = mix(hash, (chunk | (0x20 * LOW_BITS)) & own);
-            hash = if count > 0 { mixed } else { hash };
-            digits += (((numeric & own) >> 7).wrapping_mul(LOW_BITS) >> 56) as usize;
-            (len, small) = (len + count as usize, small | lower & own);
-            if count < 8 {
-                break;
+            let lower = chunk | (0x20 * LOW_BITS);
+            let (alphabetic, numeric) = (between(lower, b'a', b'z'), between(chunk, b'0', b'9'));
+            let others = HIGH_BITS ^ (alphabetic | numeric);
+            // The bytes before the first of the others, or all eight.
+            let own = ((others & others.wrapping_neg()) >> 7).wrapping_sub(1);
+            hash = if own > 0 {
+                mix(hash, lower & own)
+            } else {
+                hash
+            };
+            (digits, letters) = (digits | numeric & own, letters | alphabetic & own);
+            small |= alphabetic & own & chunk << 2;
+            len += others.trailing_zeros() as usize / 8;
+            if others != 0 {
+                break chunk & others & others.wrapping_neg();
             }
-        }
-        let shape = shape_of(len, digits, text.first()?.is_ascii_uppercase(), small > 0);
-        (text.get(len).is_none_or(u8::is_ascii)).then_some(Self { len, hash, shape })
+        };
+        let shape = shape_of(digits > 0, letters > 0, *text.first()? < b'a', small > 0);
+        (next == 0).then_some(Self {
+            len,
+            hash: Some(hash),
+            shape,
+        })
     }
 
     fn of_any_script(text: &str) -> Self {
-        let mut rest = text.char_indices().skip(1);
-        let end = rest.find(|(_, next)| !continues_word(*next));
-        let word = slice(text, 0..end.map_or(text.len(), |(at, _)| at));
+        let mut rest = text.char_indices();
+        let (_, first) = rest.next().unwrap_or_default();
+        let len = match first {
+            _ if is_unspaced(first) => first.len_utf8(),
+            _ if !first.is_alphanumeric() => return Self::other(first.len_utf8(), Shape::Symbol),
+            _ => (rest.find(|(_, next)| !continues_word(*next))).map_or(text.len(), |(at, _)| at),
+        };
+        let word = slice(text, 0..len);
         Self {
-            len: word.len(),
-            hash: word_hash(word),
+            len,
+            hash: Some(word_hash(word)),
             shape: shape_of(
-                word.len(),
-                word.bytes().filter(u8::is_ascii_digit).count(),
-                word.starts_with(char::is_uppercase),
+                word.bytes().any(|it| it.is_ascii_digit()),
+                word.bytes().any(|it| !it.is_ascii_digit()),
+                first.is_uppercase(),
                 word.contains(char::is_lowercase),
             ),
+        }
+    }
+
+    fn other(len: usize, shape: Shape) -> Self {
+        Self {
+            len,
+            hash: None,
+            shape,
         }
     }
 }
@@ -278,10 +313,15 @@ pub(crate) fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{E01}'..='\u{E4E}' | '\u{3041}'..='\u{30FA}' | '\u{3400}'..='\u{9FFF}' | '\u{AC00}'..='\u{D7A3}')
 }
 
-fn shape_of(len: usize, digits: usize, starts_with_capital: bool, has_small: bool) -> Shape {
+fn shape_of(
+    has_digit: bool,
+    has_letter: bool,
+    starts_with_capital: bool,
+    has_small: bool,
+) -> Shape {
     match (starts_with_capital, has_small) {
-        _ if digits == len => Shape::Digits,
-        _ if digits > 0 => Shape::Mixed,
+        _ if !has_letter => Shape::Digits,
+        _ if has_digit => Shape::Mixed,
         (false, _) => Shape::Lower,
         (true, true) => Shape::Title,
         (true, false) => Shape::Upper,

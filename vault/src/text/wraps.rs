@@ -3,7 +3,7 @@
 use zeroize::Zeroizing;
 
 use super::layer::{Role, Swap};
-use super::{Source, margins, slice};
+use super::{Marks, Source, has_byte, margins, slice, up_to};
 use crate::lexicon::dictionary;
 
 /// In letters. Shorter lines are a list's or a signature's, except on a screen.
@@ -26,26 +26,33 @@ struct Line<'a> {
     is_numbered: bool,
 }
 
-pub(super) fn find(text: &str, source: Source, swaps: &mut Vec<Swap>) {
+pub(super) fn find(text: &str, marks: Marks, source: Source, swaps: &mut Vec<Swap>) {
     if !text.trim_end().contains('\n') {
         return;
     }
-    unfold(text, swaps);
+    if marks.has_any(":") {
+        unfold(text, swaps);
+    }
     let lines = lines(text);
     // A word may have begun lines earlier.
-    let mut tail = Zeroizing::new(String::new());
+    let mut tail = Zeroizing::new(String::with_capacity(NARROWEST));
     for (index, pair) in lines.windows(2).enumerate() {
         let [above, below] = pair else { continue };
-        if above.text.contains(' ') || tail.len() > LONGEST_WORD {
+        let space = above.text.bytes().rposition(|it| it == b' ');
+        if space.is_some() || tail.len() > LONGEST_WORD {
             tail.clear();
         }
-        tail.push_str(above.text.rsplit(' ').next().unwrap_or_default());
+        tail.push_str(slice(
+            above.text,
+            space.map_or(0, |at| at + 1)..above.text.len(),
+        ));
         let at = Break {
             above: above.text,
             below: below.text,
             tail: &tail,
-            head: below.text.split(' ').next().unwrap_or_default(),
+            head: up_to(below.text, |it| it == b' '),
             near: &lines[index.saturating_sub(NEAR)..lines.len().min(index + 2 + NEAR)],
+            has_at_sign: marks.has_any("@"),
             source,
         };
         let reading = at.reading();
@@ -124,13 +131,18 @@ struct Break<'a> {
     tail: &'a str,
     head: &'a str,
     near: &'a [Line<'a>],
+    /// Whether the text has one anywhere.
+    has_at_sign: bool,
     source: Source,
 }
 
 impl Break<'_> {
     /// How many bytes before it are dropped, and what it is read as. `None` if it stays.
     fn reading(&self) -> Option<(usize, &'static str)> {
-        if self.is_in_email() || self.is_after_hyphen() || is_a_card(self.tail, self.head) {
+        if self.has_at_sign && self.is_in_email()
+            || self.is_after_hyphen()
+            || is_a_card(self.tail, self.head)
+        {
             Some((0, ""))
         } else if self.is_in_name() {
             Some(("-".len(), ""))
@@ -203,10 +215,10 @@ impl Break<'_> {
             tail.ends_with([':', ';', '!', '?']) || tail.ends_with('.') && tail.len() > 4;
         // "2." starts a list's next entry.
         let is_an_entry = head.len() <= 3 && head.ends_with(['.', ')']) && digits(tail) == 0;
-        let mut around = self.above.rsplit(' ').take(LONGEST_STREET).chain([head]);
-        (around.any(|it| digits(it) > 0) || is_capitalised(tail) && is_capitalised(head))
-            && !is_ended
+        let mut around = self.above.rsplit([' ']).take(LONGEST_STREET).chain([head]);
+        !is_ended
             && !is_an_entry
+            && (is_capitalised(tail) && is_capitalised(head) || around.any(|it| digits(it) > 0))
     }
 
     /// Whether the next word would hardly have fitted on the line.
@@ -278,8 +290,10 @@ fn is_capitalised(word: &str) -> bool {
 
 fn is_prose(line: &str) -> bool {
     let is_a_word = |word: &&str| word.len() > 1 && word.chars().all(char::is_lowercase);
-    line.split(' ').filter(is_a_word).nth(1).is_some()
-        && !line.contains(['\t', '|', '=', '{'])
+    line.split([' ']).filter(is_a_word).nth(1).is_some()
+        && !has_byte(line.as_bytes(), |it| {
+            matches!(it, b'\t' | b'|' | b'=' | b'{')
+        })
         && !line.contains("   ")
 }
 

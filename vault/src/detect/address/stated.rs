@@ -8,17 +8,14 @@ use crate::labels::Field;
 use crate::lexicon::Class;
 use crate::text::{Gap, Shape, Text, before};
 
-const LABELS: &[&str] = &["postcode", "zipcode", "zip", "code"];
 const LINKS: &[&str] = &["is", "was", "to", "of", "ist", "lautet", "est", "es", "é"];
 /// In letters and digits.
 const LENGTH: std::ops::RangeInclusive<usize> = 3..=10;
 
 pub(in crate::detect) fn find(scan: &mut Scan) {
     let text = scan.text;
-    if !text.may_have_any(LABELS) && !text.may_have(Class::GLOSSED) {
-        return;
-    }
-    for label in (0..text.len()).filter(|at| is_label(text, *at)) {
+    let labels = text.of_class(Class::POSTCODE_CUE | Class::GLOSSED);
+    for label in labels.filter(|at| is_label(text, *at)) {
         let start = label + 1 + usize::from(text.is(label + 1, LINKS));
         if text.at(start).gap != Gap::Space {
             continue;
@@ -48,9 +45,7 @@ fn is_label(text: &Text, last: usize) -> bool {
     let is_one = |first: usize| {
         Field::after_key(text.written(first..last + 1)).is_some_and(|it| it.is_postcode())
     };
-    (text.is(last, LABELS) || text.has(last, Class::GLOSSED))
-        && !text.joins(before(last, 1), "./")
-        && (last.saturating_sub(2)..=last).any(is_one)
+    !text.joins(before(last, 1), "./") && (last.saturating_sub(2)..=last).any(is_one)
 }
 
 /// `97301-1234`, `k1a 0b1`, `1012 AB`, `114 55`.

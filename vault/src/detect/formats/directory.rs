@@ -42,7 +42,7 @@ struct Attribute {
 /// An entry with a surname is a person's. A group and a printer have a `cn` too.
 pub(super) fn find_entries(scan: &mut Scan) {
     let text = scan.text;
-    if !text.may_have_any(&["sn"]) {
+    if !text.has_keyword("sn") {
         return;
     }
     let lines = Vec::from_iter(lines(text));

@@ -23,7 +23,7 @@ pub(super) fn find(scan: &mut Scan) {
     if text.has_any_mark("|") {
         hl7::find(scan);
     }
-    if text.has_digit {
+    if text.has_digit && text.has_lines {
         gedcom::find(scan);
     }
 }

@@ -8,7 +8,6 @@ use crate::labels::is_certain;
 use crate::lexicon::Class;
 use crate::text::{Gap, Shape, Text, before};
 
-pub(super) const LABELS: &[&str] = &["name", "names", "surname"];
 const OWNERS: &[&str] = &["my", "his", "her"];
 const PARTS: &[&str] = &["first", "last", "middle", "maiden", "given", "family"];
 const MOST_WORDS: usize = 4;

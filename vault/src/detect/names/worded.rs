@@ -67,7 +67,8 @@ fn by_context(scan: &Scan, index: usize) -> bool {
     let signed = text.has(lead, Class::SIGN_OFF)
         && token.gap >= Gap::Line
         && (lead + 1 < index || text.at(lead).gap >= Gap::Line);
-    let may_head = (index + 2..index + MAX_NAME_TOKENS).any(|at| text.is_mark(at, "<"));
+    let may_head = text.has_any_mark("<")
+        && (index + 2..index + MAX_NAME_TOKENS).any(|at| text.is_mark(at, "<"));
     if !(labelled || greeted || signed || may_head && text.at(index + 1).gap <= Gap::Space) {
         return false;
     }

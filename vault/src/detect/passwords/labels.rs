@@ -2,7 +2,7 @@
 
 use crate::detect::digits::is_code_label;
 use crate::lexicon::Class;
-use crate::text::{Gap, Shape, Text, before};
+use crate::text::{Gap, Shape, Text, Token, before};
 
 /// Words before "key" that make it a secret.
 const KEY_KINDS: &[&str] = &[
@@ -63,15 +63,10 @@ pub(super) enum Label {
 pub(super) fn at(text: &Text, index: usize) -> Option<Label> {
     let is_a_label = if text.has(index, Class::SECRET_CUE | Class::CODE_CUE) {
         true
-    } else if text.is(
-        index,
-        &[
-            "key", "pass", "code", "answer", "word", "hint", "psk", "basic",
-        ],
-    ) {
+    } else if text.has(index, Class::SECRET_HINT) {
         return qualified(text, index);
     } else {
-        (text.at(index).len() > 7) & !text.has(index, Class::ORDINARY) && {
+        may_be_a_name(text.at(index)) && {
             let word = text.word(index);
             NAME_ENDINGS.iter().any(|it| ends_in(word, it))
         }
@@ -88,6 +83,18 @@ pub(super) fn at(text: &Text, index: usize) -> Option<Label> {
             Label::Key
         }
     })
+}
+
+#[inline(always)]
+pub(super) fn may_be_one(token: &Token) -> bool {
+    token
+        .class
+        .has(Class::SECRET_CUE | Class::CODE_CUE | Class::SECRET_HINT)
+        | may_be_a_name(token)
+}
+
+fn may_be_a_name(token: &Token) -> bool {
+    (token.len() > 7) & !token.class.has(Class::ORDINARY)
 }
 
 fn ends_in(word: &str, ending: &str) -> bool {

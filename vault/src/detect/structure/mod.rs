@@ -51,10 +51,16 @@ const BLANKS: &[&str] = &[
 
 pub(super) fn find(scan: &mut Scan) {
     let (text, mut labelled) = (scan.text, Vec::new());
-    let (mut has_cells, mut has_lines) = (false, false);
+    let mut has_cells = false;
     let has_notation = text.has_any_mark("\"'=>(");
-    for (index, token) in text.tokens().iter().enumerate().skip(1) {
-        has_lines |= token.gap >= Gap::Line;
+    // Each form starts at a mark, after one, or after a gap.
+    let mut follows_a_mark = false;
+    for (index, token) in text.tokens().iter().enumerate() {
+        let is_a_mark = matches!(token.shape, Shape::Mark(_));
+        let is_after_one = std::mem::replace(&mut follows_a_mark, is_a_mark) & has_notation;
+        if (index == 0) | !(is_a_mark | is_after_one | (token.gap >= Gap::Wide)) {
+            continue;
+        }
         has_cells |= token.gap >= Gap::Wide || cells::may_part_cells(text, index);
         if matches!(token.shape, Shape::Mark(b':' | b'=' | b'>')) {
             labelled.extend(keys::value_after(text, index));
@@ -81,10 +87,12 @@ pub(super) fn find(scan: &mut Scan) {
     if has_cells {
         tables::find(scan, &mut rows, &lists, &mut labelled);
     }
-    if text.has_digit && has_lines {
+    if text.has_digit && text.has_lines {
         series::find(scan, &mut rows, &mut labelled);
     }
-    stacked::find(text, &mut labelled);
+    if text.has_lines {
+        stacked::find(text, &mut labelled);
+    }
     labelled.retain(|(field, tokens)| {
         let is_blank = tokens.len() == 1 && text.is(tokens.start, BLANKS);
         tokens.clone().all(|at| scan.is_free(at))

@@ -16,7 +16,7 @@ const FILE_TYPES: &[&str] = &["reg", "dir", "chr", "unix", "ipv4", "ipv6", "pipe
 
 pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
     let text = scan.text;
-    if !text.may_have_any(&["pid"]) || !text.as_str().contains("PID") {
+    if !text.has_keyword("pid") {
         return;
     }
     let (mut start, mut headers) = (0, Vec::new());

@@ -31,7 +31,7 @@ pub(super) fn read(text: &Text) -> Vec<Node> {
     if text.has_any_mark("[{") {
         tree.read_brackets();
     }
-    if text.has_any_mark(":") {
+    if text.has_any_mark(":") && (text.has_lines || text.is_mark(0, "-")) {
         tree.read_indentation();
     }
     if text.has_any_mark("<") {
