@@ -1,44 +1,44 @@
 //! Quick looks at a text's bytes. Every text passes here.
 
-use std::ops::{BitOr, Range};
+use std::ops::Range;
 
-/// A set of ASCII's punctuation marks, of which there are just 32.
+/// A set of ASCII's punctuation marks, with a bit for each.
 #[derive(Clone, Copy)]
-pub(crate) struct Marks(u32);
+pub(crate) struct Marks(u64);
 
-const BITS: [u32; 256] = {
-    let (mut bits, mut byte, mut next) = ([0; 256], 0_u8, 0);
+/// A mark's place in a set. All other bytes share one, which no set of marks has.
+#[derive(Clone, Copy)]
+pub(super) struct Mark(u8);
+
+const PLACES: [u8; 256] = {
+    let (mut places, mut byte, mut next) = ([0; 256], 0_u8, 1);
     while byte < 0x80 {
         if byte.is_ascii_punctuation() {
-            bits[byte as usize] = 1 << next;
+            places[byte as usize] = next;
             next += 1;
         }
         byte += 1;
     }
-    bits
+    places
 };
 
-impl Marks {
-    pub(super) const NONE: Self = Self(0);
-
-    /// It is empty for any other byte.
+impl Mark {
     #[inline(always)]
-    pub(super) fn one(byte: u8) -> Self {
-        Self(BITS[usize::from(byte)])
+    pub(super) const fn of(byte: u8) -> Self {
+        Self(PLACES[byte as usize])
     }
 
-    // Inlined, `marks` is one constant.
     #[inline(always)]
-    pub(crate) fn has_any(self, marks: &str) -> bool {
-        self.0 & marks.bytes().fold(0, |all, it| all | Self::one(it).0) != 0
+    pub(super) fn is_in(self, marks: &str) -> bool {
+        Marks(1 << self.0).has_any(marks)
     }
 }
 
-impl BitOr for Marks {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+impl Marks {
+    // Inlined, `marks` is one constant.
+    #[inline(always)]
+    pub(crate) fn has_any(self, marks: &str) -> bool {
+        self.0 & marks.bytes().fold(0, |all, it| all | 1 << Mark::of(it).0) & !1 != 0
     }
 }
 
@@ -93,11 +93,16 @@ const ODD: u64 = NULL << 1;
 const DIGIT_LETTER: u64 = ODD << 1;
 const LETTER_DIGIT: u64 = DIGIT_LETTER << 2;
 const LINK: u64 = LETTER_DIGIT << 2;
+/// A capital or a digit, and the bytes of a run after it.
 const UNLIKE_A_WORD: u64 = LINK << 2;
-const RUN: u64 = UNLIKE_A_WORD << 2;
+const RUN: u64 = UNLIKE_A_WORD << (SHORTEST_RUN - 1);
 const LONG_WORD: u64 = RUN << SHORTEST_RUN;
 const STARTS: u64 =
     LINE | NULL | ODD | DIGIT_LETTER | LETTER_DIGIT | LINK | UNLIKE_A_WORD | RUN | LONG_WORD;
+
+const fn places(first: u64, count: usize) -> u64 {
+    (first << count) - first
+}
 
 /// For each byte, the places in the patterns that it fits.
 const FITS: [u64; 256] = {
@@ -111,9 +116,10 @@ const FITS: [u64; 256] = {
             + may_be_letter(byte) as u64 * (LETTER_DIGIT + (DIGIT_LETTER << 1))
             + is_a_link(byte) as u64 * LINK
             + is_in_a_path(byte) as u64 * (LINK << 1)
-            + is_unlike_a_word(byte) as u64 * (UNLIKE_A_WORD << 1)
-            + is_in_run(byte) as u64 * (UNLIKE_A_WORD + (RUN << SHORTEST_RUN) - RUN)
-            + (byte > b' ') as u64 * ((LONG_WORD << SHORTEST_KEY) - LONG_WORD);
+            + is_unlike_a_word(byte) as u64 * UNLIKE_A_WORD
+            + is_in_run(byte) as u64
+                * (places(UNLIKE_A_WORD << 1, SHORTEST_RUN - 2) + places(RUN, SHORTEST_RUN))
+            + (byte > b' ') as u64 * places(LONG_WORD, SHORTEST_KEY);
         at += 1;
     }
     fits
@@ -121,21 +127,27 @@ const FITS: [u64; 256] = {
 
 impl Signs {
     pub(super) fn of(text: &str) -> Self {
-        let (mut marks, mut matches, mut reached) = (Marks::NONE, 0, 0);
+        let (mut marks, mut matches, mut reached) = (0, 0, 0);
+        let mut in_runs = 0;
         for byte in text.bytes() {
             matches = (matches << 1 | STARTS) & FITS[usize::from(byte)];
-            (marks, reached) = (marks | Marks::one(byte), reached | matches);
+            (marks, reached) = (marks | 1 << Mark::of(byte).0, reached | matches);
+            in_runs |= if matches & RUN << (SHORTEST_RUN - 1) != 0 {
+                matches
+            } else {
+                0
+            };
         }
         let has = |start: u64, length: usize| reached & start << (length - 1) != 0;
         Self {
-            marks,
+            marks: Marks(marks),
             has_lines: has(LINE, 1),
             has_mixed: has(DIGIT_LETTER, 2) || has(LETTER_DIGIT, 2),
             has_odd: has(ODD, 1),
             has_long_word: has(LONG_WORD, SHORTEST_KEY),
             has_null: has(NULL, 1),
             has_link: has(LINK, 2),
-            has_run: has(UNLIKE_A_WORD, 2) && has(RUN, SHORTEST_RUN),
+            has_run: in_runs & places(UNLIKE_A_WORD, SHORTEST_RUN - 1) != 0,
         }
     }
 }
@@ -210,7 +222,7 @@ mod tests {
             (
                 |it| it.has_run,
                 &["aBcdefgh", "+/-_abc1"],
-                &["aBcdefg h", "Abcdefgh"],
+                &["aBcdefg h", "Abcdefgh", "abcdefgh 12"],
             ),
             (
                 |it| it.has_long_word,

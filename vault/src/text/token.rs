@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::{Marks, slice};
+use super::bytes::Mark;
+use super::slice;
 use crate::hash::{HIGH_BITS, LOW_BITS, between, first_eight, mix, squashed, word_hash};
 use crate::lexicon::{self, Class, glossary};
 
@@ -46,7 +47,7 @@ pub(crate) struct Token {
     pub(crate) hash: u64,
     pub(crate) class: Class,
     /// Itself, if it is one.
-    pub(super) mark: Marks,
+    pub(super) mark: Mark,
     pub(crate) shape: Shape,
     pub(crate) gap: Gap,
     pub(super) outline: Outline,
@@ -77,7 +78,7 @@ impl Token {
         end: 0,
         hash: 0,
         class: Class::NONE,
-        mark: Marks::NONE,
+        mark: Mark::of(0),
         shape: Shape::Symbol,
         gap: Gap::Paragraph,
         outline: Outline::of(&[]),
@@ -119,7 +120,7 @@ impl Token {
     /// Whether it is one of the punctuation marks in `marks`.
     #[inline(always)]
     pub(crate) fn is_mark(&self, marks: &str) -> bool {
-        self.mark.has_any(marks)
+        self.mark.is_in(marks)
     }
 
     /// Whether it has the outline of one of `words`. It errs only towards `true`.
@@ -132,7 +133,7 @@ impl Token {
 }
 
 pub(super) fn split(text: &str) -> Vec<Token> {
-    let mut tokens = Vec::with_capacity(text.len() / 4 + 8);
+    let mut tokens = Vec::with_capacity(text.len() / 4 + 4);
     let (bytes, seed, classes) = (text.as_bytes(), word_hash(""), lexicon::classes());
     let (mut end, mut gap) = (0, Gap::Paragraph);
     while let Some(&byte) = bytes.get(end) {
@@ -155,7 +156,7 @@ pub(super) fn split(text: &str) -> Vec<Token> {
             end: end as u32,
             hash: word.hash.unwrap_or_default(),
             class: word.hash.map_or(Class::NONE, &classes),
-            mark: Marks::one(byte),
+            mark: Mark::of(byte),
             shape: word.shape,
             gap,
             outline: Outline::with(byte, word.len),

@@ -71,7 +71,8 @@ impl Line {
         // A program's own tags start with an underscore.
         let tag = start + usize::from(text.is_mark(start, "_"));
         let is_a_tag = tag > start && text.at(tag).shape == Shape::Upper
-            || TAGS.split_ascii_whitespace().any(|it| it == text.word(tag));
+            || matches!(text.at(tag).shape, Shape::Upper | Shape::Mixed)
+                && TAGS.split_ascii_whitespace().any(|it| it == text.word(tag));
         (is_a_tag && tag < line.end && !text.glued(tag + 1)).then_some(Self {
             level: text.word(line.start).parse().ok()?,
             head: line.start..tag + 1,

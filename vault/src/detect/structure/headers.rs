@@ -121,6 +121,9 @@ impl Table {
 }
 
 fn short_headers(text: &Text, line: Range<usize>) -> Option<Table> {
+    if line.end == text.len() {
+        return None;
+    }
     // Wide headers leave no gap to show their separator.
     let is_worded = |at: usize| text.at(at).is_alphanumeric() || text.joins(at, "_-.");
     let below = || {
@@ -132,7 +135,7 @@ fn short_headers(text: &Text, line: Range<usize>) -> Option<Table> {
         .or_else(|| below().filter(|it| *it == Separator::Spaces))?;
     let is_prose =
         |at: usize| text.is_mark(at, "!?={") || text.at(at).is_digits() && text.at(at).len() > 1;
-    if line.end == text.len() || line.clone().any(is_prose) {
+    if line.clone().any(is_prose) {
         return None;
     }
     let cells = header_row(text, line.clone(), separator);

@@ -51,17 +51,18 @@ const BLANKS: &[&str] = &[
 
 pub(super) fn find(scan: &mut Scan) {
     let (text, mut labelled) = (scan.text, Vec::new());
-    let mut has_cells = false;
+    // Under a header, a comma may have a space after it, and two spaces are enough.
+    let mut has_cells = text.has_lines && (text.has_any_mark(",") || text.as_str().contains("  "));
     let has_notation = text.has_any_mark("\"'=>(");
     // Each form starts at a mark, after one, or after a gap.
     let mut follows_a_mark = false;
     for (index, token) in text.tokens().iter().enumerate() {
         let is_a_mark = matches!(token.shape, Shape::Mark(_));
         let is_after_one = std::mem::replace(&mut follows_a_mark, is_a_mark) & has_notation;
-        if (index == 0) | !(is_a_mark | is_after_one | (token.gap >= Gap::Wide)) {
+        if (index == 0) | !(is_a_mark | is_after_one | (token.gap == Gap::Wide)) {
             continue;
         }
-        has_cells |= token.gap >= Gap::Wide || cells::may_part_cells(text, index);
+        has_cells |= token.gap == Gap::Wide || cells::may_part_cells(text, index);
         if matches!(token.shape, Shape::Mark(b':' | b'=' | b'>')) {
             labelled.extend(keys::value_after(text, index));
             labelled.extend(nested::held_value(text, index));
