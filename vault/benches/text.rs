@@ -19,7 +19,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "usage: cargo bench --bench text -- [--model FOLDER] [--mistakes] FILE...";
 /// Repeated, each of these keeps one detector as busy as it can be.
-const WORST_CASES: [&str; 40] = [
+const WORST_CASES: [&str; 44] = [
     "1 ",
     "4242 ",
     "1, ",
@@ -59,6 +59,10 @@ const WORST_CASES: [&str; 40] = [
     "Name\nPIN\nDOB\n1\n",
     "a  b\n-- --\n",
     "PID TTY TIME\n1 a 0:00\n",
+    "name: a value: b ",
+    "cookie: a=b; ",
+    "118.30262 34.06447 ",
+    "SN=a,GN=b,",
     "-----BEGIN PRIVATE KEY-----",
 ];
 const STRUCTURED: [&str; 5] = ["EMAIL", "CARD", "IBAN", "SSN", "PHONE"];

@@ -1,17 +1,18 @@
 //! Passwords that only their place in a record shows: PostgreSQL's `.pgpass`, a hash in `shadow` or
-//! `.htpasswd`, and the text of a Wi-Fi network's QR code.
+//! `.htpasswd`, the text of a Wi-Fi network's QR code, and a call that signs in.
 
 use std::ops::Range;
 
 use super::{Finding, Rank, Scan};
 use crate::Kind;
 use crate::lexicon::Class;
-use crate::text::{Text, slice};
+use crate::text::{Text, before, slice};
 
 /// In bytes. No record is longer.
 const LONGEST: usize = 512;
 /// Even MD5's has 22 letters, after its salt.
 const SHORTEST_HASH: usize = 22;
+const SHORTEST_PASSWORD: usize = 5;
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
@@ -90,4 +91,41 @@ fn in_pgpass(line: &str) -> Option<Range<usize>> {
     fields.next().filter(|user| is_a_word(user))?;
     let password = fields.next().filter(|it| !it.is_empty() && *it != "*")?;
     (!password.contains(' ')).then_some(line.len() - password.len()..line.len())
+}
+
+/// What follows a user in a call that signs in: `login("akim", "sunflower")`, `auth=("akim", "sunflower")`.
+pub(super) fn find_in_calls(scan: &mut Scan) {
+    const CALLS: [&str; 5] = ["login", "auth", "authenticate", "credential", "credentials"];
+    let text = scan.text;
+    for open in text.those(|it| it.is_mark("(")) {
+        let name = before(open, 1 + usize::from(text.is_mark(before(open, 1), "=")));
+        if !text.is_mark(open + 1, "\"'") {
+            continue;
+        }
+        let name = text.word(name).to_ascii_lowercase();
+        let arguments = line_from(text, text.at(open).range().end);
+        if let Some(found) =
+            second_string(arguments).filter(|_| CALLS.iter().any(|it| name.ends_with(it)))
+        {
+            let start = text.at(open).range().end;
+            scan.push(Finding::new(
+                start + found.start..start + found.end,
+                Kind::Secret,
+                Rank::Form,
+            ));
+        }
+    }
+}
+
+/// The second of just two, unless it only says what goes there.
+fn second_string(arguments: &str) -> Option<Range<usize>> {
+    let quote = arguments.chars().next()?;
+    let mut parts = arguments.split(quote).skip(1);
+    let (user, comma, password) = (parts.next()?, parts.next()?, parts.next()?);
+    let is_closed = comma.trim() == "," && parts.next()?.starts_with(')');
+    let is_a_stand_in = password.len() < SHORTEST_PASSWORD
+        || password.contains([' ', '{', '<'])
+        || password.to_lowercase().contains("pass");
+    let start = user.len() + comma.len() + 3;
+    (is_closed && !is_a_stand_in).then_some(start..start + password.len())
 }

@@ -54,7 +54,14 @@ pub(super) fn find(scan: &mut Scan, scores: &Scores) {
 }
 
 fn is_a_tag(text: &Text, sign: usize) -> bool {
-    text.is(sign + 1, DOCUMENTATION_TAGS) && !text.glued(sign + 2) && !text.joins(sign, "@")
+    // `* @since 1.2`. In a list, a handle has the same star before it, but is no word.
+    let follows_a_comment_mark = text.is_mark(before(sign, 1), "*/")
+        && (1..=3).any(|back| text.at(before(sign, back)).gap >= Gap::Line);
+    let is_wording = text.at(sign + 1).shape == Shape::Lower
+        && (text.is_plain_word(sign + 1) || text.is(sign + 1, &["param", "typedef", "todo"]));
+    (text.is(sign + 1, DOCUMENTATION_TAGS) || follows_a_comment_mark && is_wording)
+        && !text.glued(sign + 2)
+        && !text.joins(sign, "@")
 }
 
 fn is_scored(text: &Text, scores: &Scores, index: usize) -> bool {

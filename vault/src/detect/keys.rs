@@ -237,7 +237,7 @@ fn url_secrets(url: &str) -> Vec<Range<usize>> {
         return found;
     }
     let is_template = |value: &str| value.starts_with(['$', '{', '[', '*']);
-    if let Some((scheme, rest)) = url.split_once("://")
+    if let Some((scheme, rest)) = url.split_once("//")
         && let Some((login, _)) = rest
             .split('/')
             .next()
@@ -245,7 +245,7 @@ fn url_secrets(url: &str) -> Vec<Range<usize>> {
         && let Some((user, password)) = login.split_once(':')
         && !is_template(password)
     {
-        let start = scheme.len() + 3 + user.len() + 1;
+        let start = scheme.len() + 2 + user.len() + 1;
         found.push(start..start + password.len());
     }
     let Some(query) = url.find(['?', '#']) else {

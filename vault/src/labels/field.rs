@@ -25,6 +25,8 @@ enum Holds {
     /// Of at least this length.
     Postcode(usize),
     Birthday,
+    /// A latitude or a longitude.
+    Angle,
     /// It may be any word at all.
     Password,
     /// A label that may also be something else's, so the value must look right.
@@ -32,7 +34,7 @@ enum Holds {
 }
 
 /// Labels that leave no doubt, without their spaces, case and accents.
-const CERTAIN: [(&str, Holds); 7] = [
+const CERTAIN: [(&str, Holds); 8] = [
     (
         "firstname givenname forename middlename lastname surname familyname maidenname fullname displayname \
          contactname customername clientname patientname employeename holdername cardholdername fname lname \
@@ -47,19 +49,23 @@ const CERTAIN: [(&str, Holds); 7] = [
     ),
     (
         "street streetaddress homeaddress postaladdress mailingaddress billingaddress shippingaddress \
-         addressline1 addressline2 address1 street1 street2 streetaddress2",
+         addressline1 addressline2 address1 street1 street2 streetaddress2 strtnm adrline",
         Holds::Street,
     ),
-    ("town city towncity citytown", Holds::Town),
+    ("town city towncity citytown twnnm", Holds::Town),
     (
-        "postcode postalcode zipcode zippostalcode",
+        "postcode postalcode zipcode zippostalcode pstcd",
         Holds::Postcode(1),
     ),
     // Programs use this word too, with small numbers.
     ("zip", Holds::Postcode(3)),
     (
-        "dateofbirth birthdate birthday dob born birthyear birthmonth yearofbirth dobyear dobmonth dobday",
+        "dateofbirth birthdate birthday dob born birthyear birthmonth yearofbirth dobyear dobmonth dobday birthdt",
         Holds::Birthday,
+    ),
+    (
+        "latitude longitude lat lon lng gpslatitude gpslongitude",
+        Holds::Angle,
     ),
 ];
 /// Labels that are also surnames, and so may be values in a column of names.
@@ -132,6 +138,8 @@ impl Field {
         });
         // A program's comments line up as a column does.
         let may_be_one = label.len() <= LONGEST_LABEL && !label.starts_with("/*");
+        // Core Data, which most of a Mac's own databases use, has `ZLASTNAME`.
+        let is_stored = label.starts_with('Z') && !label.contains(char::is_lowercase);
         let label = may_be_one.then(|| spelling(label))?;
         let start = label.as_bytes().first_chunk::<2>();
         let owners = OWNERS
@@ -141,6 +149,7 @@ impl Field {
         let holds = *[label.as_str()]
             .into_iter()
             .chain(unowned)
+            .chain(label.get(1..).filter(|_| is_stored))
             .find_map(|it| HOLDS.get(&word_hash(it)))?;
         let kind = match holds {
             Holds::Name | Holds::Login => Kind::Person,
@@ -240,6 +249,10 @@ impl Field {
         matches!(self.holds, Holds::Town)
     }
 
+    pub(crate) fn is_an_angle(&self) -> bool {
+        matches!(self.holds, Holds::Angle)
+    }
+
     pub(crate) fn is_postcode(&self) -> bool {
         matches!(self.holds, Holds::Postcode(_))
     }
@@ -255,7 +268,7 @@ impl Field {
     pub(crate) fn needs_digits(&self) -> bool {
         matches!(
             self.holds,
-            Holds::Birthday | Holds::Postcode(_) | Holds::Shaped(Shape::Digits(_))
+            Holds::Birthday | Holds::Angle | Holds::Postcode(_) | Holds::Shaped(Shape::Digits(_))
         )
     }
 
@@ -288,7 +301,8 @@ impl Field {
             Holds::Name => value.contains(char::is_alphabetic) && !value.contains(['{', '$', '%']),
             Holds::Login => {
                 value.contains(char::is_alphabetic)
-                    && !value.contains([' ', '{', '$', '%', '@'])
+                    && (!value.contains(' ') || is_a_full_name(value))
+                    && !value.contains(['{', '$', '%', '@'])
                     && !is_english()
                     && !["root", "admin"].contains(&value)
             }
@@ -298,6 +312,16 @@ impl Field {
                 has_digit && (least..=12).contains(&value.len()) && value.matches('.').count() < 2
             }
             Holds::Birthday => has_digit,
+            // With fewer than four decimals, it points at a town.
+            Holds::Angle => value
+                .split_once(['.', ','])
+                .is_some_and(|(whole, decimals)| {
+                    whole
+                        .parse()
+                        .is_ok_and(|it: i16| (-180..=180).contains(&it))
+                        && decimals.len() >= 4
+                        && decimals.bytes().all(|it| it.is_ascii_digit())
+                }),
             Holds::Password => {
                 value.contains(char::is_alphanumeric)
                     && !value.contains("${")
@@ -353,6 +377,13 @@ fn is_a_persons(header: &str, headers: &[&str]) -> bool {
 
 pub(super) fn is_a_birthday(label: &str) -> bool {
     Field::certain(label).is_some_and(|it| it.kind == Kind::Dob)
+}
+
+fn is_a_full_name(value: &str) -> bool {
+    let is_a_name = |word: &str| {
+        word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase)
+    };
+    value.split(' ').count() == 2 && value.split(' ').all(is_a_name)
 }
 
 fn is_half_a_name(label: &str) -> bool {

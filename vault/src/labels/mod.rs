@@ -88,7 +88,7 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
     ),
     (&["pin", "passcode", "pin code"], "PIN", Shape::Digits(4)),
     (
-        &["cvc", "cvv", "cvv2", "csc", "security code"],
+        &["cvc", "cvv", "cvv2", "csc", "security code", "card code"],
         "CVC",
         Shape::Digits(3),
     ),

@@ -6,18 +6,23 @@ use super::field::is_a_birthday;
 use super::parts::{NAME_PARTS, is_one_of, part_of};
 use super::{Field, Shape, as_label, is_certain};
 
-/// Keys whose value is a label, as in `{"name": "PIN", "value": "4821"}`.
-const NAMING: [&str; 8] = [
-    "name", "key", "label", "field", "id", "type", "title", "question",
-];
-const HOLDING: [&str; 3] = ["value", "answer", "content"];
+/// How a key ends whose value is a label, as in `{"name": "PIN", "value": "4821"}` and `FieldName: PIN`.
+const NAMING: [&str; 5] = ["name", "namealt", "key", "label", "title"];
+const HOLDING: [&str; 3] = ["value", "valuedefault", "answer"];
 
+/// A PDF's field has its name under `/T`, and its wording under `/TU`.
 pub(crate) fn names_a_value(key: &str) -> bool {
-    is_one_of(key, &NAMING)
+    ends_in_one_of(key, &NAMING)
+        || is_one_of(key, &["field", "id", "type", "question", "k", "t", "tu"])
 }
 
 pub(crate) fn holds_a_value(key: &str) -> bool {
-    is_one_of(key, &HOLDING)
+    ends_in_one_of(key, &HOLDING) || is_one_of(key, &["content", "val", "v", "dv"])
+}
+
+fn ends_in_one_of(key: &str, endings: &[&str]) -> bool {
+    let end = |length: usize| key.get(key.len().checked_sub(length)?..);
+    (endings.iter()).any(|it| end(it.len()).is_some_and(|end| end.eq_ignore_ascii_case(it)))
 }
 
 /// What the keys of one object say of each other.

@@ -50,3 +50,20 @@ fn a_programs_numbers_are_no_addresses_or_cards() {
         "Time 20171023134421-0600",
     ]);
 }
+
+#[test]
+fn systems_and_machines_have_their_own_places_for_a_name() {
+    check(&[
+        "subject=C = GB, GN = «PERSON Sunny», SN = «PERSON Blossom», CN = «PERSON Sunny Blossom»",
+        "/C=GB/GN=«PERSON Sunny»/SN=«PERSON Blossom»",
+        "CN = Example Root, SN = A",
+        "«PERSON svc»:x:501:20:«PERSON Sunny Blossom»,,,:/Users/«PERSON svc»:/bin/zsh",
+        "_www:*:70:70:World Wide Web Server:/Library/WebServer:/usr/bin/false",
+        "user.name=«PERSON Ngozi Blossom»",
+        "(0010,0010) PN [«PERSON BLOSSOM^SUNNY»]",
+        "'«PERSON Blossom^Sunny»' and '[A^B]'",
+        "M1«PERSON BLOSSOM/SUNNY»       E«ID KQWXZP» LHRJFKBA",
+        "ZLASTNAME = «PERSON Blossom»\nZZIPCODE = «ADDRESS 97205»",
+        "<BirthDt>«DOB 1971-05-02»</BirthDt><PstCd>«ADDRESS 97205»</PstCd>",
+    ]);
+}

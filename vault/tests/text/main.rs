@@ -2,6 +2,7 @@
 
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod accounts;
 mod cards;
 mod conversation;
 mod finding;
@@ -16,6 +17,7 @@ mod names;
 mod nesting;
 mod notation;
 mod parts;
+mod places;
 mod properties;
 mod restoring;
 mod structure;

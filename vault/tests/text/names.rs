@@ -441,6 +441,8 @@ fn code_around_a_string_hides_no_name_in_it() {
             r"\author{«PERSON Tobiah van Rensel»}",
             "// TODO(«PERSON Ilse Marangoz»): remove this",
             "UPDATE t SET assignee = '«PERSON Tobiah Rensel»' WHERE id = 4;",
+            "[JFIF]   Y Resolution   : 1\n[IFD0]   X Resolution   : 1\n[IFD0]   Y Resolution   : 1\n\
+             [IFD0]   Resolution Unit   : None\n[IFD0]   Artist   : «PERSON Ngozi Pond»",
             "use std::ops::{Deref, DerefMut};",
             r#"label.set_text("Max Width");"#,
             r#"label.set_text("Bill To");"#,

@@ -89,3 +89,24 @@ fn a_path_that_is_written_as_one_key_is_read_as_its_parts() {
         "user.name.given = \"«PERSON Summer»\"\nname_last: «PERSON Pond»",
     ]);
 }
+
+#[test]
+fn a_filled_form_is_masked_however_it_is_dumped() {
+    for frame in [
+        "---\nFieldType: Text\nFieldName: f1_0\nFieldNameAlt: @\nFieldValue: #\nFieldValueDefault: #\n---",
+        "<<\n/T (@)\n/V (#)\n>>",
+        "<< /V (#) /T (@) >>",
+        "{'/T': 'f1_0', '/TU': '@', '/Ff': 0, '/V': '#', '/DV': '#'}",
+        r##"{"alternativename": "@", "annotation": {"name": "Plan"}, "value": "u:#"}"##,
+        r##"[{"ParameterKey": "@", "ParameterValue": "#"}, {"ParameterValue": "Gold"}]"##,
+    ] {
+        for (label, value) in [
+            ("Last name", "«PERSON Blossom»"),
+            ("Passport number", "«ID 5331207»"),
+            ("ZIP code", "«ADDRESS 97205»"),
+            ("Plan", "Gold"),
+        ] {
+            check(&[&frame.replace('@', label).replace('#', value)]);
+        }
+    }
+}

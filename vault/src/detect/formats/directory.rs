@@ -1,4 +1,4 @@
-//! People in a directory, as LDAP's tools and Active Directory's write them.
+//! People in a directory: LDAP's, Active Directory, a certificate's subject, or the system's accounts.
 
 use std::ops::Range;
 
@@ -108,6 +108,45 @@ pub(super) fn find_names(scan: &mut Scan) {
         };
         if is_first && is_a_person && !is_a_template {
             add(scan, sign + 1..end, &Kind::Person);
+        }
+    }
+}
+
+/// `GN = Hope, SN = Young, CN = Hope Young`: a certificate that has a given name is a person's.
+pub(super) fn find_subjects(scan: &mut Scan) {
+    let text = scan.text;
+    let is_a_key =
+        |at: usize, keys: &[&str]| keys.contains(&text.word(at)) && text.is_mark(at + 1, "=");
+    for surname in text.keyword("sn").filter(|at| is_a_key(*at, &["SN"])) {
+        let near = surname.saturating_sub(2 * LONGEST_NAME)..surname + 2 * LONGEST_NAME;
+        // Alone, `SN` is a serial number.
+        if !near.clone().any(|at| is_a_key(at, &["GN", "G"])) {
+            continue;
+        }
+        for key in near.filter(|at| is_a_key(*at, &["SN", "GN", "G", "CN"])) {
+            let is_inside = |at: &usize| {
+                text.at(*at).gap <= Gap::Space
+                    && (text.at(*at).is_word() || text.is_mark(*at, "-'."))
+            };
+            let length = (key + 2..key + LONGEST_NAME).take_while(is_inside).count();
+            add(scan, key + 2..key + 2 + length, &Kind::Person);
+        }
+    }
+}
+
+/// `akim:x:501:20:Ana Kim,,,:/Users/akim:/bin/zsh`. The system's own accounts have their homes elsewhere.
+pub(super) fn find_accounts(scan: &mut Scan) {
+    let text = scan.text;
+    let is_a_home = |at: &usize| text.is_mark(at + 1, "/") && text.is(at + 2, &["home", "users"]);
+    for end in text.those(|it| it.is_mark(":")).filter(is_a_home) {
+        let line = (end.saturating_sub(2 * LONGEST_NAME)..end).rev();
+        let mut line = line.take_while(|at| text.at(at + 1).gap <= Gap::Space);
+        let colon = line.find(|at| text.is_mark(*at, ":"));
+        if let Some(colon) = colon.filter(|it| text.at(before(*it, 1)).is_digits())
+            && text.is_mark(before(colon, 2), ":")
+            && let Some(name) = parts(text, &(colon + 1..end), ",").next()
+        {
+            add(scan, name, &Kind::Person);
         }
     }
 }

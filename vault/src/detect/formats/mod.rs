@@ -17,8 +17,12 @@ pub(super) fn find(scan: &mut Scan) {
         content_lines::find(scan);
         directory::find_entries(scan);
     }
+    if text.has_any_mark(":") && text.has_any_mark("/") && text.has_digit {
+        directory::find_accounts(scan);
+    }
     if text.has_any_mark("=") {
         directory::find_names(scan);
+        directory::find_subjects(scan);
     }
     if text.has_any_mark("|") {
         hl7::find(scan);

@@ -16,9 +16,25 @@ pub(super) fn worth_reading(text: &Text, open: &[bool]) -> Vec<Range<usize>> {
             continue;
         }
         let string = in_quotes(text, index).or_else(|| in_brackets(text, index));
-        strings.extend(string.filter(|it| !is_in_prose(text, it) && stands_out(text, index, it)));
+        let string = string.filter(|it| !is_in_prose(text, it) && stands_out(text, index, it));
+        strings.extend(string.or_else(|| named_value(text, index)));
     }
     strings
+}
+
+/// A known name and another word that are all of a key's value, or of an element: `Artist : Dmitri Winter`.
+/// Among a photo's settings, the model takes them for one more.
+fn named_value(text: &Text, index: usize) -> Option<Range<usize>> {
+    let (lead, end) = (before(index, 1), index + 2);
+    let is_whole = text.is_mark(lead, ":=") && text.at(end).gap >= Gap::Line
+        || text.is_mark(lead, ">\"") && text.is_mark(end, "<\"") && text.glued(end);
+    let is_a_pair = (index..end).all(|at| text.at(at).shape == Shape::Title)
+        && text.at(index + 1).gap == Gap::Space;
+    let is_named = || match is_a_word(text, index) {
+        true => text.has(index, Class::WORD_GIVEN) && text.has(index + 1, Class::WORD_NAME),
+        false => text.has(index, Class::GIVEN) || dictionary::has_name(text.word(index)),
+    };
+    (is_whole && is_a_pair && is_named()).then_some(index..end)
 }
 
 /// Most strange words in strings are a program's own: `"utf8"`, `"Deref"`, `"serde json"`.

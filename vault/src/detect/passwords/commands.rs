@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::MAX_VALUE_BYTES;
+use crate::lexicon::Class;
 use crate::text::{Gap, Shape, Text, before, slice};
 
 /// Where the password stands.
@@ -12,7 +13,7 @@ enum Stands {
     OnTheFlag,
     /// So many arguments after the flag.
     After(usize),
-    /// `-u akim:sunflower`.
+    /// `-u akim:sunflower`, `-U akim%sunflower`, `-passin pass:sunflower`.
     AfterTheUser,
 }
 
@@ -33,6 +34,13 @@ const FLAGS: &[(&[&str], &[&str], Stands)] = &[
     (&["security", "ldapsearch"], &["w"], Stands::After(1)),
     (&["redis"], &["a"], Stands::After(1)),
     (&["openssl"], &["k"], Stands::After(1)),
+    (
+        &["openssl"],
+        &["pass", "passin", "passout", "password"],
+        Stands::AfterTheUser,
+    ),
+    (&["smbclient"], &["U"], Stands::AfterTheUser),
+    (&["htpasswd"], &["b", "bc", "cb", "bB"], Stands::After(3)),
     (&["networksetup"], &["setairportnetwork"], Stands::After(3)),
 ];
 /// In tokens, from the program to its flag.
@@ -49,6 +57,9 @@ pub(super) fn after_flag(text: &Text, flag: usize) -> Option<Range<usize>> {
         return None;
     }
     let word = text.word(flag);
+    if word == "S" && text.is(before(dash, 1), &["sudo"]) {
+        return piped_into(text, dash - 1);
+    }
     let is_short = !text.is_mark(before(dash, 1), "-");
     let earlier = (dash.saturating_sub(REACH)..dash).rev();
     let command =
@@ -71,10 +82,25 @@ pub(super) fn after_flag(text: &Text, flag: usize) -> Option<Range<usize>> {
         }
         Stands::AfterTheUser => {
             let login = next_argument(text, end)?;
-            login.start + slice(text.as_str(), login.clone()).find(':')? + 1..login.end
+            let (user, _) = slice(text.as_str(), login.clone()).split_once([':', '%'])?;
+            // OpenSSL reads the others from elsewhere.
+            let is_given = !["env", "file", "fd"].contains(&user);
+            is_given.then_some(login.start + user.len() + 1..login.end)?
         }
     };
     let is_named = slice(text.as_str(), value.clone()).starts_with(['$', '<', '-']);
+    (!value.is_empty() && !is_named).then_some(value)
+}
+
+/// What is echoed into the program at `program`: `echo sunflower | sudo -S`.
+fn piped_into(text: &Text, program: usize) -> Option<Range<usize>> {
+    let pipe = Some(before(program, 1)).filter(|it| text.is_mark(*it, "|"))?;
+    let earlier = (pipe.saturating_sub(REACH)..pipe).rev();
+    let mut line = earlier.take_while(|at| text.at(at + 1).gap < Gap::Line);
+    let echo = line.find(|at| text.is(*at, &["echo", "printf"]))?;
+    let value = next_argument(text, text.at(echo).range().end)?;
+    let value = value.start..value.end.min(text.at(pipe).range().start);
+    let is_named = slice(text.as_str(), value.clone()).starts_with(['$', '<', '-', '%']);
     (!value.is_empty() && !is_named).then_some(value)
 }
 
@@ -107,6 +133,26 @@ pub(super) fn is_an_argument(text: &Text, label: usize, start: usize) -> bool {
         && !is_prose
 }
 
+/// Whether the line is a command that ends in this label and its value: `defaults write app password sunflower`.
+pub(super) fn is_set_by_one(text: &Text, label: usize, start: usize) -> bool {
+    const VERBS: &[&str] = &["set", "setenv", "setx", "write", "config", "modify"];
+    let mut near = (label.saturating_sub(REACH)..label).rev();
+    let Some(first) = near.find(|at| text.at(*at).gap >= Gap::Line) else {
+        return false;
+    };
+    let is_apart = |at: &usize| !text.glued(*at) && !text.glued(at + 1);
+    let mut words = (first..label).filter(is_apart);
+    let end = (start + 1..start + REACH).find(|at| !text.glued(*at));
+    // A sentence has small words, and no name such as `wifi-sec.psk` or `org.example.app`.
+    let is_a_command = (first..label).any(|at| text.joins(at, "._"))
+        && !words.clone().any(|at| text.has(at, Class::FUNCTION));
+    is_a_command
+        && words.any(|at| VERBS.contains(&text.word(at)))
+        && start == label + 1
+        && text.at(start).is_alphanumeric()
+        && end.is_some_and(|end| text.at(end).gap >= Gap::Line)
+}
+
 /// The argument after the one that ends at the byte `end`, or at its closing quote.
 fn next_argument(text: &Text, end: usize) -> Option<Range<usize>> {
     let rest = text.as_str().get(end..)?;
@@ -126,7 +172,7 @@ fn argument(text: &Text, start: usize) -> Option<Range<usize>> {
     let length = match quote {
         Some(quote) => rest.split(quote).nth(1)?.len(),
         None => (rest.split(char::is_whitespace).next()?)
-            .trim_end_matches(['"', '\'', '`'])
+            .trim_end_matches(['"', '\'', '`', ';'])
             .len(),
     };
     let start = start + usize::from(quote.is_some());

@@ -145,9 +145,18 @@ fn qualified(text: &Text, index: usize) -> Option<Label> {
         }
         "answer" => follows(&["security", "secret"]) || text.is_mark(index + 1, ":") && is_asked(),
         "word" => follows(&["memorable", "secret"]),
+        // SQL's.
+        "identified" => {
+            text.is(index + 1, &["by"])
+                && text.is_mark(index + 2, "'\"")
+                && (text.at(index).shape == Shape::Upper || text.is_mark(before(index, 1), "'"))
+        }
         "hint" => follows(&["password"]),
         // In a list of ciphers, `!PSK:` is one of them.
-        _ => text.is_mark(index + 1, ":=") && !text.is_mark(before(index, 1), "!+:"),
+        _ => {
+            (text.is_mark(index + 1, ":=") || text.joins(before(index, 1), "."))
+                && !text.is_mark(before(index, 1), "!+:")
+        }
     };
     is_a_password.then_some(Label::Password)
 }

@@ -27,7 +27,7 @@ use self::rows::Rows;
 use super::Scan;
 use crate::Kind;
 use crate::labels::Field;
-use crate::text::{Gap, Shape};
+use crate::text::{Gap, Shape, before};
 
 /// What programs and forms write where there is no value.
 const BLANKS: &[&str] = &[
@@ -74,6 +74,8 @@ pub(super) fn find(scan: &mut Scan) {
             labelled.extend(keys::value_after(text, index));
         } else if token.shape == Shape::Mark(b'-') && token.gap != Gap::None {
             labelled.extend(flags::argument(text, index));
+        } else if token.is_mark("(") && text.is_mark(before(index, 2), "/") {
+            labelled.extend(nested::held_value(text, index));
         } else if has_notation {
             labelled.extend(notation::value_at(text, index));
         }

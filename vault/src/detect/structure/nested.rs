@@ -1,6 +1,7 @@
 //! `"zip": [97205, 97206]`, `"name": [{"family": "Brook"}]` and `name: PIN` beside `value: 4821`.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::Labelled;
 use super::keys::{end_of_key, key_before};
@@ -10,7 +11,7 @@ use crate::labels::{Field, Siblings, holds_a_value, inherited, names_a_value};
 use crate::text::{Gap, Text, before};
 
 /// In tokens: from the key of a label to the key of its value, or back.
-const REACH: usize = 40;
+const REACH: usize = 160;
 
 /// The values that take their label from the keys around their own.
 pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
@@ -61,23 +62,53 @@ pub(super) fn find(scan: &mut Scan, labelled: &mut Vec<Labelled>) {
 pub(super) fn held_value(text: &Text, mark: usize) -> Option<Labelled> {
     let opens = text.is_mark(mark + 1, "[{") || text.at(mark + 1).gap == Gap::Line;
     let is_held = holds_a_value(text.word(end_of_key(text, mark))) && !opens;
-    is_held.then(|| label_beside(text, mark).zip(scalar(text, mark)))?
+    let field = (is_held && leads_to_a_value(text, mark)).then(|| label_beside(text, mark))??;
+    Some((field, value_after(text, mark)?))
+}
+
+/// A PDF has `/V (Pond)`.
+fn leads_to_a_value(text: &Text, mark: usize) -> bool {
+    text.is_mark(mark, ":=>") || text.is_mark(mark, "(") && text.is_mark(before(mark, 2), "/")
+}
+
+fn value_after(text: &Text, mark: usize) -> Option<Range<usize>> {
+    if text.is_mark(mark, "(") {
+        return Some(mark + 1..text.other_bracket(mark)?);
+    }
+    let value = scalar(text, mark)?;
+    // qpdf marks its strings so.
+    let is_marked = text.word(value.start) == "u" && text.joins(value.start + 1, ":");
+    Some(value.start + 2 * usize::from(is_marked)..value.end)
 }
 
 /// The label that another key of the same object or element gives, before this one or after.
 fn label_beside(text: &Text, mark: usize) -> Option<Field> {
-    let is_inside = |at: &usize| {
-        let starts_item = text.is_mark(*at, "-") && text.at(*at).gap >= Gap::Line;
-        *at < text.len() && !text.is_mark(*at, "{}<>") && !starts_item
-    };
-    let earlier = (mark.saturating_sub(REACH)..mark)
-        .rev()
-        .take_while(is_inside);
-    let later = (mark + 1..mark + REACH).take_while(is_inside);
+    let earlier = (mark.saturating_sub(REACH)..mark).rev();
+    let later = mark + 1..text.len().min(mark + REACH);
     let label = |at: usize| {
-        let key = text.is_mark(at, ":=").then(|| key_before(text, at))??;
-        let label = names_a_value(text.word(key.end - 1)).then(|| scalar(text, at))??;
+        let is_a_lead = leads_to_a_value(text, at) && !text.is_mark(at, ">");
+        let key = is_a_lead.then(|| key_before(text, at))??;
+        let label = names_a_value(text.word(key.end - 1)).then(|| value_after(text, at))??;
         Field::of_column(text.written(label))
     };
-    earlier.chain(later).find_map(label)
+    (members(text, earlier, "}").chain(members(text, later, "{"))).find_map(label)
+}
+
+/// The tokens up to the edge of their object, without those of objects inside it, which start at `opening`.
+fn members(
+    text: &Text,
+    tokens: impl Iterator<Item = usize>,
+    opening: &str,
+) -> impl Iterator<Item = usize> {
+    let depths = tokens.scan(0_usize, move |depth, at| {
+        let starts_an_item = text.is_mark(at, "-") && text.at(at).gap >= Gap::Line;
+        if text.is_mark(at, opening) {
+            *depth += 1;
+        } else if text.is_mark(at, "{}") {
+            *depth = depth.checked_sub(1)?;
+        }
+        let is_an_edge = starts_an_item || text.is_mark(at, "<>");
+        (!is_an_edge).then_some((at, *depth))
+    });
+    depths.filter_map(|(at, depth)| (depth == 0).then_some(at))
 }

@@ -20,6 +20,8 @@ const WORDS: &[&str] = &[
     "s", "n", "i", "v", "str", "string", "text", "int", "integer", "long", "number", "date",
     "some", "optional", "just",
 ];
+/// What a browser's driver calls to type into a field.
+const FILLERS: &[&str] = &["fill", "type", "sendKeys", "send_keys", "val", "value"];
 
 /// The value that starts at `start`, if it is a literal and a label leads to it.
 pub(super) fn value_at(text: &Text, start: usize) -> Option<Labelled> {
@@ -41,7 +43,30 @@ pub(super) fn value_at(text: &Text, start: usize) -> Option<Labelled> {
             && !field.takes_as_surname(written)
     };
     let is_placed = (is_closed || !is_a_pair) && !is_a_label();
-    (is_placed && looks_right(text, &field, &value, is_a_pair)).then_some((field, value))
+    let is_in_doubt = is_a_pair && !is_in_a_setter(text, label.start);
+    (is_placed && looks_right(text, &field, &value, is_in_doubt)).then_some((field, value))
+}
+
+/// Whether the label is the first argument of a call such as `put` or `setProperty`.
+fn is_in_a_setter(text: &Text, label: usize) -> bool {
+    let open = (1..=3).map(|back| before(label, back));
+    let open = open.into_iter().find(|at| !text.is_mark(*at, "\"'#"));
+    open.is_some_and(|open| {
+        let name = text.word(before(open, 1));
+        let verb = name.split(char::is_uppercase).next().unwrap_or_default();
+        text.is_mark(open, "(") && (["put", "set"].contains(&verb) || FILLERS.contains(&name))
+    })
+}
+
+/// `.fill` or `.send_keys`, which give a value to the field that was just looked up.
+fn is_in_a_filler(text: &Text, index: usize) -> bool {
+    let mut starts = (index.saturating_sub(3)..=index).filter(|at| text.is_mark(*at, "."));
+    starts.next_back().is_some_and(|dot| {
+        let end = dot + 2 + 2 * usize::from(text.joins(dot + 2, "_"));
+        index < end
+            && text.is_mark(before(dot, 1), ")")
+            && FILLERS.contains(&text.written(dot + 1..end))
+    })
 }
 
 /// A program's own words stand in such places too, and in a pair most of all.
@@ -96,6 +121,9 @@ fn label_before(text: &Text, value: usize) -> Option<Range<usize>> {
 
 fn is_notation(text: &Text, index: usize) -> bool {
     let (token, word, previous) = (text.at(index), text.word(index), before(index, 1));
+    if is_in_a_filler(text, index) {
+        return true;
+    }
     if let Shape::Mark(mark) = token.shape {
         return b"\"'()[]{}<>=:;,/-$!".contains(&mark)
             || mark == b'_' && text.is(index + 1, &["value"]);

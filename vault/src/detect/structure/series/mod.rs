@@ -266,6 +266,8 @@ pub(super) fn suits(text: &Text, field: &Field, cell: &Cell) -> bool {
         Kind::Dob => is_a_day(text, cell),
         Kind::Person if !field.is_one_word() => Shape::Words.fits(value) || Shape::Name.fits(value),
         _ if field.is_town() || field.is_country() => !text.has_digit_in(cell.clone()),
+        // A coarse one stays readable, but shows where its row is.
+        _ if field.is_an_angle() => value.parse::<f32>().is_ok(),
         _ if field.is_street() => cell.len() > 1 && field.fits(value),
         _ if field.needs_digits() => field.fits(value) && !is_a_figure() && !is_a_full_day(),
         _ => field.fits(value),
