@@ -74,8 +74,7 @@ impl<'t> Scan<'t> {
 
     /// Keeps later detectors off tokens that are known to be nobody's value.
     pub(super) fn clear(&mut self, tokens: Range<usize>) {
-        self.claims[tokens]
-            .iter_mut()
+        (self.claims.iter_mut().take(tokens.end).skip(tokens.start))
             .filter(|claim| **claim == Claim::Free)
             .for_each(|claim| *claim = Claim::Cleared);
     }

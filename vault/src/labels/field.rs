@@ -108,6 +108,11 @@ fn spelling(label: &str) -> String {
     glossary::english(label, &letters).map_or(letters, squashed)
 }
 
+/// Core Data, which most of a Mac's own databases use, has `ZLASTNAME`.
+fn stored(label: &str) -> Option<&str> {
+    (label.strip_prefix('Z')).filter(|it| !it.contains(char::is_lowercase))
+}
+
 /// Whether a text is worth reading as a label. It errs only towards `true`.
 fn may_be_a_label(text: &str) -> bool {
     static ENDINGS: LazyLock<Endings> = LazyLock::new(|| {
@@ -138,8 +143,7 @@ impl Field {
         });
         // A program's comments line up as a column does.
         let may_be_one = label.len() <= LONGEST_LABEL && !label.starts_with("/*");
-        // Core Data, which most of a Mac's own databases use, has `ZLASTNAME`.
-        let is_stored = label.starts_with('Z') && !label.contains(char::is_lowercase);
+        let is_stored = stored(label).is_some();
         let label = may_be_one.then(|| spelling(label))?;
         let start = label.as_bytes().first_chunk::<2>();
         let owners = OWNERS
@@ -197,6 +201,7 @@ impl Field {
             holds: Holds::Country,
         };
         (Self::telling(header).or_else(|| Self::shaped(header)))
+            .or_else(|| Self::shaped(stored(header)?))
             .or(header.eq_ignore_ascii_case("country").then_some(country))
     }
 

@@ -224,9 +224,14 @@ const LABELS: &[(&[&str], &str, Shape)] = &[
 /// The wording that the detectors are given for a label, and the shape of its values.
 pub(crate) fn as_label(text: &str) -> Option<(&'static str, Shape)> {
     static PLACES: LazyLock<Hashed<usize>> = LazyLock::new(|| {
+        // A database folds `PassportNumber` to one case.
+        let spellings = |label: &str| [label, &label.replace(' ', "")].map(exact_hash);
         let entries = LABELS.iter().enumerate().rev();
-        (entries.flat_map(|(place, (all, ..))| all.iter().map(move |it| (exact_hash(it), place))))
-            .collect()
+        (entries.flat_map(|(place, (all, ..))| {
+            all.iter()
+                .flat_map(move |it| spellings(it).map(|it| (it, place)))
+        }))
+        .collect()
     });
     let is_edge = |letter: char| !letter.is_alphanumeric();
     let is_long = |text: &str| text.bytes().filter(|it| *it == b' ').count() >= MOST_WORDS;

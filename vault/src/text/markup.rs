@@ -15,7 +15,7 @@ const INLINE: &[&str] = &[
 ];
 
 #[expect(clippy::expect_used, reason = "the patterns are fixed")]
-fn pattern(source: &str) -> Regex {
+pub(super) fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
 }
 
@@ -38,7 +38,11 @@ pub(super) fn strings(text: &str, signs: Signs) -> Option<Layer> {
 pub(super) fn find(text: &str, swaps: &mut Vec<Swap>) {
     markdown(text, swaps);
     // `Vec<String>` is no HTML.
-    if text.contains("</") || text.contains("<br") || text.contains("<BR") {
+    if text.contains("</")
+        || text.contains("<input")
+        || text.contains("<br")
+        || text.contains("<BR")
+    {
         html(text, swaps);
     }
 }
@@ -77,6 +81,28 @@ pub(super) fn blanks(text: &str, swaps: &mut Vec<Swap>) {
     }
 }
 
+/// What closes a label's emphasis, as a chat, a wiki and TeX have it: `*PIN:* 4821`. Also the states that a
+/// browser's driver lists after a field's label: `textbox "PIN" [ref=e4]: 4821`.
+pub(super) fn around_labels(text: &str, swaps: &mut Vec<Swap>) {
+    static STATES: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r#""((?: \[[a-z]+(?:=[a-z0-9]+)?\])+): "#));
+    for (colon, _) in text.match_indices(':') {
+        let rest = slice(text, colon + 1..text.len());
+        let closing = ["* ", "_ ", "} ", "''' "]
+            .iter()
+            .find(|it| rest.starts_with(**it));
+        if let Some(closing) =
+            closing.filter(|_| slice(text, 0..colon).ends_with(char::is_alphabetic))
+        {
+            swaps.push(Swap::markup(colon + 1..colon + closing.len(), ""));
+        }
+    }
+    if text.contains("]: ") {
+        let states = STATES.captures_iter(text).filter_map(|it| it.get(1));
+        swaps.extend(states.map(|it| Swap::markup(it.range(), "")));
+    }
+}
+
 fn markdown(text: &str, swaps: &mut Vec<Swap>) {
     static LINK: LazyLock<Regex> = LazyLock::new(|| pattern(r"\[[^\[\]]*\]\([^()\s]*\)"));
     let mut drop = |range| swaps.push(Swap::markup(range, ""));
@@ -93,6 +119,7 @@ fn markdown(text: &str, swaps: &mut Vec<Swap>) {
 fn html(text: &str, swaps: &mut Vec<Swap>) {
     static TAG: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"(\s*)<(/?)([A-Za-z][A-Za-z0-9:-]*)(?:\s[^<>]*|/)?>(\s*)"));
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"\svalue="([^"]+)""#));
     let mut run = None::<(Range<usize>, Spacing)>;
     // `<code>` stays, since it says that a strange word is no one's name.
     for tag in TAG.captures_iter(text).filter(|tag| &tag[3] != "code") {
@@ -106,6 +133,19 @@ fn html(text: &str, swaps: &mut Vec<Swap>) {
             "tr" => (spacing.starts_row, spacing.cells) = (true, 0),
             "td" | "th" => spacing.cells += slash.len(),
             name => spacing.has_block |= !INLINE.contains(&name),
+        }
+        // A field shows its value.
+        if let Some(value) = (name == "input")
+            .then(|| VALUE.captures(&tag[0])?.get(1))
+            .flatten()
+        {
+            let before = range.start..whole.start + value.start();
+            swaps.push(Swap::markup(before, spacing.shown()));
+            *range = whole.start + value.end()..whole.end;
+            *spacing = Spacing {
+                has_block: true,
+                ..Spacing::default()
+            };
         }
     }
     swaps.extend(run.map(|(range, spacing)| Swap::markup(range, spacing.shown())));

@@ -6,7 +6,8 @@ use zeroize::Zeroizing;
 
 use super::layer::{Layer, Role, Unit};
 use super::{
-    Signs, Source, Text, decode, file_names, margins, markup, rulers, run_together, slice, wraps,
+    Signs, Source, Text, decode, file_names, margins, markup, rich, rulers, run_together, slice,
+    wraps,
 };
 
 /// JSON in a URL in Base64 is three deep.
@@ -33,7 +34,10 @@ impl Reading {
                 .map(|layer| base.clone().then(layer)),
             None => without_markup(written, signs, source).map(Self::of),
         };
-        [decoded, form, shown.or(unquoted)].into_iter().flatten()
+        let rich = rich::shown(written, signs).map(Self::of);
+        [decoded, form, shown.or(unquoted), rich]
+            .into_iter()
+            .flatten()
     }
 
     fn of(layer: Layer) -> Self {
@@ -129,6 +133,9 @@ fn without_markup(text: &str, signs: Signs, source: Source) -> Option<Layer> {
     }
     if signs.marks.has_any("<*]") {
         markup::find(text, &mut swaps);
+    }
+    if signs.marks.has_any(":") && signs.marks.has_any("*_}']") {
+        markup::around_labels(text, &mut swaps);
     }
     if signs.marks.has_any("_") {
         markup::blanks(text, &mut swaps);

@@ -64,6 +64,7 @@ fn systems_and_machines_have_their_own_places_for_a_name() {
         "'«PERSON Blossom^Sunny»' and '[A^B]'",
         "M1«PERSON BLOSSOM/SUNNY»       E«ID KQWXZP» LHRJFKBA",
         "ZLASTNAME = «PERSON Blossom»\nZZIPCODE = «ADDRESS 97205»",
+        "ZPASSPORTNUMBER,memberid\n«ID 5331207»,«ID 77123»",
         "<BirthDt>«DOB 1971-05-02»</BirthDt><PstCd>«ADDRESS 97205»</PstCd>",
     ]);
 }

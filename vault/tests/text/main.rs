@@ -28,6 +28,8 @@ use std::sync::Arc;
 
 use hushgate_vault::{Detector, Origin, Settings, Vault};
 
+const MOST_CUTS: usize = 8;
+
 fn vault_with(settings: Settings) -> Vault {
     Vault::new(Arc::new(Detector::new(settings).unwrap()))
 }
@@ -74,4 +76,13 @@ fn check_with(new_vault: impl Fn() -> Vault, cases: &[&str]) {
 #[track_caller]
 fn check(cases: &[&str]) {
     check_with(vault, cases);
+    // Output is cut short anywhere, and a reader that has met its mark must not look past the end.
+    for case in cases.iter().map(|it| it.replace(['«', '»'], "")) {
+        for (at, _) in case.match_indices([':', '=', '(', '"']).take(MOST_CUTS) {
+            let cut = format!("1\n{}", case.get(..=at).unwrap());
+            let mut vault = vault();
+            let masked = mask(&mut vault, &cut);
+            assert!(vault.restore(&masked).is_ok(), "{cut:?}");
+        }
+    }
 }

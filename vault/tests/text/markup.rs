@@ -182,3 +182,36 @@ fn a_wrapped_value_can_be_used() {
         "ana.lee@example.com, 020 7946 0321"
     );
 }
+
+#[test]
+fn emphasis_and_states_part_no_value_from_its_label() {
+    for frame in [
+        "*@:* #",
+        "_@:_ #",
+        "'''@:''' #",
+        r"\textbf{@:} #",
+        r##"- textbox "@" [active] [ref=e12]: #"##,
+        r##"<label for="a">@</label><input id="a" class="wide" value="#">"##,
+        "\\pard\\f0\\b\\fs24 \\cf0 @:\n\\f1\\b0  #\\\n",
+        "\\pard\\intbl @\\cell \n\\pard\\intbl\\cf0 #\\cell \\row\n",
+    ] {
+        for (label, value) in [
+            ("Last name", "«PERSON Blossom»"),
+            ("ZIP code", "«ADDRESS 97205»"),
+            ("Password", "«SECRET marigold»"),
+            ("Plan", "Gold"),
+        ] {
+            check(&[&frame.replace('@', label).replace('#', value)]);
+        }
+    }
+}
+
+#[test]
+fn rich_text_is_read_as_it_shows() {
+    check(&[
+        r"{\rtf1\ansi Surname: «PERSON Fr\'e9d\'e9ric»}",
+        r"{\rtf1\ansi Surname: \uc0«PERSON \u321 ukasz»}",
+        r"\pard Surname: «PERSON O\'92Blossom»",
+        r"\pard Call «PHONE 503-555-»\b «PHONE 0170»\b0  today",
+    ]);
+}

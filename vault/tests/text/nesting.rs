@@ -91,6 +91,11 @@ fn a_path_that_is_written_as_one_key_is_read_as_its_parts() {
 }
 
 #[test]
+fn a_text_may_end_where_a_value_is_due() {
+    check(&["a 1\nname: PIN\nvalue:"]);
+}
+
+#[test]
 fn a_filled_form_is_masked_however_it_is_dumped() {
     for frame in [
         "---\nFieldType: Text\nFieldName: f1_0\nFieldNameAlt: @\nFieldValue: #\nFieldValueDefault: #\n---",

@@ -171,7 +171,7 @@ fn element_name(text: &Text, first: usize) -> Option<Range<usize>> {
 
 /// The string or the number after the token `lead`, without its quotes.
 pub(super) fn scalar(text: &Text, lead: usize) -> Option<Range<usize>> {
-    let start = lead + 1;
+    let start = Some(lead + 1).filter(|it| *it < text.len())?;
     if text.is_mark(start, "\"'") {
         return quoted(text, start);
     }

@@ -37,7 +37,9 @@ pub(super) fn find(scan: &mut Scan, rows: &mut Rows, labelled: &mut Vec<Labelled
     // A reader that knows the separator sees empty cells too, so its tables are left to it.
     let mut ends = vec![0; text.len()];
     for (_, tokens) in labelled.iter().filter(|it| !it.1.is_empty()) {
-        ends[tokens.start] = tokens.end;
+        if let Some(end) = ends.get_mut(tokens.start) {
+            *end = tokens.end;
+        }
     }
     let is_labelled = |cell: &Cell| ends[cell.start] == cell.end;
     // Headers lie in a run of words, which the first row's first number ends.
