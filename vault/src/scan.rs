@@ -1,12 +1,12 @@
 //! From texts to the spans that stand for their values.
 
-use std::cell::{LazyCell, OnceCell};
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::detect::{Cell, Finding, Rank, settle, strays};
 use crate::known::Known;
 use crate::located::{Located, merge};
-use crate::repeats::Repeats;
+use crate::repeats::may_repeat;
 use crate::text::{Reading, Source, Text, slice};
 use crate::{
     Error, Kind, MAX_TEXT_BYTES, Masked, Origin, Place, Plain, Result, Span, Vault, labels,
@@ -164,12 +164,12 @@ impl Vault {
             .filter(|(number, it)| !is_joined(*number, it))
             .map(|(number, it)| (&texts[number], it));
         // The first kind that a value is learnt as holds, so the guesses come last.
-        let repeats = LazyCell::new(|| Repeats::of(&texts));
         let sure = all.clone().filter(|(_, it)| it.rank > Rank::Guess);
         for (text, finding) in sure.chain(all.filter(|(_, it)| it.rank == Rank::Guess)) {
             let tokens = text.tokens_in(&finding.range);
             // A custom pattern may match a part of a word, which says nothing of the whole.
-            if text.bytes(tokens.clone()) == finding.range && repeats.has_any(text, tokens.clone())
+            if text.bytes(tokens.clone()) == finding.range
+                && (texts.len() > 1 || may_repeat(text, tokens.clone()))
             {
                 fresh.learn_tokens(text, tokens, &finding.kind, ());
             }

@@ -35,10 +35,16 @@ fn v4(text: &Text, start: usize) -> Option<usize> {
     // `AssemblyVersion("4.0.0.0")`.
     let is_a_label = |at: usize| {
         text.is(at, &["v", "build", "release", "firmware"])
-            || text.word(at).ends_with("ersion")
+            || text.word(at).trim_end_matches("ID").ends_with("ersion")
             || text.is(at, &["version"])
     };
-    let is_version = (1..=3).any(|back| is_a_label(before(start, back)))
+    // `"GPSVersionID": "2.3.0.0"`, `Version ID : 2.3.0.0`.
+    let mut words = (1..=6).map(|back| before(start, back));
+    let key = words.find(|at| !text.is_mark(*at, "\":=") && !text.is(*at, &["id"]));
+    let is_version = (1..=3)
+        .map(|back| before(start, back))
+        .chain(key)
+        .any(is_a_label)
         || text.joins(before(start, 1), "/") && text.at(before(start, 2)).is_capitalised();
     (!is_version && !address.is_loopback() && !matches!(address.octets()[0], 0 | 255))
         .then_some(end)

@@ -73,7 +73,7 @@ const SURNAMES: [&str; 9] = [
     "street", "born", "town", "guest", "holder", "key", "card", "pin", "sender",
 ];
 /// Labels of a name that may also be a thing's or a firm's.
-const PEOPLE: &[&str] = &[
+pub(super) const PEOPLE: &[&str] = &[
     "name",
     "patient",
     "customer",
@@ -98,7 +98,7 @@ pub(crate) struct Field {
 }
 
 /// A label in English, without its spaces, case and accents, or what it has in brackets.
-fn spelling(label: &str) -> String {
+pub(super) fn spelling(label: &str) -> String {
     let label = without_remark(label);
     let mut letters = squashed(label);
     // OCR reads "rn" as "m", in `Sumame` and `Usemame`.
@@ -114,7 +114,7 @@ fn stored(label: &str) -> Option<&str> {
 }
 
 /// Whether a text is worth reading as a label. It errs only towards `true`.
-fn may_be_a_label(text: &str) -> bool {
+pub(super) fn may_be_a_label(text: &str) -> bool {
     static ENDINGS: LazyLock<Endings> = LazyLock::new(|| {
         let certain = CERTAIN.iter().flat_map(|(all, _)| all.split(' '));
         let shaped = LABELS.iter().flat_map(|(all, ..)| all.iter());
@@ -184,11 +184,6 @@ impl Field {
             holds: Holds::Shaped(Shape::Address),
         };
         Self::telling(key).or_else(|| (spelling(key) == "address").then_some(street))
-    }
-
-    pub(crate) fn of_columns(headers: &[&str]) -> Vec<Option<Self>> {
-        let field = |header: &&str| Self::of_column(meant(header, headers));
-        headers.iter().map(field).collect()
     }
 
     pub(crate) fn of_column(header: &str) -> Option<Self> {
@@ -358,28 +353,6 @@ pub(crate) fn is_a_surname(label: &str) -> bool {
     SURNAMES.iter().any(|it| it.eq_ignore_ascii_case(label))
 }
 
-/// The label that a header stands for among these. `First` and `Last` are names only together, and
-/// `Name` is surely a person's only beside the other half or a birthday.
-pub(crate) fn meant<'a>(header: &'a str, headers: &[&str]) -> &'a str {
-    let halves = ["first", "last"];
-    let has = |half: &&str| headers.iter().any(|it| it.eq_ignore_ascii_case(half));
-    match halves.iter().any(|it| header.eq_ignore_ascii_case(it)) && halves.iter().all(has) {
-        true => "Full name",
-        false if is_a_persons(header, headers) => "Full name",
-        false => gist(header),
-    }
-}
-
-/// A product has a name and a customer may be a firm, but neither has a birthday.
-fn is_a_persons(header: &str, headers: &[&str]) -> bool {
-    if !may_be_a_label(header) {
-        return false;
-    }
-    let own = spelling(header);
-    let vouches = |other: &&str| is_a_birthday(other) || own == "name" && is_half_a_name(other);
-    PEOPLE.contains(&own.as_str()) && headers.iter().any(vouches)
-}
-
 pub(super) fn is_a_birthday(label: &str) -> bool {
     Field::certain(label).is_some_and(|it| it.kind == Kind::Dob)
 }
@@ -389,30 +362,6 @@ fn is_a_full_name(value: &str) -> bool {
         word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase)
     };
     value.split(' ').count() == 2 && value.split(' ').all(is_a_name)
-}
-
-fn is_half_a_name(label: &str) -> bool {
-    ["firstname", "surname"].contains(&spelling(label).as_str())
-}
-
-/// The label within a longer header: a survey's question, or an export's `Address 1 - Postal Code`.
-fn gist(header: &str) -> &str {
-    // "Forgot your password?" is a mail's subject.
-    let is_label = |it: &&str| Field::of_column(it).is_some_and(|it| it.kind != Kind::Secret);
-    let found = if let Some((group, part)) = header.split_once(" - ") {
-        let group = group.trim_end_matches(|it: char| it.is_ascii_digit() || it == ' ');
-        Some(if part == "Value" { group } else { part }).filter(is_label)
-    } else {
-        header.split_once(" your ").and_then(|(_, rest)| {
-            let ends = rest
-                .match_indices([' ', '?'])
-                .map(|(at, _)| at)
-                .chain([rest.len()]);
-            let starts = ends.take(3).filter_map(|end| rest.get(..end));
-            starts.filter(is_label).last()
-        })
-    };
-    found.unwrap_or(header)
 }
 
 #[cfg(test)]

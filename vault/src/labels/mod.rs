@@ -2,6 +2,7 @@
 
 mod endings;
 mod field;
+mod headers;
 mod nested;
 mod parts;
 mod qualified;
@@ -12,7 +13,8 @@ use crate::hash::{Hashed, exact_hash, squashed, word_hash};
 use crate::lexicon::{Class, class_of, dictionary, glossary};
 use crate::text::up_to;
 
-pub(crate) use field::{Field, certain, is_a_surname, is_certain, meant};
+pub(crate) use field::{Field, certain, is_a_surname, is_certain};
+pub(crate) use headers::meant;
 pub(crate) use nested::{Siblings, holds_a_value, inherited, names_a_value};
 
 /// What the value under a label looks like.

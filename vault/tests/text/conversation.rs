@@ -172,3 +172,13 @@ fn masked_text_is_counted_and_shortened_by_whole_placeholders() {
     assert_eq!(masked.shortened(15).as_str(), "é [EMAIL_1] ");
     assert_eq!(masked.shortened(500), masked);
 }
+
+#[test]
+fn a_value_is_sought_again_in_its_own_text_of_any_length() {
+    for filler in ["", &"and so on ".repeat(60)] {
+        crate::check(&[
+            &format!("ask «PERSON Zorblat» {filler}or Mr «PERSON Zorblat»"),
+            &format!("«ID 53 31 207» {filler}is passport «ID 5331207»"),
+        ]);
+    }
+}

@@ -47,6 +47,7 @@ fn a_programs_numbers_are_no_addresses_or_cards() {
     check(&[
         "app:x:1001:1001::/srv/app:/bin/sh but route «IP 2001:db8::»/32",
         "AssemblyVersion(\"4.2.1.7\")",
+        "\"GPSVersionID\": \"2.3.0.0\", Version ID : 2.3.0.0",
         "Time 20171023134421-0600",
     ]);
 }

@@ -2,7 +2,7 @@
 
 mod codes;
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 pub(super) use self::codes::find as find_codes;
 use super::Scan;
@@ -11,7 +11,7 @@ use crate::lexicon::dictionary;
 use crate::text::{Gap, Text, Token, before};
 
 /// Four decimals are eleven metres. Longer fractions than the most are arithmetic.
-const DECIMALS: std::ops::RangeInclusive<usize> = 4..=8;
+const DECIMALS: RangeInclusive<usize> = 4..=8;
 /// As many as an angle with four decimals has, in whatever notation.
 const FEWEST_DIGITS: usize = 6;
 /// In tokens: `48/1, 51/1, 3140/100`.
@@ -93,11 +93,9 @@ fn decimal_pair(text: &Text, first: usize, follows_one: bool) -> Option<usize> {
     }
     let is_on_a_map = || {
         let mut earlier = first.saturating_sub(REACH)..first;
+        let sign = usize::from(text.is_mark(before(first, 1), "-"));
         follows_one
-            || text.word(before(
-                first,
-                2 + usize::from(text.is_mark(before(first, 1), "-")),
-            )) == "POINT"
+            || text.word(before(first, 2 + sign)) == "POINT"
             || earlier.any(|at| text.is(at, OF_A_MAP))
     };
     let is_between = |at: &usize| text.is_mark(*at, ",-/") || text.is(*at, &["°", "n", "s"]);
