@@ -57,7 +57,7 @@ pub fn open(desktop: &TestDesktop, argument: &Path, title: &str) {
 
 /// A file of `tests/apps`.
 pub fn sample(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
+    Path::new(concat!(env!("HUSHGATE_CHECKOUT"), "tests"))
         .join("apps")
         .join(name)
 }

@@ -94,8 +94,8 @@ fn an_area_that_is_off_is_neither_offered_nor_run() {
 #[test]
 fn the_example_profile_holds_rules() {
     let profile = concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/../rules/examples/hushgate.mobileconfig"
+        env!("HUSHGATE_CHECKOUT"),
+        "rules/examples/hushgate.mobileconfig"
     );
     let product = Product::new().env("HUSHGATE_ADMIN_RULES", profile);
     product

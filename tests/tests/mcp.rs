@@ -12,7 +12,7 @@ use hushgate_tests::services::{Daemon, free_ports};
 use serde_json::{Value, json};
 
 const ANA: &str = "ana.ruiz@northwind.example";
-const CRM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/clients/crm_server.py");
+const CRM: &str = concat!(env!("HUSHGATE_CHECKOUT"), "tests/clients/crm_server.py");
 
 fn crm() -> Value {
     json!({ "command": build_cache().join("venv-mcp/bin/python"), "args": [CRM], "timeout": 15 })

@@ -11,7 +11,7 @@ use hushgate_tests::stage::Stage;
 use serde_json::{Value, json};
 
 /// Written by ccd74ca. The file beside it is what its `audit list --json` printed.
-const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/homes/version-1");
+const VERSION_1: &str = concat!(env!("HUSHGATE_CHECKOUT"), "tests/homes/version-1");
 
 fn with_home(folder: &str) -> Product {
     let product = Product::new();

@@ -208,7 +208,7 @@ impl Bench {
         self.write(&format!(".bin/{name}.answer"), answer);
         let path = self.services.programs.folders[0].join(name);
         // A link, since a file that was just written cannot be run while another test forks.
-        let recorder = concat!(env!("CARGO_MANIFEST_DIR"), "/src/testing.sh");
+        let recorder = concat!(env!("HUSHGATE_CHECKOUT"), "agent/services/src/testing.sh");
         assert_ne!(
             fs::metadata(recorder).unwrap().permissions().mode() & 0o100,
             0
@@ -246,7 +246,7 @@ impl Bench {
             .into_iter();
         let node = folders.find_map(|folder| Some(folder.join("node")).filter(|it| it.exists()));
         assert!(node.is_some(), "these tests need Node");
-        let stand_in = concat!(env!("CARGO_MANIFEST_DIR"), "/src/testing.js");
+        let stand_in = concat!(env!("HUSHGATE_CHECKOUT"), "agent/services/src/testing.js");
         let _ = std::os::unix::fs::symlink(
             stand_in,
             self.services.programs.folders[0].join("osascript"),

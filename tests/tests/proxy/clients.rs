@@ -103,7 +103,10 @@ impl Session {
         let mut python = crate::client_of(&served)
             .program(build_cache().join("venv/bin/python"))
             .current_dir(product.user_home())
-            .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/clients/driver.py"))
+            .arg(concat!(
+                env!("HUSHGATE_CHECKOUT"),
+                "tests/clients/driver.py"
+            ))
             .arg(library.pick(["boto3", "openai", "responses", "anthropic"]))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

@@ -25,7 +25,7 @@ fn structured_output_works_in_every_library_with_no_question() {
         (build_cache().join("venv/bin/python"), "structured.py", 17),
         ("node".into(), "structured.cjs", 5),
     ] {
-        let script = format!("{}/clients/{script}", env!("CARGO_MANIFEST_DIR"));
+        let script = format!("{}tests/clients/{script}", env!("HUSHGATE_CHECKOUT"));
         let ran = client
             .program(program)
             .args([script, format!("Write to {ANA}.")])
