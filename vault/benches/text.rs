@@ -19,7 +19,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "usage: cargo bench --bench text -- [--model FOLDER] [--mistakes] FILE...";
 /// Repeated, each of these keeps one detector as busy as it can be.
-const WORST_CASES: [&str; 44] = [
+const WORST_CASES: [&str; 45] = [
     "1 ",
     "4242 ",
     "1, ",
@@ -63,6 +63,7 @@ const WORST_CASES: [&str; 44] = [
     "cookie: a=b; ",
     "118.30262 34.06447 ",
     "SN=a,GN=b,",
+    "Ab^",
     "-----BEGIN PRIVATE KEY-----",
 ];
 const STRUCTURED: [&str; 5] = ["EMAIL", "CARD", "IBAN", "SSN", "PHONE"];

@@ -12,56 +12,59 @@ const SETTINGS: [&str; 4] = ["expires", "domain", "path", "max-age"];
 pub(super) fn find(scan: &mut Scan) {
     let (text, mut done) = (scan.text, 0);
     let all = text.as_str();
+    let offset = |part: &str| part.as_ptr().addr() - all.as_ptr().addr();
     for index in text.of_class(Class::KEYWORD) {
-        let start = text.at(index).range().start;
-        let read = match text.word(index) {
-            _ if start < done => continue,
-            "TRUE" | "FALSE" if text.at(index).gap == Gap::Wide => in_jar,
-            _ if text.is(index, &["cookie"]) && text.is_mark(index + 1, ":\"'") => in_header,
-            _ => continue,
+        let end = text.at(index).range().end;
+        let colon = index + 1 + usize::from(text.is_mark(index + 1, "\"'"));
+        let values = if end <= done {
+            continue;
+        } else if text.is(index, &["cookie"]) && text.is_mark(colon, ":") {
+            let header = header(slice(all, text.at(colon).range().end..all.len()));
+            done = offset(header) + header.len();
+            in_header(header)
+        } else if matches!(text.word(index), "TRUE" | "FALSE") && text.at(index).gap == Gap::Wide {
+            Vec::from_iter(in_jar(slice(all, end..all.len())))
+        } else {
+            continue;
         };
-        let line = slice(all, start..all.len())
-            .lines()
-            .next()
-            .unwrap_or_default();
-        done = start + line.len();
-        for value in read(line).into_iter().filter(|it| may_be_a_key(it)) {
-            let start = value.as_ptr().addr() - all.as_ptr().addr();
-            scan.push(Finding::new(
-                start..start + value.len(),
-                Kind::Secret,
-                Rank::Form,
-            ));
+        for value in values.into_iter().filter(|it| may_be_a_key(it)) {
+            let bytes = offset(value)..offset(value) + value.len();
+            scan.push(Finding::new(bytes, Kind::Secret, Rank::Form));
         }
     }
 }
 
-/// `Cookie: theme=dark; sid=k9f2mq7zx1`, to the end of the string if it is in one.
-fn in_header(line: &str) -> Vec<&str> {
-    let (_, rest) = line.split_once(':').unwrap_or_default();
+/// The pairs after a header's colon, to the end of their line or of the string that they are in.
+fn header(rest: &str) -> &str {
     let rest = rest.trim_start_matches([' ', '"', '\'']);
-    let ends = |at: &usize| {
-        !slice(rest, 0..*at).ends_with('=') && !slice(rest, at + 1..rest.len()).starts_with(';')
+    let ends = |(at, mark): &(usize, &str)| {
+        let quotes_a_value =
+            slice(rest, 0..*at).ends_with('=') || slice(rest, at + 1..rest.len()).starts_with(';');
+        mark.trim().is_empty() || !quotes_a_value
     };
-    let end = rest.match_indices(['"', '\'']).map(|(at, _)| at).find(ends);
-    let pairs = slice(rest, 0..end.unwrap_or(rest.len())).split(';');
+    let end = rest.match_indices(['"', '\'', '\r', '\n']).find(ends);
+    slice(rest, 0..end.map_or(rest.len(), |(at, _)| at))
+}
+
+/// `theme=dark; sid=k9f2mq7zx1`.
+fn in_header(pairs: &str) -> Vec<&str> {
     let is_a_setting = |name: &str| {
         SETTINGS
             .iter()
             .any(|it| name.trim().eq_ignore_ascii_case(it))
     };
-    (pairs.filter_map(|it| it.split_once('=')))
+    (pairs.split(';').filter_map(|it| it.split_once('=')))
         .filter(|(name, _)| !is_a_setting(name))
         .map(|(_, value)| value.trim_matches([' ', '"']))
         .collect()
 }
 
-/// A line as curl saves it, from its second field on.
-fn in_jar(line: &str) -> Vec<&str> {
-    match Vec::from_iter(line.splitn(6, '\t'))[..] {
-        [_, path, "TRUE" | "FALSE", _, _, value] if path.starts_with('/') => vec![value],
-        _ => Vec::new(),
-    }
+/// A line as curl saves it, after its second field.
+fn in_jar(rest: &str) -> Option<&str> {
+    let mut fields = rest.strip_prefix('\t')?.split('\t');
+    fields.next().filter(|path| path.starts_with('/'))?;
+    fields.next().filter(|it| matches!(*it, "TRUE" | "FALSE"))?;
+    fields.nth(2)?.lines().next()
 }
 
 fn may_be_a_key(value: &str) -> bool {

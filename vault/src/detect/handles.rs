@@ -28,6 +28,26 @@ const NOBODY: &[&str] = &[
 ];
 /// A name follows these, which makes the model take them for one.
 const DOCUMENTATION_TAGS: &[&str] = &["author", "authors", "copyright", "maintainer"];
+/// `* @since 1.2`. A list has the same star before a handle, so no other word counts.
+const COMMENT_TAGS: &[&str] = &[
+    "deprecated",
+    "example",
+    "internal",
+    "license",
+    "link",
+    "package",
+    "param",
+    "return",
+    "returns",
+    "see",
+    "since",
+    "throws",
+    "todo",
+    "type",
+    "typedef",
+    "var",
+    "version",
+];
 const CREDITS: &[&str] = &["by", "thanks", "cc", "ping", "via"];
 
 pub(super) fn find(scan: &mut Scan, scores: &Scores) {
@@ -54,12 +74,10 @@ pub(super) fn find(scan: &mut Scan, scores: &Scores) {
 }
 
 fn is_a_tag(text: &Text, sign: usize) -> bool {
-    // `* @since 1.2`. In a list, a handle has the same star before it, but is no word.
     let follows_a_comment_mark = text.is_mark(before(sign, 1), "*/")
         && (1..=3).any(|back| text.at(before(sign, back)).gap >= Gap::Line);
-    let is_wording = text.at(sign + 1).shape == Shape::Lower
-        && (text.is_plain_word(sign + 1) || text.is(sign + 1, &["param", "typedef", "todo"]));
-    (text.is(sign + 1, DOCUMENTATION_TAGS) || follows_a_comment_mark && is_wording)
+    (text.is(sign + 1, DOCUMENTATION_TAGS)
+        || follows_a_comment_mark && text.is(sign + 1, COMMENT_TAGS))
         && !text.glued(sign + 2)
         && !text.joins(sign, "@")
 }

@@ -89,7 +89,7 @@ pub(super) fn follows_a_label(text: &Text, start: usize) -> bool {
     })
 }
 
-/// Where the value starts, after one of `SHORT_IDS` at `label`.
+/// Where the value starts, after a `SHORT_ID_CUE` at `label`.
 fn after_label(text: &Text, label: usize) -> Option<usize> {
     const FILLERS: &[&str] = &[
         "reference",

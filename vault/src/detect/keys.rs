@@ -237,7 +237,11 @@ fn url_secrets(url: &str) -> Vec<Range<usize>> {
         return found;
     }
     let is_template = |value: &str| value.starts_with(['$', '{', '[', '*']);
-    if let Some((scheme, rest)) = url.split_once("//")
+    // A share has no scheme: `//akim:sunflower@nas`.
+    if let Some((slashes, rest)) = (url
+        .split_once("://")
+        .map(|(scheme, rest)| (scheme.len() + 1, rest)))
+    .or_else(|| url.split_once("//").map(|(lead, rest)| (lead.len(), rest)))
         && let Some((login, _)) = rest
             .split('/')
             .next()
@@ -245,7 +249,7 @@ fn url_secrets(url: &str) -> Vec<Range<usize>> {
         && let Some((user, password)) = login.split_once(':')
         && !is_template(password)
     {
-        let start = scheme.len() + 2 + user.len() + 1;
+        let start = slashes + 2 + user.len() + 1;
         found.push(start..start + password.len());
     }
     let Some(query) = url.find(['?', '#']) else {

@@ -357,9 +357,11 @@ pub(super) fn is_a_birthday(label: &str) -> bool {
     Field::certain(label).is_some_and(|it| it.kind == Kind::Dob)
 }
 
-fn is_a_full_name(value: &str) -> bool {
+pub(crate) fn is_a_full_name(value: &str) -> bool {
     let is_a_name = |word: &str| {
-        word.starts_with(char::is_uppercase) && word.chars().skip(1).all(char::is_lowercase)
+        word.starts_with(char::is_uppercase)
+            && word.ends_with(char::is_lowercase)
+            && word.chars().all(char::is_alphabetic)
     };
     value.split(' ').count() == 2 && value.split(' ').all(is_a_name)
 }

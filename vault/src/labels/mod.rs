@@ -13,7 +13,7 @@ use crate::hash::{Hashed, exact_hash, squashed, word_hash};
 use crate::lexicon::{Class, class_of, dictionary, glossary};
 use crate::text::up_to;
 
-pub(crate) use field::{Field, certain, is_a_surname, is_certain};
+pub(crate) use field::{Field, certain, is_a_full_name, is_a_surname, is_certain};
 pub(crate) use headers::meant;
 pub(crate) use nested::{Siblings, holds_a_value, inherited, names_a_value};
 

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::field::is_a_birthday;
 use super::parts::{NAME_PARTS, is_one_of, part_of};
 use super::{Field, Shape, as_label, is_certain};
+use crate::text::ends_in;
 
 /// How a key ends whose value is a label, as in `{"name": "PIN", "value": "4821"}` and `FieldName: PIN`.
 const NAMING: [&str; 5] = ["name", "namealt", "key", "label", "title"];
@@ -12,17 +13,12 @@ const HOLDING: [&str; 3] = ["value", "valuedefault", "answer"];
 
 /// A PDF's field has its name under `/T`, and its wording under `/TU`.
 pub(crate) fn names_a_value(key: &str) -> bool {
-    ends_in_one_of(key, &NAMING)
+    NAMING.iter().any(|it| ends_in(key, it))
         || is_one_of(key, &["field", "id", "type", "question", "k", "t", "tu"])
 }
 
 pub(crate) fn holds_a_value(key: &str) -> bool {
-    ends_in_one_of(key, &HOLDING) || is_one_of(key, &["content", "val", "v", "dv"])
-}
-
-fn ends_in_one_of(key: &str, endings: &[&str]) -> bool {
-    let end = |length: usize| key.get(key.len().checked_sub(length)?..);
-    (endings.iter()).any(|it| end(it.len()).is_some_and(|end| end.eq_ignore_ascii_case(it)))
+    HOLDING.iter().any(|it| ends_in(key, it)) || is_one_of(key, &["content", "val", "v", "dv"])
 }
 
 /// What the keys of one object say of each other.

@@ -164,6 +164,16 @@ pub(crate) fn up_to(text: &str, ends: impl Fn(u8) -> bool) -> &str {
     end.and_then(|it| text.get(..it)).unwrap_or(text)
 }
 
+/// In any letter case.
+#[inline]
+pub(crate) fn ends_in(word: &str, ending: &str) -> bool {
+    let (word, ending) = (word.as_bytes(), ending.as_bytes());
+    // The last two letters tell nearly every word from an ending, in one comparison.
+    let tail = |it: &[u8]| it.last_chunk().map(|it| u16::from_le_bytes(*it) | 0x2020);
+    tail(word) == tail(ending)
+        && word[word.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending)
+}
+
 /// The stretches of `wanted` bytes or tokens that are `shortest` or longer.
 pub(crate) fn runs<T: Copy>(
     all: &[T],

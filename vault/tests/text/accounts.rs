@@ -25,6 +25,9 @@ fn a_password_is_masked_where_a_program_takes_it() {
         "echo $PW | sudo -S ls",
         "mount_smbfs //svc:«SECRET marigold»@nas/share /mnt",
         "smbclient //nas/share -U svc%«SECRET marigold»; ls",
+        "curl -u file:«SECRET marigold» https://a.example",
+        "//https://svc:«SECRET marigold»@nas/share",
+        "machine a.example login «PERSON svc» password «SECRET -marigold»",
         "htpasswd -b users svc «SECRET marigold»",
         "openssl pkcs12 -passin pass:«SECRET marigold»",
         "openssl pkcs12 -passin env:PHRASE",
@@ -56,6 +59,7 @@ fn cookies_are_masked_but_for_preferences() {
         r#"curl -H 'cookie: a=«SECRET q7w2e9r4t1»; b="«SECRET z8x3c6v1b5»"; c=1' -d page=12345678"#,
         r#"{"Cookie": "keep=«SECRET q7w2e9r4t1»"}"#,
         ".example.org\tTRUE\t/\tFALSE\t0\tkeep\t«SECRET q7w2e9r4t1»",
+        r#"[{"Cookie": "a=«SECRET q7w2e9r4t1»"}, {"Cookie": "b=«SECRET z8x3c6v1b5»"}]"#,
         &long,
     ]);
 }

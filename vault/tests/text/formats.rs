@@ -61,6 +61,7 @@ fn systems_and_machines_have_their_own_places_for_a_name() {
         "«PERSON svc»:x:501:20:«PERSON Sunny Blossom»,,,:/Users/«PERSON svc»:/bin/zsh",
         "_www:*:70:70:World Wide Web Server:/Library/WebServer:/usr/bin/false",
         "user.name=«PERSON Ngozi Blossom»",
+        "user.name=«PERSON Ngozi McBlossom»",
         "(0010,0010) PN [«PERSON BLOSSOM^SUNNY»]",
         "'«PERSON Blossom^Sunny»' and '[A^B]'",
         "M1«PERSON BLOSSOM/SUNNY»       E«ID KQWXZP» LHRJFKBA",

@@ -39,10 +39,13 @@ pub(super) fn around(text: &Text, slash: usize) -> Option<Range<usize>> {
 /// The name around a caret. A program has one between constants or short variables.
 pub(super) fn around_caret(text: &Text, caret: usize) -> Option<Range<usize>> {
     let (first, mut end) = (before(caret, 1), caret);
+    if !text.is_mark(before(first, 1), "'\"[") {
+        return None;
+    }
     while text.joins(end, "^") && text.at(end + 1).is_capitalised() {
         end += 2;
     }
-    let is_whole = text.is_mark(before(first, 1), "'\"[") && text.is_mark(end, "'\"]");
+    let is_whole = text.is_mark(end, "'\"]");
     let is_typed = (2..=3).any(|back| text.word(before(first, back)) == "PN");
     let is_a_name = |at: usize| text.at(at).shape == Shape::Title && text.at(at).len() > 2;
     (end > caret && is_whole && (is_typed || is_a_name(first) && is_a_name(caret + 1)))

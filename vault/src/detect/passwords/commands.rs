@@ -13,13 +13,15 @@ enum Stands {
     OnTheFlag,
     /// So many arguments after the flag.
     After(usize),
-    /// `-u akim:sunflower`, `-U akim%sunflower`, `-passin pass:sunflower`.
-    AfterTheUser,
+    /// After this mark, in `-u akim:sunflower` or `-U akim%sunflower`.
+    AfterTheUser(char),
+    /// `-passin pass:sunflower`. OpenSSL's other sources are files and variables.
+    AfterItsSource,
 }
 
 /// Programs, their flag, and its password.
 const FLAGS: &[(&[&str], &[&str], Stands)] = &[
-    (&["curl"], &["u", "user"], Stands::AfterTheUser),
+    (&["curl"], &["u", "user"], Stands::AfterTheUser(':')),
     (
         &["mysql", "mysqldump", "mariadb", "7z", "7za", "7zz", "unrar"],
         &["p"],
@@ -37,9 +39,9 @@ const FLAGS: &[(&[&str], &[&str], Stands)] = &[
     (
         &["openssl"],
         &["pass", "passin", "passout", "password"],
-        Stands::AfterTheUser,
+        Stands::AfterItsSource,
     ),
-    (&["smbclient"], &["U"], Stands::AfterTheUser),
+    (&["smbclient"], &["U"], Stands::AfterTheUser('%')),
     (&["htpasswd"], &["b", "bc", "cb", "bB"], Stands::After(3)),
     (&["networksetup"], &["setairportnetwork"], Stands::After(3)),
 ];
@@ -80,14 +82,21 @@ pub(super) fn after_flag(text: &Text, flag: usize) -> Option<Range<usize>> {
         Stands::After(count) => {
             (0..count).try_fold(end..end, |last, _| next_argument(text, last.end))?
         }
-        Stands::AfterTheUser => {
+        Stands::AfterTheUser(mark) => {
             let login = next_argument(text, end)?;
-            let (user, _) = slice(text.as_str(), login.clone()).split_once([':', '%'])?;
-            // OpenSSL reads the others from elsewhere.
-            let is_given = !["env", "file", "fd"].contains(&user);
-            is_given.then_some(login.start + user.len() + 1..login.end)?
+            login.start + slice(text.as_str(), login.clone()).find(mark)? + 1..login.end
+        }
+        Stands::AfterItsSource => {
+            let source = next_argument(text, end)?;
+            let password = slice(text.as_str(), source.clone()).strip_prefix("pass:")?;
+            source.end - password.len()..source.end
         }
     };
+    given(text, value)
+}
+
+/// The argument, unless it is a variable, a stand-in or the next flag.
+fn given(text: &Text, value: Range<usize>) -> Option<Range<usize>> {
     let is_named = slice(text.as_str(), value.clone()).starts_with(['$', '<', '-']);
     (!value.is_empty() && !is_named).then_some(value)
 }
@@ -99,9 +108,12 @@ fn piped_into(text: &Text, program: usize) -> Option<Range<usize>> {
     let mut line = earlier.take_while(|at| text.at(at + 1).gap < Gap::Line);
     let echo = line.find(|at| text.is(*at, &["echo", "printf"]))?;
     let value = next_argument(text, text.at(echo).range().end)?;
-    let value = value.start..value.end.min(text.at(pipe).range().start);
-    let is_named = slice(text.as_str(), value.clone()).starts_with(['$', '<', '-', '%']);
-    (!value.is_empty() && !is_named).then_some(value)
+    let is_a_format = slice(text.as_str(), value.clone()).starts_with('%');
+    given(
+        text,
+        value.start..value.end.min(text.at(pipe).range().start),
+    )
+    .filter(|_| !is_a_format)
 }
 
 /// Whether `label` ends a flag of any program, and its argument is at `start`: `--db-password sunflower`.

@@ -2,7 +2,7 @@
 
 use crate::detect::digits::is_code_label;
 use crate::lexicon::Class;
-use crate::text::{Gap, Shape, Text, Token, before};
+use crate::text::{Gap, Shape, Text, Token, before, ends_in};
 
 /// Words before "key" that make it a secret.
 const KEY_KINDS: &[&str] = &[
@@ -95,14 +95,6 @@ pub(super) fn may_be_one(token: &Token) -> bool {
 
 fn may_be_a_name(token: &Token) -> bool {
     (token.len() > 7) & !token.class.has(Class::ORDINARY)
-}
-
-fn ends_in(word: &str, ending: &str) -> bool {
-    let (word, ending) = (word.as_bytes(), ending.as_bytes());
-    // The last two letters tell nearly every word from an ending, in one comparison.
-    let tail = |it: &[u8]| it.last_chunk().map(|it| u16::from_le_bytes(*it) | 0x2020);
-    tail(word) == tail(ending)
-        && word[word.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending)
 }
 
 /// A word that is a label only by what stands beside it.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::Labelled;
-use crate::labels::{Field, is_certain, meant};
+use crate::labels::{Field, is_a_full_name, is_certain, meant};
 use crate::lexicon::Class;
 use crate::name_words::is_code;
-use crate::text::{Gap, Shape, Text, before};
+use crate::text::{Gap, Text, before};
 
 const LONGEST_KEY: usize = 7;
 const LONGEST_VALUE: usize = 24;
@@ -141,7 +141,10 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
             return None;
         }
         // `user.name=Ana Pond`. A login has no capital.
-        let is_one_word = field.is_one_word() && !is_a_full_name(text, start);
+        let is_a_name = is_a_full_name(text.written(start..start + 2))
+            && text.at(start + 2).gap >= Gap::Line
+            && !text.is_plain_word(start);
+        let is_one_word = field.is_one_word() && !is_a_name;
         let carries_on = |at: &usize| {
             let token = text.at(*at);
             let is_next_key = text.is_mark(at + 1, ":=");
@@ -175,13 +178,6 @@ pub(super) fn value_after(text: &Text, mark: usize) -> Option<Labelled> {
     let value = text.written(tokens.clone());
     (!value.is_empty() && (!is_certain(value) || field.takes_as_surname(value)))
         .then_some((field, tokens))
-}
-
-fn is_a_full_name(text: &Text, start: usize) -> bool {
-    (start..start + 2).all(|at| text.at(at).shape == Shape::Title)
-        && text.at(start + 1).gap == Gap::Space
-        && text.at(start + 2).gap >= Gap::Line
-        && !text.is_plain_word(start)
 }
 
 /// `Rose Cottage`, to the end of its line. With a number, it is the address finder's.
