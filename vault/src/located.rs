@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::detect::{Finding, settle};
-use crate::text::{Reading, Role, Text, slice};
+use crate::lexicon::Class;
+use crate::text::{Reading, Role, Text, before, slice};
 use crate::{Kind, Plain};
 
 /// A finding, in the bytes of the text as it was given.
@@ -106,6 +107,23 @@ impl Located {
             }
         })
     }
+}
+
+/// Whether all that a reading does is join the lines of addresses that were found whole without it.
+pub(crate) fn only_joins_addresses(reading: &Reading, text: &Text, found: &[Finding]) -> bool {
+    // Beside anything else, the joined lines may show that it goes further.
+    let is_whole = |address: &Finding| {
+        let tokens = text.tokens_in(&address.range);
+        let is_an_edge = |at: usize| at >= text.len() || text.has(at, Class::FUNCTION);
+        is_an_edge(before(tokens.start, 1)) && is_an_edge(tokens.end)
+    };
+    let sure = (found.iter()).filter(|it| it.kind == Kind::Address && is_whole(it));
+    let mut addresses = Vec::from_iter(sure.map(|it| text.original_range(&it.range)));
+    addresses.sort_by_key(|it| it.start);
+    reading.only_joins(text.original(), |gap| {
+        let earlier = &addresses[..addresses.partition_point(|it| it.start < gap.start)];
+        earlier.last().is_some_and(|it| it.end > gap.end)
+    })
 }
 
 /// Adds the values of another reading of `text` to those found so far, which stay in order.

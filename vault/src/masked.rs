@@ -47,7 +47,8 @@ impl Stamp {
 
     /// `text` with each of the spans that a scan gave for it swapped for its placeholder.
     pub(crate) fn swapping(self, text: &str, spans: &[Span]) -> Masked {
-        let mut masked = String::with_capacity(text.len());
+        let added: usize = spans.iter().map(|it| it.placeholder.len()).sum();
+        let mut masked = String::with_capacity(text.len() + added);
         let mut done = 0;
         for span in spans {
             masked.push_str(slice(text, done..span.range.start));

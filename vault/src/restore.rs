@@ -176,7 +176,7 @@ impl Vault {
                 used.push(Used {
                     placeholder: entry.placeholder.clone(),
                     kind: entry.kind.clone(),
-                    origins: entry.origins.clone(),
+                    origins: entry.origins.to_vec(),
                 });
             }
             Ok(Some(value))

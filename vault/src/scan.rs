@@ -3,9 +3,11 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::detect::{Cell, Finding, Rank, settle, strays};
 use crate::known::Known;
-use crate::located::{Located, merge};
+use crate::located::{Located, merge, only_joins_addresses};
 use crate::repeats::may_repeat;
 use crate::text::{Reading, Source, Text, slice};
 use crate::{
@@ -128,12 +130,17 @@ impl Vault {
         }
         // Each is read as it is written too: a backslash in a password is no escape.
         let mut others = Vec::new();
-        let mut texts = Vec::from_iter(inputs.iter().map(|it| Text::new(it.text, source)));
-        for (index, text) in texts.iter().enumerate() {
-            others.extend(Reading::others(text).map(|reading| (index, reading)));
-        }
-        texts.extend(others.iter().map(|(_, it)| Text::new(it.as_str(), source)));
+        let mut texts = SmallVec::<[_; 2]>::new();
+        texts.extend(inputs.iter().map(|it| Text::new(it.text, source)));
         let mut findings = self.detector.find(&texts)?;
+        for (index, (text, found)) in texts.iter().zip(&findings).enumerate() {
+            let needed = Reading::others(text).filter(|it| !only_joins_addresses(it, text, found));
+            others.extend(needed.map(|reading| (index, reading)));
+        }
+        if !others.is_empty() {
+            texts.extend(others.iter().map(|(_, it)| Text::new(it.as_str(), source)));
+            findings.extend(self.detector.find(&texts[inputs.len()..])?);
+        }
         for ((input, text), findings) in inputs.iter().zip(&texts).zip(&mut findings) {
             let mut labelled = Vec::from_iter(input.by_label(text));
             self.detector.spare(text, &mut labelled);
@@ -177,10 +184,10 @@ impl Vault {
                 fresh.learn(usable.expose(), &finding.kind, ());
             }
         }
-        let mut all = Vec::with_capacity(texts.len());
+        let mut all = SmallVec::<[_; 2]>::with_capacity(texts.len());
         for (text, mut findings) in texts.iter().zip(findings) {
             let mut again = Vec::new();
-            for (tokens, value) in self.store.known.find(text) {
+            for (tokens, value) in self.store.find(text) {
                 again.push(Finding::new(
                     self.extent(text, tokens, value),
                     value.kind.clone(),
@@ -201,7 +208,8 @@ impl Vault {
             });
             all.push(Located::all(text, findings));
         }
-        for ((index, reading), values) in others.iter().zip(all.split_off(inputs.len())) {
+        for (number, (index, reading)) in (inputs.len()..).zip(&others) {
+            let values = std::mem::take(&mut all[number]);
             merge(&mut all[*index], values, reading, inputs[*index].text);
         }
         let spans = inputs
@@ -298,7 +306,7 @@ impl Vault {
                 false => self.store.intern(&kind, value, origins, source),
             };
             if value != written {
-                self.store.known.learn(written, &kind, index);
+                self.store.add_spelling(index, written);
             }
             done = range.end;
             spans.push(self.span(range, index));

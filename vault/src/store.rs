@@ -1,9 +1,12 @@
 //! The values of one conversation, and their placeholders.
 
+use std::ops::Range;
+use std::sync::OnceLock;
+
 use smallvec::SmallVec;
 
 use crate::hash::{Hashed, exact_hash, fold};
-use crate::known::Known;
+use crate::known::{Known, Value};
 use crate::text::{Source, Text, before, mix, word_hash};
 use crate::{Kind, Origin, Plain};
 
@@ -12,7 +15,7 @@ pub(crate) struct Entry {
     pub(crate) placeholder: String,
     pub(crate) kind: Kind,
     pub(crate) value: Plain,
-    pub(crate) origins: Vec<Origin>,
+    pub(crate) origins: SmallVec<[Origin; 1]>,
     /// What every spelling of the value has in common.
     identity: Plain,
 }
@@ -20,6 +23,13 @@ pub(crate) struct Entry {
 impl Entry {
     fn is(&self, kind: &Kind, identity: &Plain) -> bool {
         self.kind == *kind && self.identity == *identity
+    }
+
+    fn teach(&self, known: &mut Known<usize>, value: &Text, index: usize) {
+        // Masking "14" wherever it shows would tell a model what the count was.
+        if self.kind != Kind::Output {
+            known.learn_tokens(value, 0..value.len(), &self.kind, index);
+        }
     }
 }
 
@@ -33,7 +43,8 @@ pub(crate) struct Store {
     /// The entries that it has yet to take in. Only what OCR has read is looked up there.
     unoutlined: SmallVec<[usize; 2]>,
     exact: Hashed<usize>,
-    pub(crate) known: Known<usize>,
+    /// Made when a second text is searched for the values. `hushgate mask` never has one.
+    known: OnceLock<Known<usize>>,
 }
 
 impl Store {
@@ -44,6 +55,33 @@ impl Store {
     pub(crate) fn get(&self, kind: &str, number: usize) -> Option<&Entry> {
         let (_, indices) = self.numbered.iter().find(|(it, _)| it.as_str() == kind)?;
         self.entries.get(*indices.get(number.checked_sub(1)?)?)
+    }
+
+    /// Where its values show in `text`, as ranges of tokens.
+    pub(crate) fn find(&self, text: &Text) -> Vec<(Range<usize>, &Value<usize>)> {
+        match self.entries.is_empty() {
+            true => Vec::new(),
+            false => self.known().find(text),
+        }
+    }
+
+    /// Takes in another way to write an entry's value.
+    pub(crate) fn add_spelling(&mut self, index: usize, written: &str) {
+        self.known();
+        if let Some(known) = self.known.get_mut() {
+            known.learn(written, &self.entries[index].kind, index);
+        }
+    }
+
+    fn known(&self) -> &Known<usize> {
+        self.known.get_or_init(|| {
+            let mut known = Known::default();
+            for (index, entry) in self.entries.iter().enumerate() {
+                let value = Text::new(entry.value.expose(), Source::Exact);
+                entry.teach(&mut known, &value, index);
+            }
+            known
+        })
     }
 
     /// The index of a new entry, even if the value has one.
@@ -68,12 +106,11 @@ impl Store {
             placeholder: ["[", kind.as_str(), "_", &numbers.len().to_string(), "]"].concat(),
             kind: kind.clone(),
             value: text.original().into(),
-            origins: origins.to_vec(),
+            origins: origins.iter().cloned().collect(),
             identity,
         });
-        // Masking "14" wherever it shows would tell a model what the count was.
-        if *kind != Kind::Output {
-            self.known.learn_tokens(text, 0..text.len(), kind, index);
+        if let Some(known) = self.known.get_mut() {
+            self.entries[index].teach(known, text, index);
         }
         index
     }

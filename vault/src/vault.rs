@@ -172,7 +172,7 @@ impl Vault {
             let text = Text::new(slice(original, start..stop.start), Source::Exact);
             let spared = self.detector.spared(&text);
             let mut done = 0;
-            for (tokens, value) in self.store.known.find(&text) {
+            for (tokens, value) in self.store.find(&text) {
                 let range = self.extent(&text, tokens, value);
                 let range = range.start.max(done)..range.end;
                 if !range.is_empty()

@@ -186,6 +186,9 @@ pub(super) fn is_code_label(text: &Text, index: usize) -> bool {
                     && !text.is(previous, &["zip", "postal", "area", "error"]))
 }
 
+/// Enough for any card or phone.
+const USUAL_ROOM: usize = 24;
+
 /// A run of digits, as it was grouped.
 #[derive(Default)]
 pub(super) struct Digits {
@@ -198,6 +201,10 @@ pub(super) struct Digits {
 
 impl Digits {
     pub(super) fn push(&mut self, group: &str) {
+        // A string that grows leaves its old bytes unwiped.
+        if self.groups.is_empty() {
+            self.all.reserve(USUAL_ROOM);
+        }
         self.all.push_str(group);
         self.groups.push(group.len());
     }

@@ -18,6 +18,9 @@ const LEAD_INS: &[&str] = &[
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
+    if !(text.has_any_mark("@%") || text.may_have(Class::AT_SIGN) || text.source == Source::Ocr) {
+        return;
+    }
     // As it is written, encoded, said and misread.
     for index in text.those(|it| it.is_mark("@%") | it.may_be(&["at", "©", "®"])) {
         let token = text.at(index);

@@ -40,7 +40,10 @@ fn read(text: &Text, start: usize) -> Option<usize> {
         .get(..2)
         .filter(|code| code.bytes().all(|byte| byte.is_ascii_alphabetic()))?;
     let ocr = text.source == Source::Ocr;
-    let mut compact = zeroize::Zeroizing::new(Vec::new());
+    if !(ocr || text.has_digit_in(start..start + 3)) {
+        return None;
+    }
+    let mut compact = zeroize::Zeroizing::new(Vec::with_capacity(LONGEST));
     let mut ends = Vec::new();
     let mut index = start;
     while text.at(index).is_alphanumeric() && text.word(index).is_ascii() {

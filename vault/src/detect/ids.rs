@@ -116,7 +116,7 @@ fn after_label(text: &Text, label: usize) -> Option<usize> {
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
     let may_start =
-        |it: &Token| it.has_digit() | (it.shape == Shape::Upper) | (it.len() == 1) & it.is_word();
+        |it: &Token| it.has_digit() | (it.shape == Shape::Upper) | it.class.has(Class::LETTER);
     for start in text.those(may_start) {
         let token = text.at(start);
         let prefix = token.shape == Shape::Upper && token.len() <= 4

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::text::Text;
 use crate::{Kind, Place, Plain};
 
@@ -59,7 +61,7 @@ pub(super) struct Scan<'t> {
     pub(super) findings: Vec<Finding>,
     /// The filled cells of its tables that no header labels, and whether each has a header at all.
     pub(super) cells: Vec<(Range<usize>, Place, bool)>,
-    claims: Vec<Claim>,
+    claims: SmallVec<[Claim; 64]>,
 }
 
 impl<'t> Scan<'t> {
@@ -68,7 +70,7 @@ impl<'t> Scan<'t> {
             text,
             findings: Vec::new(),
             cells: Vec::new(),
-            claims: vec![Claim::Free; text.len()],
+            claims: smallvec![Claim::Free; text.len()],
         }
     }
 

@@ -4,7 +4,7 @@ use super::digits::{Cue, cue_before};
 use super::{Scan, ids, spoken};
 use crate::Kind;
 use crate::lexicon::{Class, dictionary};
-use crate::text::{Gap, Text, Token, before};
+use crate::text::{Gap, Text, before};
 
 /// In tokens.
 const LONGEST: usize = 64;
@@ -23,8 +23,7 @@ pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
     let is_a_sign = |at: usize| text.has(at, Class::NUMBER) || is_a_letter(text, at);
     let mut start = 0;
-    let may_be_a_sign = |it: &Token| it.class.has(Class::NUMBER) | (it.len() == 1) & it.is_word();
-    while let Some(next) = text.next(start, may_be_a_sign) {
+    while let Some(next) = text.next(start, |it| it.class.has(Class::NUMBER | Class::LETTER)) {
         start = next;
         let is_one = is_a_sign(start) && {
             let next = after_pause(text, start + 1);

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use super::endings::Endings;
 use super::parts::flattened;
 use super::qualified::{HEADS, head_of};
+use super::recent::Recent;
 use super::{LABELS, SHORT_FOR_NUMBER, Shape, as_label, has_hump, without_remark};
 use crate::Kind;
 use crate::hash::{Hashed, squashed, word_hash};
@@ -123,10 +124,11 @@ pub(super) fn may_be_a_label(text: &str) -> bool {
         Endings::of(all.chain(glossary::labels()).map(squashed))
     });
     // A remark, a path of keys or a sequel has its label elsewhere than at its end.
-    let is_compound = text.as_bytes().windows(2).any(|pair| {
-        matches!(pair[0], b'(' | b'/' | b'[' | b']' | b'_')
-            | (pair[0] == b'.') & pair[1].is_ascii_alphabetic()
-            | (pair[0] == b' ') & matches!(pair[1], b'o' | b'd' | b'v')
+    let is_compound = text.as_bytes().windows(2).any(|pair| match pair[0] {
+        b'(' | b'/' | b'[' | b']' | b'_' => true,
+        b'.' => pair[1].is_ascii_alphabetic(),
+        b' ' => matches!(pair[1], b'o' | b'd' | b'v'),
+        _ => false,
     });
     is_compound || ENDINGS.may_end(text)
 }
@@ -178,7 +180,11 @@ impl Field {
 
     /// After any other key, the detectors read the key themselves.
     pub(crate) fn after_key(key: &str) -> Option<Self> {
-        let key = may_be_a_label(key).then_some(key)?;
+        thread_local!(static KEYS: Recent<Option<Field>> = const { Recent::new() });
+        may_be_a_label(key).then(|| KEYS.with(|it| it.or_read(key, Self::read_key)))?
+    }
+
+    fn read_key(key: &str) -> Option<Self> {
         let street = Self {
             kind: Kind::Address,
             holds: Holds::Shaped(Shape::Address),
@@ -187,7 +193,8 @@ impl Field {
     }
 
     pub(crate) fn of_column(header: &str) -> Option<Self> {
-        may_be_a_label(header).then(|| Self::read(header))?
+        thread_local!(static HEADERS: Recent<Option<Field>> = const { Recent::new() });
+        may_be_a_label(header).then(|| HEADERS.with(|it| it.or_read(header, Self::read)))?
     }
 
     fn read(header: &str) -> Option<Self> {

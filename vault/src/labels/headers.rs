@@ -38,6 +38,9 @@ fn is_half_a_name(label: &str) -> bool {
 
 /// The label within a longer header: a survey's question, or an export's `Address 1 - Postal Code`.
 fn gist(header: &str) -> &str {
+    if !(header.contains(" - ") || header.contains(" your ")) {
+        return header;
+    }
     // "Forgot your password?" is a mail's subject.
     let is_label = |it: &&str| Field::of_column(it).is_some_and(|it| it.kind != Kind::Secret);
     let found = if let Some((group, part)) = header.split_once(" - ") {

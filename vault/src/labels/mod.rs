@@ -6,6 +6,7 @@ mod headers;
 mod nested;
 mod parts;
 mod qualified;
+mod recent;
 
 use std::sync::LazyLock;
 

@@ -21,13 +21,16 @@ pub(crate) fn names(kind: &str) -> &'static [&'static str] {
 
 /// Each part that can be told, by its name, as the value writes it.
 pub(crate) fn of<'v>(kind: &Kind, value: &'v str) -> Vec<(&'static str, &'v str)> {
-    let parts = match kind {
-        Kind::Person => name::split(value).to_vec(),
-        Kind::Address => address::split(value).to_vec(),
-        Kind::Dob => date::split(value).to_vec(),
-        _ => Vec::new(),
+    let parts: &[_] = match kind {
+        Kind::Person => &name::split(value),
+        Kind::Address => &address::split(value),
+        Kind::Dob => &date::split(value),
+        _ => &[],
     };
-    let named = names(kind.as_str()).iter().copied().zip(parts);
+    let named = names(kind.as_str())
+        .iter()
+        .copied()
+        .zip(parts.iter().copied());
     named
         .filter_map(|(name, part)| Some((name, part.filter(|part| !part.is_empty())?)))
         .collect()

@@ -66,6 +66,20 @@ impl Reading {
         &self.text
     }
 
+    /// Whether it differs from what is `written` only by reading such line breaks as spaces.
+    pub(crate) fn only_joins(
+        &self,
+        written: &str,
+        is_such: impl Fn(&Range<usize>) -> bool,
+    ) -> bool {
+        let is_a_join = |unit: &Unit| {
+            slice(&self.text, unit.read.clone()) == " "
+                && slice(written, unit.written.clone()).trim().is_empty()
+                && is_such(&unit.written)
+        };
+        matches!(&self.layers[..], [units] if units.iter().all(is_a_join))
+    }
+
     /// The parts of a value that markup cuts it into. Masked one by one, they leave the markup whole,
     /// so a file that a model writes back keeps its tags and its margins.
     pub(crate) fn pieces(&self, value: Range<usize>) -> Vec<Range<usize>> {
@@ -86,7 +100,7 @@ impl Reading {
         let trimmed = pieces.into_iter().filter_map(|piece| {
             let whole = slice(&self.text, piece.clone());
             let kept = whole.trim_matches(|it: char| it.is_whitespace() || it == ',');
-            let start = piece.start + whole.find(kept)?;
+            let start = piece.start + (kept.as_ptr().addr() - whole.as_ptr().addr());
             (kept.contains(char::is_alphanumeric)).then_some(start..start + kept.len())
         });
         trimmed.collect()

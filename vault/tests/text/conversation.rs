@@ -178,6 +178,7 @@ fn a_value_is_sought_again_in_its_own_text_of_any_length() {
     for filler in ["", &"and so on ".repeat(60)] {
         crate::check(&[
             &format!("ask «PERSON Zorblat» {filler}or Mr «PERSON Zorblat»"),
+            &format!("seat 12 {filler}and passport «ID 5331207»"),
             &format!("«ID 53 31 207» {filler}is passport «ID 5331207»"),
         ]);
     }

@@ -133,6 +133,7 @@ fn a_line_that_wraps_cuts_no_value() {
             "I am away all week, so try my office on «PHONE 020 7946\n0321» if it is urgent.",
             "The parcel should be sent on to «ADDRESS 2210\nLarch Lane» by Friday.",
             "The parcel should go to «ADDRESS 2210 old larch\nlane» by Friday.",
+            "The parcel should go to «ADDRESS 52 Rua Cyro Nunes\nFranco 121 Apt. 20, Faro, 8000-110» by Friday.",
             "Write to «EMAIL ana.lee@\nexample.com» or «EMAIL bo-\nek@example.com»",
             "Ring «PHONE 0961-\n7596216» today",
             "«PHONE 020 7946\n0321»",

@@ -8,7 +8,7 @@ pub(super) use self::codes::find as find_codes;
 use super::Scan;
 use crate::Kind;
 use crate::lexicon::dictionary;
-use crate::text::{Gap, Text, Token, before};
+use crate::text::{Gap, Text, Token, before, ends_in, slice};
 
 /// Four decimals are eleven metres. Longer fractions than the most are arithmetic.
 const DECIMALS: RangeInclusive<usize> = 4..=8;
@@ -61,13 +61,11 @@ pub(super) fn find(scan: &mut Scan) {
 
 /// `lat`, `maxlon` or `GPSLatitude`, but not `flat` or `along`.
 fn is_label(word: &str) -> bool {
-    let word = word.to_ascii_lowercase();
     // Google's history has whole numbers, of ten-millionths.
-    let word = word.strip_suffix("e7").unwrap_or(&word);
-    let is_a_prefix = |it: &str| it.is_empty() || it.len() >= 3 && !dictionary::contains(word);
-    LABELS
-        .iter()
-        .any(|it| word.strip_suffix(it).is_some_and(is_a_prefix))
+    let end = word.len() - if ends_in(word, "e7") { 2 } else { 0 };
+    let word = slice(word, 0..end);
+    let is_a_prefix = |len: usize| len == 0 || len >= 3 && !dictionary::contains(word);
+    (LABELS.iter()).any(|it| ends_in(word, it) && is_a_prefix(word.len() - it.len()))
 }
 
 fn is_decimal(text: &Text, index: usize, most: u8) -> bool {

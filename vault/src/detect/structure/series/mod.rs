@@ -3,6 +3,7 @@
 
 mod cut;
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::iter::successors;
@@ -122,11 +123,13 @@ impl<'a> Table<'a> {
         };
         let run = Vec::from_iter(run);
         let headers = Vec::from_iter(run.chunk_by(wraps));
-        let written = |lines: &&[usize]| {
-            Vec::from_iter(lines.iter().map(|at| text.written(cells[*at].clone()))).join(" ")
+        let line = |at: &usize| text.written(cells[*at].clone());
+        let written = |lines: &&[usize]| match lines {
+            [only] => Cow::from(line(only)),
+            _ => Vec::from_iter(lines.iter().map(line)).join(" ").into(),
         };
         let names = Vec::from_iter(headers.iter().map(written));
-        let fields = Field::of_columns(&Vec::from_iter(names.iter().map(String::as_str)));
+        let fields = Field::of_columns(&Vec::from_iter(names.iter().map(Cow::as_ref)));
         let columns = Vec::from_iter(
             (0..)
                 .zip(fields)
