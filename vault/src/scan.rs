@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::detect::{Cell, Finding, Rank, settle, strays};
+use crate::detect::{Cell, Finding, Rank, settle, strays, whole_message};
 use crate::known::Known;
 use crate::located::{Located, merge, only_joins_addresses};
 use crate::repeats::may_repeat;
@@ -142,7 +142,10 @@ impl Vault {
             findings.extend(self.detector.find(&texts[inputs.len()..])?);
         }
         for ((input, text), findings) in inputs.iter().zip(&texts).zip(&mut findings) {
-            let mut labelled = Vec::from_iter(input.by_label(text));
+            // On a screen, a text of two letters is a key or a weekday.
+            let is_a_message = *origin == Origin::User && inputs.len() == 1;
+            let initials = || is_a_message.then(|| whole_message(text))?;
+            let mut labelled = Vec::from_iter(input.by_label(text).or_else(initials));
             self.detector.spare(text, &mut labelled);
             findings.append(&mut labelled);
         }

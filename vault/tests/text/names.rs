@@ -110,6 +110,51 @@ fn initials_that_sign_a_message() {
 }
 
 #[test]
+fn a_message_of_two_letters_is_a_name_unless_they_are_a_word() {
+    crate::check(&[
+        "«PERSON Mo».",
+        "«PERSON ed»",
+        "«PERSON RT»",
+        "- «PERSON K»",
+        "«PERSON J.B».",
+        "OK",
+        "No!",
+        "Hm?",
+        "Ja",
+        "UK",
+        "TX",
+        "P.S.",
+        "B",
+        "-v",
+        "4K",
+        "RT 66",
+    ]);
+    for label in ["Mo", "AC", "Aa", "MR"] {
+        let masked = with_model().mask(label, &crate::mail()).unwrap();
+        assert_eq!(masked.as_str(), label);
+    }
+}
+
+#[test]
+fn names_of_two_letters() {
+    check_with(
+        with_model,
+        &[
+            "«PERSON Jo» is typing a reply",
+            "«PERSON Ty»: are you coming?",
+            "Is «PERSON Al» coming to the party?",
+            r#"{"name": "«PERSON Wu»"}"#,
+            "Inbox\n«PERSON Ng»\nDrafts",
+            "Su Mo Tu We Th Fr Sa",
+            "Mo\nDi\nMi\nDo\nFr",
+            "The shop is open Mo-Fr from nine",
+            "Vi har inte fått något svar",
+            "Al termine premere Invio",
+        ],
+    );
+}
+
+#[test]
 fn names_that_are_part_of_an_address_for_mail() {
     check_with(
         with_model,

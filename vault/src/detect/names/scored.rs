@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::MAX_NAME_TOKENS;
+use super::{MAX_NAME_TOKENS, short};
 use crate::detect::Scan;
 use crate::detect::model::Scores;
 use crate::lexicon::{Class, dictionary};
@@ -38,6 +38,7 @@ pub(super) fn is_name(
         && text.at(index).len() <= if is_acronym { ABBREVIATION } else { 2 };
     let is_word = text.has(index, Class::ORDINARY) || text.is_plain_word(index) || is_slight;
     let least = || match is_word {
+        _ if short::is_name(text, index, || is_among_english(text, index)) => POSSIBLE / 3.0,
         true => CLEAR,
         false => least_for_strange(text, scores, index),
     };
