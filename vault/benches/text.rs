@@ -19,7 +19,7 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const USAGE: &str = "usage: cargo bench --bench text -- [--model FOLDER] [--mistakes] FILE...";
 /// Repeated, each of these keeps one detector as busy as it can be.
-const WORST_CASES: [&str; 45] = [
+const WORST_CASES: [&str; 50] = [
     "1 ",
     "4242 ",
     "1, ",
@@ -64,6 +64,11 @@ const WORST_CASES: [&str; 45] = [
     "118.30262 34.06447 ",
     "SN=a,GN=b,",
     "Ab^",
+    "[PIN], [1],",
+    "[-a-]{+",
+    "N3*1~",
+    "DBB04171989\n",
+    "sqlplus a/",
     "-----BEGIN PRIVATE KEY-----",
 ];
 const STRUCTURED: [&str; 5] = ["EMAIL", "CARD", "IBAN", "SSN", "PHONE"];

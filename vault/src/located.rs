@@ -32,7 +32,10 @@ impl Located {
         let escape = (reading.escape_before(read.range.start))
             .filter(|at| slice(text, *at..read.range.start).starts_with(['\\', '%']));
         let is_an_email = self.kind == Kind::Email && read.kind == Kind::Email;
+        // `%B4111…` is a card's stripe, and no escape before a number.
+        let is_vaguer = read.kind == Kind::Number && self.kind == Kind::Card;
         self.kind != Kind::Person
+            && !is_vaguer
             && self.range.start < read.range.start
             && read.range.start < self.range.end
             && escape.is_some_and(|at| at < self.range.start || is_an_email)

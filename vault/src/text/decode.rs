@@ -149,6 +149,9 @@ fn escape(text: &str) -> Option<(usize, String)> {
             let read = html_escape::decode_html_entities(entity);
             (read != entity).then(|| (entity.len(), read.into_owned()))
         }
+        // As a manual page's source has it.
+        [b'\\', b'(', b'a', b't', ..] => character(4, '@'.into()),
+        [b'\\', b'[', b'a', b't', b']', ..] => character(5, '@'.into()),
         [b'\\', b'u', b'{', rest @ ..] => {
             let end = 3 + rest.iter().take(7).position(|byte| *byte == b'}')?;
             character(end + 1, number(3..end, 16)?)

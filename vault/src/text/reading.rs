@@ -6,8 +6,8 @@ use zeroize::Zeroizing;
 
 use super::layer::{Layer, Role, Unit};
 use super::{
-    Signs, Source, Text, decode, file_names, margins, markup, rich, rulers, run_together, slice,
-    wraps,
+    Signs, Source, Text, changes, decode, file_names, margins, markup, rich, rulers, run_together,
+    slice, statements, wraps,
 };
 
 /// JSON in a URL in Base64 is three deep.
@@ -35,7 +35,9 @@ impl Reading {
             None => without_markup(written, signs, source).map(Self::of),
         };
         let rich = rich::shown(written, signs).map(Self::of);
-        [decoded, form, shown.or(unquoted), rich]
+        let [old, new] = changes::sides(written, signs).map(|it| it.map(Self::of));
+        let parted = statements::parted(written, signs).map(Self::of);
+        [decoded, form, shown.or(unquoted), rich, old, new, parted]
             .into_iter()
             .flatten()
     }

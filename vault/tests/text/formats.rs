@@ -70,3 +70,48 @@ fn systems_and_machines_have_their_own_places_for_a_name() {
         "<BirthDt>«DOB 1971-05-02»</BirthDt><PstCd>«ADDRESS 97205»</PstCd>",
     ]);
 }
+
+#[test]
+fn a_card_reader_types_its_fields_with_no_labels() {
+    check(&[
+        "%B«CARD 4111111111111111»^«PERSON BLOSSOM/SUNNY»   ^«SECRET 29051010000001230000»?",
+        "ANSI 636014040002DL00410278DLDAQ«ID I1234568»\nDCS«PERSON BLOSSOM»\nDDEN\nDAC«PERSON SUNNY»\n\
+         DBD08312019\nDBB«DOB 04171989»\nDAG«ADDRESS 2570 THE GREEN»\nDAJCA\nDAK«ADDRESS 958180000»",
+        "DATA\nDAILY\nDAGGER 2\nDBB",
+    ]);
+}
+
+#[test]
+fn claims_and_passenger_lists_are_read_by_their_segments() {
+    check(&[
+        "NM1*IL*1*«PERSON BLOSSOM»*«PERSON SUNNY»*«PERSON JO»***MI*«ID XY4471»~N3*«ADDRESS THE GREEN»~\
+         N4*«ADDRESS BEND»*OR*«ADDRESS 97701»~DMG*D8*«DOB 19890417»*F~REF*SY*«SSN 512449087»~",
+        "NM1*QC*1*«PERSON BLOSSOM»\nDMG*D8*«DOB 19890417»\nPER*IC*«PERSON LONG»*TE*«PHONE 4155550132»",
+        "NM1*PR*2*BLUE SHIELD*****PI*94036~",
+        "NAD+FL+++«PERSON O'LONG»:«PERSON SUNNY»+«ADDRESS THE GREEN»+«ADDRESS BEND»+OR+«ADDRESS 97701»'\
+         DTM+329:«DOB 890417»'DTM+189:270104'DOC+P+«ID 548120937»'",
+        "N3*N4\nPER*2",
+    ]);
+}
+
+#[test]
+fn a_bank_statements_marks_hide_no_value() {
+    check(&[
+        ":86:166?00Rent?31«IBAN DE89370400440532013000»?32«PERSON Sunny Blossom»?34997",
+        ":86:166?00Rent?31«IBAN DE893704004405»\n«IBAN 32013000»?3\n2«PERSON Sunny Blos»?33«PERSON som»",
+    ]);
+}
+
+#[test]
+fn oracle_has_the_password_after_a_slash() {
+    check(&[
+        "sqlplus -s hr/«SECRET sunflower»@//db:1521/sales",
+        "expdp system/«SECRET sunflower» DIRECTORY=dump",
+        "sqlldr userid=hr/\"«SECRET sun@flower»\"",
+        "SQL> connect sys/«SECRET sunflower»",
+        "conn sys/«SECRET sunflower» as sysdba",
+        "jdbc:oracle:thin:hr/«SECRET sunflower»@db:1521:xe",
+        "Connect audio/video cables. sqlplus does input/output.",
+        "sqlplus user/password@db; sqlplus /nolog; sqlplus hr/$PW@db",
+    ]);
+}

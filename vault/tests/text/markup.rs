@@ -216,3 +216,27 @@ fn rich_text_is_read_as_it_shows() {
         r"\pard Call «PHONE 503-555-»\b «PHONE 0170»\b0  today",
     ]);
 }
+
+#[test]
+fn a_diff_by_words_is_read_on_each_side() {
+    check(&[
+        "PIN: [-«SECRET 4821»-]{+«SECRET 9377»+}",
+        "Surname: [-«PERSON Blossom»-]{+«PERSON Summers»+}",
+        "Pages: [-4821-]{+9377+}",
+    ]);
+}
+
+#[test]
+fn a_manual_page_spells_its_at_sign() {
+    check(&[r"«EMAIL sunny\(atexample.com» or «EMAIL long\[at]example.org»"]);
+}
+
+#[test]
+fn a_record_on_its_side_is_read_in_any_markup() {
+    check(&[
+        "[Surname], [«PERSON Blossom»],\n[Member number], [«ID 44719»],\n[Pages], [30211],",
+        "T{\nSurname\nT}@T{\n«PERSON Blossom»\nT}\nT{\nDate of birth\nT}@T{\n«DOB 1971-05-02»\nT}",
+        "Surname:: «PERSON Blossom»\nPassword:: «SECRET sun.flower»\nPIN:: «SECRET 4821»",
+        "[Colour], [Blossom],\n[Pages], [44719],",
+    ]);
+}

@@ -1,15 +1,17 @@
 //! Standard formats for people's records, whose own codes and places label their values.
 
+mod cards;
 mod content_lines;
 mod directory;
 mod gedcom;
 mod hl7;
+mod trade;
 
 use std::ops::Range;
 
 use super::Scan;
 use crate::Kind;
-use crate::text::{Gap, Text};
+use crate::text::{Gap, Text, before};
 
 pub(super) fn find(scan: &mut Scan) {
     let text = scan.text;
@@ -29,6 +31,15 @@ pub(super) fn find(scan: &mut Scan) {
     }
     if text.has_digit && text.has_lines {
         gedcom::find(scan);
+    }
+    if text.has_any_mark("*+") {
+        trade::find(scan);
+    }
+    if text.has_mixed && text.has_any_mark("^") {
+        cards::find_stripes(scan);
+    }
+    if text.has_mixed && text.has_lines {
+        cards::find_licences(scan);
     }
 }
 
@@ -51,8 +62,8 @@ fn parts<'t>(
     value: &Range<usize>,
     marks: &'t str,
 ) -> impl Iterator<Item = Range<usize>> + 't {
-    let cuts =
-        (value.clone()).filter(move |at| text.is_mark(*at, marks) && !text.is_mark(at - 1, "\\"));
+    let cuts = (value.clone())
+        .filter(move |at| text.is_mark(*at, marks) && !text.is_mark(before(*at, 1), "\\"));
     let mut start = value.start;
     cuts.chain([value.end])
         .map(move |end| std::mem::replace(&mut start, end + 1)..end)

@@ -64,9 +64,12 @@ fn markup_end(text: &Text, index: usize) -> Option<usize> {
 }
 
 fn quote_end(text: &Text, index: usize) -> Option<usize> {
+    let quote = text.word(index);
     let opens =
-        text.is_mark(index, "\"") && text.glued(index + 1) && text.at(index + 1).is_alphanumeric();
-    opens.then(|| after_next(text, index + 1, "\""))?
+        text.is_mark(index, "\"'") && text.glued(index + 1) && text.at(index + 1).is_alphanumeric();
+    let end = opens.then(|| after_next(text, index + 1, quote))??;
+    // An apostrophe neither opens one nor closes it.
+    (!text.joins(index, "'") && !text.joins(end - 1, "'")).then_some(end)
 }
 
 /// The token after the next of `marks` on this line.

@@ -2,6 +2,7 @@
 //! line breaks of a table that was copied from a page. Its rows show by where each label's values recur.
 
 mod cut;
+mod pairs;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -73,6 +74,7 @@ pub(super) fn find(scan: &mut Scan, rows: &mut Rows, labelled: &mut Vec<Labelled
             rows.add(scan, &record.cells, &fields, number > 0, labelled);
         }
     }
+    pairs::find(text, &cells, labelled);
 }
 
 struct Table<'a> {
