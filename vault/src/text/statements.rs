@@ -26,7 +26,7 @@ pub(super) fn parted(text: &str, signs: Signs) -> Option<Layer> {
                 // The second carries on the name.
                 "" | "?33" => "",
                 "?34" => "\n",
-                _ => " ",
+                _ => "; ",
             };
             swaps.push(Swap::markup(
                 details.start() + mark.start()..details.start() + mark.end(),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{add, lines};
 use crate::Kind;
 use crate::detect::{Finding, Rank, Scan};
-use crate::text::{Text, before};
+use crate::text::{Shape, Text, before, slice};
 
 /// AAMVA's codes, which run straight into their values: `DCSPOND`.
 const ELEMENTS: &[(&[&str], Kind)] = &[
@@ -20,7 +20,9 @@ const ELEMENTS: &[(&[&str], Kind)] = &[
     (&["DBB"], Kind::Dob),
     (&["DAQ", "DCF", "DCK"], Kind::Id),
 ];
+/// In bytes.
 const CODE: usize = 3;
+const DATE: usize = 8;
 /// In tokens, from a stripe's first caret to its second.
 const LONGEST_HOLDER: usize = 12;
 
@@ -51,35 +53,32 @@ pub(super) fn find_stripes(scan: &mut Scan) {
 
 pub(super) fn find_licences(scan: &mut Scan) {
     let text = scan.text;
-    // Words in capitals start with these codes too, but none is followed by a whole date.
-    let is_a_birthday = |at: usize| {
-        let date = text.word(at).strip_prefix("DBB").unwrap_or_default();
-        date.len() == 8 && date.bytes().all(|it| it.is_ascii_digit())
-    };
-    if !text
-        .those(|it| it.starts_line() & (it.len() == CODE + 8))
-        .any(is_a_birthday)
-    {
+    let mut long = text.those(|it| (it.shape == Shape::Mixed) & (it.len() >= CODE + DATE));
+    if !long.any(|at| has_a_birthday(text.word(at))) {
         return;
+    }
+    for mut line in lines(text) {
+        // A reader that acts as a keyboard drops the line breaks, and then no value's end can be told.
+        let written = text.written(line.clone());
+        if has_a_birthday(written) && written.contains("DAQ") {
+            let is_coded = |at: &usize| text.at(*at).shape == Shape::Mixed;
+            let first = line.clone().find(is_coded).unwrap_or(line.start);
+            let last = line.rfind(|at| text.at(*at).is_alphanumeric());
+            add(scan, first..last.unwrap_or(first) + 1, &Kind::Id);
+        }
     }
     let all = Vec::from_iter(lines(text).map(|line| (element(text, &line), line)));
     for run in all.split(|(bytes, _)| bytes.is_none()) {
-        if !run.iter().any(|(_, line)| is_a_birthday(line.start)) {
+        if !(run.iter()).any(|(_, line)| has_a_birthday(text.word(line.start))) {
             continue;
         }
         for (bytes, line) in run {
             let Some(bytes) = bytes else { continue };
-            let code = text
-                .as_str()
-                .get(bytes.start..bytes.start + CODE)
-                .unwrap_or_default();
+            let code = slice(text.as_str(), bytes.start..bytes.start + CODE);
             match ELEMENTS.iter().find(|(codes, _)| codes.contains(&code)) {
                 Some((_, kind)) => {
-                    scan.push(Finding::new(
-                        bytes.start + CODE..bytes.end,
-                        kind.clone(),
-                        Rank::Form,
-                    ));
+                    let value = bytes.start + CODE..bytes.end;
+                    scan.push(Finding::new(value, kind.clone(), Rank::Form));
                 }
                 None => scan.clear(line.clone()),
             }
@@ -87,13 +86,19 @@ pub(super) fn find_licences(scan: &mut Scan) {
     }
 }
 
+/// Words in capitals hold the other codes too, but none is followed by a whole date.
+fn has_a_birthday(written: &str) -> bool {
+    let is_a_date = |it: &str| it.bytes().take_while(u8::is_ascii_digit).count() == DATE;
+    written.split("DBB").skip(1).any(is_a_date)
+}
+
 /// The bytes of a line's code and value. The first follows the header and the card's type: `ANSI 6360…DLDAQ…`.
 fn element(text: &Text, line: &Range<usize>) -> Option<Range<usize>> {
     let (bytes, written) = (text.bytes(line.clone()), text.written(line.clone()));
-    let start = match written.find("ANSI ") {
-        Some(_) => written.find("DLD").or_else(|| written.find("IDD"))? + "DL".len(),
-        None => 2 * usize::from(written.starts_with("DLD") || written.starts_with("IDD")),
-    };
+    let is_typed = |at: &usize| *at == 0 || written.as_bytes()[at - 1].is_ascii_digit();
+    let kind =
+        (written.find("DLD").filter(is_typed)).or_else(|| written.find("IDD").filter(is_typed));
+    let start = kind.map_or(0, |at| at + "DL".len());
     let code = written.as_bytes().get(start..start + CODE)?;
     (code.starts_with(b"D") && code.iter().all(u8::is_ascii_uppercase))
         .then_some(bytes.start + start..bytes.end)

@@ -38,7 +38,7 @@ pub(super) fn find(scan: &mut Scan) {
     if text.has_mixed && text.has_any_mark("^") {
         cards::find_stripes(scan);
     }
-    if text.has_mixed && text.has_lines {
+    if text.has_mixed {
         cards::find_licences(scan);
     }
 }
