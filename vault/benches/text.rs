@@ -99,6 +99,9 @@ impl Share {
     }
 
     fn print(self, name: &str) {
+        if self.of == 0 {
+            return;
+        }
         println!(
             "  {name:<36}{:>7.2}%  {}/{}",
             100.0 * self.count as f64 / self.of as f64,
@@ -228,9 +231,7 @@ fn score(samples: &[Sample], found: &[Vec<Span>], mistakes: bool) {
     by_kind
         .iter()
         .for_each(|(kind, share)| share.print(&format!("  {kind}")));
-    if structured.of > 0 {
-        structured.print("  emails, cards, IBANs, SSNs, phones");
-    }
+    structured.print("  emails, cards, IBANs, SSNs, phones");
     over.print("over-masking");
 }
 

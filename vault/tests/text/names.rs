@@ -150,6 +150,7 @@ fn names_of_two_letters() {
             "The shop is open Mo-Fr from nine",
             "Vi har inte fått något svar",
             "Al termine premere Invio",
+            "The bottle holds 4.2 Oz of water",
         ],
     );
 }

@@ -7,6 +7,8 @@ use crate::text::{Gap, Shape, Source, Text, before, word_hash};
 
 /// Calendars have these for weekdays, in one language or another.
 const DAYS: &[&str] = &["di", "lu", "mo", "vi"];
+/// After a number, these are ounces and months.
+const UNITS: &[&str] = &["oz", "mo"];
 /// In tokens: `- J.B.`
 const LONGEST_MESSAGE: usize = 5;
 
@@ -22,7 +24,9 @@ pub(super) fn is_name(text: &Text, index: usize, is_among_english: impl Fn() -> 
         .map(|(at, _)| text.at(at));
     let is_owner = text.joins(next, "'") && text.is(next + 1, &["s"]);
     let is_joined = [previous, next].iter().any(|at| text.joins(*at, "-_./"));
-    if is_joined || text.source == Source::Ocr && text.is(index, &["al"]) {
+    let is_a_unit =
+        text.is(index, UNITS) && text.at(previous).is_digits() && text.at(index).gap == Gap::Space;
+    if is_joined || is_a_unit || text.source == Source::Ocr && text.is(index, &["al"]) {
         // OCR reads "AI" so.
         false
     } else if text.is(index, DAYS) {
