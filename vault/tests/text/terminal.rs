@@ -44,3 +44,33 @@ fn a_shells_folder_is_no_password() {
 fn a_prompt_is_not_the_end_of_an_email_address() {
     check(&["Last login: Sat Jan  2 18:11:02 on ttys001\n«EMAIL qhollis@studio» ~ % ls"]);
 }
+
+#[test]
+fn any_program_may_take_a_password_beside_a_user() {
+    check(&[
+        "ipmitool -H bmc -U root -P «SECRET sunflower» power status",
+        "newtool -p «SECRET sunflower» -u root",
+        "psql -U root -p 54320",
+        "docker run -u root -p 8080:80 web",
+        "journalctl -u cron -p warning",
+        "sudo -u root mkdir -p reports",
+        "mkdir -p reports; id -u root",
+    ]);
+}
+
+#[test]
+fn a_password_may_show_only_by_its_place_in_a_command() {
+    check(&[
+        "echo 'root:«SECRET sunflower»' | sudo chpasswd",
+        "wpa_passphrase Attic «SECRET sunflower»",
+        "ConvertTo-SecureString \"«SECRET sunflower»\" -AsPlainText",
+        "ssh-keygen -t ed25519 -N «SECRET sunflower» -f id",
+        "ssh-keygen -N '' -f id",
+        "keytool -list -storepass «SECRET sunflower»",
+        "security import a.p12 -P «SECRET sunflower»",
+        "lftp -u root,«SECRET sunflower» host",
+        "CREATE USER hr IDENTIFIED BY «SECRET sunflower»;",
+        "USER root\nPASS «SECRET sunflower»",
+        "PASS parsing\nPASS printing",
+    ]);
+}

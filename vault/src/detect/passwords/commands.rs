@@ -32,7 +32,15 @@ const FLAGS: &[(&[&str], &[&str], Stands)] = &[
         &["p"],
         Stands::After(1),
     ),
-    (&["zip", "unzip"], &["P"], Stands::After(1)),
+    (&["zip", "unzip", "security"], &["P"], Stands::After(1)),
+    (&["keygen"], &["N", "P"], Stands::After(1)),
+    (
+        &["keytool", "jarsigner"],
+        &["storepass", "keypass", "srcstorepass", "deststorepass"],
+        Stands::After(1),
+    ),
+    (&["lftp"], &["u"], Stands::AfterTheUser(',')),
+    (&["dscl"], &["passwd"], Stands::After(2)),
     (&["security", "ldapsearch"], &["w"], Stands::After(1)),
     (&["redis"], &["a"], Stands::After(1)),
     (&["openssl"], &["k"], Stands::After(1)),
@@ -47,6 +55,8 @@ const FLAGS: &[(&[&str], &[&str], Stands)] = &[
 ];
 /// In tokens, from the program to its flag.
 const REACH: usize = 32;
+/// In bytes, where the program is unknown.
+const SHORTEST_UNLISTED: usize = 5;
 
 /// The password that goes with the flag at `flag`, which is the token after a dash.
 pub(super) fn after_flag(text: &Text, flag: usize) -> Option<Range<usize>> {
@@ -66,7 +76,7 @@ pub(super) fn after_flag(text: &Text, flag: usize) -> Option<Range<usize>> {
     let earlier = (dash.saturating_sub(REACH)..dash).rev();
     let command =
         earlier.take_while(|at| text.at(at + 1).gap < Gap::Line && !text.is_mark(*at, "|;&"));
-    let &(.., stands) = FLAGS.iter().find(|(programs, flags, stands)| {
+    let listed = FLAGS.iter().find(|(programs, flags, stands)| {
         let is_its = match stands {
             Stands::OnTheFlag => is_short && flags.iter().any(|it| word.starts_with(it)),
             _ => flags.contains(&word),
@@ -75,8 +85,11 @@ pub(super) fn after_flag(text: &Text, flag: usize) -> Option<Range<usize>> {
             && command
                 .clone()
                 .any(|at| text.is(at, programs) && !text.joins(before(at, 1), "."))
-    })?;
+    });
     let end = text.at(flag).range().end;
+    let Some(&(.., stands)) = listed else {
+        return (is_short && text.is(flag, &["p"])).then(|| beside_a_user(text, flag))?;
+    };
     let value = match stands {
         Stands::OnTheFlag => argument(text, end + 1 - word.len())?,
         Stands::After(count) => {
@@ -95,10 +108,72 @@ pub(super) fn after_flag(text: &Text, flag: usize) -> Option<Range<usize>> {
     given(text, value)
 }
 
+/// In any program, the `-p` that a `-u` stands beside, unless it gives a port, a process or a path.
+fn beside_a_user(text: &Text, flag: usize) -> Option<Range<usize>> {
+    /// Their `-p` takes a priority, a property or a prompt, or asks for the password.
+    const OTHERS: &[&str] = &[
+        "journalctl",
+        "systemctl",
+        "sudo",
+        "mysql",
+        "mysqldump",
+        "mariadb",
+    ];
+    let is_inside = |at: &usize| text.at(at + 1).gap < Gap::Line && !text.is_mark(*at, "|;&");
+    let earlier = (flag.saturating_sub(REACH)..flag)
+        .rev()
+        .take_while(is_inside);
+    let later = (flag..flag + REACH).take_while(is_inside);
+    let is_the_user = |at: usize| {
+        let is_a_flag = text.is_mark(before(at, 1), "-") && !text.glued(at - 1) && text.glued(at);
+        is_a_flag
+            && text.is(at, &["u"])
+            && text.at(at + 1).gap == Gap::Space
+            && !text.is_mark(at + 1, "-")
+    };
+    // `sudo -u ana mkdir -p` has another program between the two.
+    let is_another = |at: usize| text.is(at, OTHERS);
+    if !earlier.clone().chain(later).any(is_the_user)
+        || earlier.clone().any(is_another)
+        || text.glued(flag + 1)
+    {
+        return None;
+    }
+    let value = given(text, next_argument(text, text.at(flag).range().end)?)?;
+    let written = slice(text.as_str(), value.clone());
+    let is_a_word = written.len() >= SHORTEST_UNLISTED && written.contains(char::is_alphabetic);
+    (is_a_word && !written.contains(['/', ':', '='])).then_some(value)
+}
+
 /// The argument, unless it is a variable, a stand-in or the next flag.
 fn given(text: &Text, value: Range<usize>) -> Option<Range<usize>> {
     let is_named = slice(text.as_str(), value.clone()).starts_with(['$', '<', '-']);
     (!value.is_empty() && !is_named).then_some(value)
+}
+
+/// The password of a command that takes it by its place, with no flag. `word` is a word of the command.
+pub(super) fn by_place(text: &Text, word: usize) -> Option<Range<usize>> {
+    let skip = |count: usize| {
+        let end = text.at(word).range().end;
+        (0..count).try_fold(end..end, |last, _| next_argument(text, last.end))
+    };
+    let value = match text.word(word) {
+        "chpasswd" => {
+            let login = piped_into(
+                text,
+                word - usize::from(text.is(before(word, 1), &["sudo"])),
+            )?;
+            login.start + slice(text.as_str(), login.clone()).find(':')? + 1..login.end
+        }
+        "passphrase" if text.written(word.checked_sub(2)?..word) == "wpa_" => skip(2)?,
+        "SecureString"
+            if text.is_mark(word + 1, "\"'") && text.is(before(word, 2), &["convertto"]) =>
+        {
+            skip(1)?
+        }
+        _ => return None,
+    };
+    given(text, value)
 }
 
 /// What is echoed into the program at `program`: `echo sunflower | sudo -S`.

@@ -130,7 +130,7 @@ fn qualified(text: &Text, index: usize) -> Option<Label> {
             return (follows(KEY_KINDS) || in_name && text.word(index) == "KEY")
                 .then_some(Label::Key);
         }
-        "pass" if text.word(index) == "PASS" => in_name,
+        "pass" if text.word(index) == "PASS" => in_name || is_in_a_session(text, index),
         "pass" => {
             text.is_mark(index + 1, ":=") && text.at(index + 2).shape == Shape::Mixed
                 || follows_a_user(text, index)
@@ -140,7 +140,7 @@ fn qualified(text: &Text, index: usize) -> Option<Label> {
         // SQL's.
         "identified" => {
             text.is(index + 1, &["by"])
-                && text.is_mark(index + 2, "'\"")
+                && (text.is_mark(index + 2, "'\"") || text.is(before(index, 2), &["user"]))
                 && (text.at(index).shape == Shape::Upper || text.is_mark(before(index, 1), "'"))
         }
         "hint" => follows(&["password"]),
@@ -179,4 +179,16 @@ pub(super) fn is_in_netrc(text: &Text, label: usize) -> bool {
         text.word(at) == "machine" && text.at(at).gap >= Gap::Line && text.joins(at + 2, ".-")
     };
     near().any(names_a_host) && near().any(|at| text.word(at) == "login")
+}
+
+/// FTP's and POP's `USER akim`, and then `PASS sunflower`. A test's report has no user before it.
+pub(super) fn is_in_a_session(text: &Text, label: usize) -> bool {
+    let mut near = label.saturating_sub(32)..label;
+    text.word(label) == "PASS"
+        && text.at(label + 1).gap == Gap::Space
+        && near.any(|at| {
+            text.word(at) == "USER"
+                && text.at(at + 1).gap == Gap::Space
+                && text.at(at + 1).shape != Shape::Upper
+        })
 }
