@@ -495,3 +495,33 @@ fn code_around_a_string_hides_no_name_in_it() {
         ],
     );
 }
+
+#[test]
+fn a_surname_that_is_a_word_may_come_first() {
+    check_with(
+        with_model,
+        &[
+            "1. «PERSON Sparrow», «PERSON Odalys»",
+            "«PERSON Hatch, O. J»., & «PERSON Brennecke, M». (2019)",
+            "Agreed, «PERSON Odalys»",
+            "Thanks, «PERSON Odalys»",
+        ],
+    );
+}
+
+#[test]
+fn chat_words_feasts_and_star_signs_are_no_people() {
+    check_with(
+        with_model,
+        &[
+            "Lmfao Tryna get there Tonite",
+            "Sooooo Gooood to be home",
+            "Merry Christmas",
+            "Pisces , you will have a fine day",
+            "Ask «PERSON Odalys Christmas» about it",
+            "Dear Mr. «PERSON Christmas»",
+            "I miss «PERSON Mikeeee» so much",
+            "my password is «SECRET scorpio»",
+        ],
+    );
+}

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use crate::detect::scan::Scan;
-use crate::lexicon::{Class, dictionary};
+use crate::lexicon::{Class, class_of, dictionary};
 use crate::name_words::{is_addressed, is_file_ending, is_identifier};
-use crate::text::{Gap, Shape, Text, before};
+use crate::text::{Gap, Shape, Text, before, word_hash};
 
 /// The tokens on each side of an open one that are read with it.
 const CONTEXT: usize = 5;
@@ -64,9 +64,10 @@ fn is_open(text: &Text, index: usize) -> bool {
         || is_day
         || is_compound(text, index)
         || is_ending
+        || is_stretched(text.word(index))
         || token
             .class
-            .has(Class::HONORIFIC | Class::PRODUCT | Class::RELATION)
+            .has(Class::HONORIFIC | Class::INFORMAL | Class::PRODUCT | Class::RELATION)
     {
         return false;
     }
@@ -116,7 +117,32 @@ fn is_open(text: &Text, index: usize) -> bool {
                 "is", "was", "has", "had", "does", "did", "will", "said", "says", "wrote", "and",
             ],
         );
-    stands_out || is_a_subject || !text.is_plain_word(index)
+    // A surname may come first: "Pond, Summer".
+    let is_inverted = token.is_capitalised()
+        && !token.class.has(Class::ORDINARY)
+        && text.is_mark(index + 1, ",")
+        && text.at(index + 2).is_capitalised()
+        && (text.at(index + 2).len() == 1 && text.is_mark(index + 3, ".")
+            || !text.is_plain_word(index + 2));
+    stands_out || is_a_subject || is_inverted || !text.is_plain_word(index)
+}
+
+/// "Sooo" and "goooood", but not "Mikeeee".
+fn is_stretched(word: &str) -> bool {
+    let runs = || word.as_bytes().chunk_by(u8::eq_ignore_ascii_case);
+    let shortened = |kept: usize| {
+        let letters = runs().flat_map(|run| &run[..if run.len() > 2 { kept } else { run.len() }]);
+        String::from_iter(letters.map(|it| char::from(*it)))
+    };
+    if !word.is_ascii() || runs().all(|run| run.len() <= 2) {
+        return false;
+    }
+    let words = [1, 2].map(shortened);
+    let has = |word: &str, class| class_of(word_hash(word)).has(class);
+    let is_a_name = |word: &str| has(word, Class::GIVEN | Class::WORD_NAME);
+    let is_plain =
+        |word: &str| has(word, Class::ORDINARY | Class::INFORMAL) || dictionary::contains(word);
+    words.iter().any(|it| is_plain(it)) && !words.iter().any(|it| is_a_name(it))
 }
 
 /// `PostalCode`, but not `JoAnne`.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{MAX_NAME_TOKENS, short};
+use super::{MAX_NAME_TOKENS, inverted, short};
 use crate::detect::Scan;
 use crate::detect::model::Scores;
 use crate::lexicon::{Class, dictionary};
@@ -39,6 +39,7 @@ pub(super) fn is_name(
     let is_word = text.has(index, Class::ORDINARY) || text.is_plain_word(index) || is_slight;
     let least = || match is_word {
         _ if short::is_name(text, index, || is_among_english(text, index)) => POSSIBLE / 3.0,
+        _ if inverted::is_surname(text, scores, index, SURE) => POSSIBLE,
         true => CLEAR,
         false => least_for_strange(text, scores, index),
     };
@@ -235,7 +236,9 @@ pub(super) fn grow(scan: &Scan, scores: &Scores, index: usize) -> Range<usize> {
         }
         end = next + 1;
     }
-    start..end
+    let initials =
+        inverted::initials_end(text, start).filter(|it| end == start + 1 && scan.is_free(it - 1));
+    start..initials.unwrap_or(end)
 }
 
 /// The surname after two particles from `first`. The model may take "von der" for plain words.
