@@ -504,6 +504,7 @@ fn a_surname_that_is_a_word_may_come_first() {
             "1. «PERSON Sparrow», «PERSON Odalys»",
             "«PERSON Hatch, O. J»., & «PERSON Brennecke, M». (2019)",
             "Agreed, «PERSON Odalys»",
+            "Hi «PERSON Odalys», P.S. call me",
             "Thanks, «PERSON Odalys»",
         ],
     );

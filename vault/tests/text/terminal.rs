@@ -48,7 +48,7 @@ fn a_prompt_is_not_the_end_of_an_email_address() {
 #[test]
 fn any_program_may_take_a_password_beside_a_user() {
     check(&[
-        "ipmitool -H bmc -U root -P «SECRET sunflower» power status",
+        "sudo ipmitool -H bmc -U root -P «SECRET sunflower» power status",
         "newtool -p «SECRET sunflower» -u root",
         "psql -U root -p 54320",
         "docker run -u root -p 8080:80 web",

@@ -31,17 +31,20 @@ pub(super) fn is_surname(text: &Text, scores: &Scores, index: usize, sure: f32) 
     };
     let names = (index + 2..).take(MOST_GIVEN).take_while(is_given).count();
     let end = after_initials(text, index + 2 + names);
-    let is_dotted = end > index + 2 + names;
-    end > index + 2
-        && (text.at(end).gap >= Gap::Wide
-            || text.is_mark(end, ";|()<\"")
-            || is_dotted && text.is_mark(end, ",&"))
+    end > index + 2 && ends_an_entry(text, end)
+}
+
+/// Where a sentence goes on, the letters are no initials: "Summer, P.S. call me".
+fn ends_an_entry(text: &Text, end: usize) -> bool {
+    text.at(end).gap >= Gap::Wide
+        || text.is_mark(end, ";|()<\"")
+        || text.is_mark(before(end, 1), ".") && text.is_mark(end, ",&")
 }
 
 /// The end of the initials that follow this surname and its comma.
 pub(super) fn initials_end(text: &Text, surname: usize) -> Option<usize> {
     let end = after_initials(text, surname + 2);
-    (has_comma(text, surname) && end > surname + 2).then_some(end - 1)
+    (has_comma(text, surname) && end > surname + 2 && ends_an_entry(text, end)).then_some(end - 1)
 }
 
 fn has_comma(text: &Text, surname: usize) -> bool {
@@ -59,10 +62,6 @@ fn after_initials(text: &Text, start: usize) -> usize {
             && token.gap <= Gap::Space
             && text.is_mark(at + 1, ".")
     };
-    start
-        + 2 * (start..)
-            .step_by(2)
-            .take(MOST_GIVEN)
-            .take_while(is_one)
-            .count()
+    let letters = (start..).step_by(2).take(MOST_GIVEN);
+    start + 2 * letters.take_while(is_one).count()
 }

@@ -110,15 +110,8 @@ pub(super) fn after_flag(text: &Text, flag: usize) -> Option<Range<usize>> {
 
 /// In any program, the `-p` that a `-u` stands beside, unless it gives a port, a process or a path.
 fn beside_a_user(text: &Text, flag: usize) -> Option<Range<usize>> {
-    /// Their `-p` takes a priority, a property or a prompt, or asks for the password.
-    const OTHERS: &[&str] = &[
-        "journalctl",
-        "systemctl",
-        "sudo",
-        "mysql",
-        "mysqldump",
-        "mariadb",
-    ];
+    /// Their `-p` takes a priority or a property, or asks for the password.
+    const OTHERS: &[&str] = &["journalctl", "systemctl", "mysql", "mysqldump", "mariadb"];
     let is_inside = |at: &usize| text.at(at + 1).gap < Gap::Line && !text.is_mark(*at, "|;&");
     let earlier = (flag.saturating_sub(REACH)..flag)
         .rev()
@@ -126,12 +119,13 @@ fn beside_a_user(text: &Text, flag: usize) -> Option<Range<usize>> {
     let later = (flag..flag + REACH).take_while(is_inside);
     let is_the_user = |at: usize| {
         let is_a_flag = text.is_mark(before(at, 1), "-") && !text.glued(at - 1) && text.glued(at);
+        // In `sudo -u ana mkdir -p`, the two are different programs'.
         is_a_flag
+            && !text.is(before(at, 2), &["sudo"])
             && text.is(at, &["u"])
             && text.at(at + 1).gap == Gap::Space
             && !text.is_mark(at + 1, "-")
     };
-    // `sudo -u ana mkdir -p` has another program between the two.
     let is_another = |at: usize| text.is(at, OTHERS);
     if !earlier.clone().chain(later).any(is_the_user)
         || earlier.clone().any(is_another)
