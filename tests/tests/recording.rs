@@ -46,8 +46,12 @@ fn a_page_replays_with_no_display_and_its_recording_holds_no_value() {
         <button>Save changes</button><div style="height: 3000px"></div><label>Hint <input value="Zanzibar"></label>"#);
     desktop.open("form.html");
     let [view, file, replay] = record(&desktop, Product::new().patterns_only(), "Save changes");
+    // The server's port may have a value's digits by chance.
+    let parts = file.split("127.0.0.1:");
+    let file =
+        String::from_iter(parts.map(|it| it.trim_start_matches(|it: char| it.is_ascii_digit())));
     for value in ["reyes", "marmalade", "4111", "Zanzibar", "Quillfeather"] {
-        assert!(!file.contains(value), "{value}");
+        assert!(!file.contains(value), "{value} in {file}");
     }
     let controls = |view: &str| {
         Vec::from_iter(
