@@ -144,7 +144,9 @@ pub(super) fn find(scan: &mut Scan) {
             .find_map(|format| read_format(text, start, format));
         if let Some(end) = national.or_else(|| read_labelled(text, start)) {
             scan.add(start..end, Kind::Id);
-        } else if let Some(end) = read_bare(text, start) {
+        } else if let Some(end) =
+            read_bare(text, start).filter(|it| !is_a_standard(text, start..*it))
+        {
             scan.push(Finding::new(
                 text.bytes(start..end),
                 Kind::Number,
@@ -241,4 +243,13 @@ fn read_bare(text: &Text, start: usize) -> Option<usize> {
         || text.joins(end, "_./")
         || text.is_mark(before(start, 1), "#");
     (!is_other && cue_before(text, start) != Some(Cue::Harmless)).then_some(end)
+}
+
+/// `ISO8859-15`.
+fn is_a_standard(text: &Text, tokens: Range<usize>) -> bool {
+    const MOST_DIGITS: usize = 7;
+    let body = (text.word(tokens.start)).trim_end_matches(|it: char| it.is_ascii_digit());
+    let digits = text.written(tokens).bytes().filter(u8::is_ascii_digit);
+    (["iso", "iec", "ieee", "rfc"].iter()).any(|it| body.eq_ignore_ascii_case(it))
+        && digits.count() <= MOST_DIGITS
 }

@@ -49,6 +49,7 @@ fn a_programs_numbers_are_no_addresses_or_cards() {
         "AssemblyVersion(\"4.2.1.7\")",
         "\"GPSVersionID\": \"2.3.0.0\", Version ID : 2.3.0.0",
         "Time 20171023134421-0600",
+        "'iso8859_15': 'ISO8859-15', but member number «ID ISO44719»",
     ]);
 }
 
