@@ -526,3 +526,8 @@ fn chat_words_feasts_and_star_signs_are_no_people() {
         ],
     );
 }
+
+#[test]
+fn a_programs_letter_is_no_name() {
+    check_with(with_model, &["    ('ფ', &['Ფ']),\n    ('ქ', &['Ქ']),"]);
+}

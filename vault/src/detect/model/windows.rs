@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::detect::scan::Scan;
 use crate::lexicon::{Class, class_of, dictionary};
 use crate::name_words::{is_addressed, is_file_ending, is_identifier};
-use crate::text::{Gap, Shape, Text, before, word_hash};
+use crate::text::{Gap, Shape, Text, before, is_unspaced, word_hash};
 
 /// The tokens on each side of an open one that are read with it.
 const CONTEXT: usize = 5;
@@ -58,7 +58,13 @@ fn is_open(text: &Text, index: usize) -> bool {
         && text.at(index + 1).gap >= Gap::Wide
         && (text.is(index, PLAIN_COLOURS) || text.is(index, &["green", "gray", "grey"]))
         && (text.is(previous, PLAIN_COLOURS) || text.is(index + 1, PLAIN_COLOURS));
+    // A program's, as in `'Ж'`. One character can be a Chinese surname.
+    let is_a_letter = text.is_mark(previous, "'")
+        && text.is_mark(index + 1, "'")
+        && text.word(index).chars().nth(1).is_none()
+        && !text.word(index).starts_with(is_unspaced);
     if is_host
+        || is_a_letter
         || is_a_colour
         || is_file_ending(text, index)
         || is_day
